@@ -1,38 +1,110 @@
 """Atomic writes, and the versioned JSON in which problems and suites are stored."""
 
+import errno
 import json
 import os
+import shutil
+import sqlite3
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 PathLike = str | os.PathLike[str]
 
 MAX_JSON_BYTES = 2**30
+_SQLITE_HEADER = 100  # bytes
 VERSIONS = {"problem": 1, "suite": 1}
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """`write_bytes`, in UTF-8."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
     """Replace the file in one step: a crash leaves the old content or the new, never a part."""
     target = Path(path).resolve()
     if target.is_dir():
         raise ValueError(f"{path} is a folder; give the name of a file")
-    if target.is_file():
-        with target.open("rb") as existing:
-            if existing.read(16) == b"SQLite format 3\0":
-                raise ValueError(f"{path} holds a study or another database; write to another file")
-    target.parent.mkdir(parents=True, exist_ok=True)
+    if is_database(target):
+        raise ValueError(f"{path} holds a study or another database; write to another file")
     temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    with _naming_a_full_disk(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """A place to write files, which move into the new or empty `folder` once all are there."""
+    existed, staging = folder.exists(), folder / f".{uuid.uuid4().hex}.tmp"
+    with _naming_a_full_disk(folder):
+        try:
+            staging.mkdir(parents=True)
+            yield staging
+            for entry in list(staging.iterdir()):
+                entry.rename(folder / entry.name)
+        except BaseException:
+            shutil.rmtree(staging if existed else folder, ignore_errors=True)
+            raise
+        staging.rmdir()
+
+
+def disk_full(path: PathLike | None, remedy: str) -> OSError:
+    """The error for a write that found no space."""
+    message = f"the disk is full, or a quota or a limit on file size is reached. {remedy}"
+    return OSError(errno.ENOSPC, message, str(path))
+
+
+@contextmanager
+def _naming_a_full_disk(path: PathLike) -> Iterator[None]:
     try:
-        with temporary.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise disk_full(path, "Nothing was changed: make room, and try again") from error
+
+
+def application_id(path: Path, patience: float) -> int | None:
+    """That of an SQLite database, or None for any other file. The file is not changed.
+
+    SQLite has to do the looking: to close a plain handle on a database drops every lock that this
+    process holds on it, a running study's included.
+    """
+    if path.stat().st_size < _SQLITE_HEADER:
+        return None
+    # A writable connection would finish what another program left in these files. Without them,
+    # a read-only one could leave its own behind.
+    unfinished = any(Path(f"{path.resolve()}-{kind}").exists() for kind in ("journal", "wal"))
+    address = f"{path.resolve().as_uri()}?mode={'ro' if unfinished else 'rw'}"
+    try:
+        with closing(sqlite3.connect(address, patience, uri=True)) as connection:
+            return connection.execute("PRAGMA application_id").fetchone()[0]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname == "SQLITE_NOTADB":
+            return None
+        if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
+            raise
+    with path.open("rb") as file:  # Its writer was killed, so nobody holds a lock.
+        return int.from_bytes(file.read(_SQLITE_HEADER)[68:72])
+
+
+def is_database(path: Path) -> bool:
+    """Whether the file is an SQLite database, which must then not be opened as a plain file."""
+    try:
+        return path.is_file() and application_id(path, patience=0) is not None
+    except sqlite3.DatabaseError as error:  # It is busy or damaged, or else cannot be opened.
+        return not error.sqlite_errorname.startswith("SQLITE_CANTOPEN")
 
 
 @contextmanager
@@ -40,10 +112,11 @@ def exclusive(path: Path) -> Iterator[None]:
     """Be the one writer of `path`. The system frees the lock even if the process is killed."""
     from filelock import FileLock, Timeout
 
-    path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(f"{path}.icop-lock", timeout=0)
     try:
-        lock.acquire()
+        with _naming_a_full_disk(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
     except Timeout:
         raise ValueError(
             f"{path} is in use by another job that is running; wait for it to end, or choose "
@@ -61,6 +134,10 @@ def read_text(path: PathLike, max_bytes: int) -> str:
     """Read UTF-8, with or without a byte-order mark."""
     if os.path.getsize(path) > max_bytes:
         raise ValueError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+    if is_database(Path(path)):
+        raise ValueError(
+            f"{path} holds a study or another database; open a study with Results.load"
+        )
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

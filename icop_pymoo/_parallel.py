@@ -1,9 +1,7 @@
-"""Running tasks in this process, on joblib's worker processes, or on a user's executor."""
+"""Running tasks in this process, on worker processes, or on a user's executor."""
 
-import os
-import signal
 import threading
-import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -13,26 +11,18 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
+from functools import partial
 from itertools import islice
 from typing import Any, Self
 
 import joblib
-from joblib.externals.loky import ProcessPoolExecutor
 
-from . import _checks
+from . import _checks, _clock
 from ._interrupts import guarded_interrupt
+from ._processes import Processes, Report, Task, WorkerDied
 
-Task = tuple[Any, tuple[Any, ...]]  # a key, and the arguments of the call
-Report = Callable[[Any, Any], None]  # takes the key and the result
-
-_ONE_THREAD = dict.fromkeys(
-    [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")], "1"
-)
 _QUEUED_ON_EXECUTOR = 2048  # enough to keep a cluster busy, without sending it a whole study
-
-
-class WorkerDied(BrokenExecutor):
-    """Stands in for the result of a task that keeps killing its worker."""
+_local = threading.local()
 
 
 class Workers:
@@ -50,86 +40,110 @@ class Workers:
                 "executor must be a concurrent.futures.Executor, such as Dask's "
                 f"client.get_executor(), not {executor!r}"
             )
-        self._count = n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)
-        self._given, self._pool = executor, None
-        self._serial = executor is None and self._count == 1
+        self._executor = executor
+        self._processes = Processes(
+            n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)
+        )
+        self._serial = executor is None and n_jobs == 1
         self.shares_memory = self._serial or isinstance(executor, ThreadPoolExecutor)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._close()
+        self._processes.close()
 
-    def run(self, function: Callable[..., Any], tasks: Iterable[Task], report: Report) -> None:
-        """Call `function` for each task, and `report` its result here, in any order."""
+    def run(self, tasks: Iterable[Task], report: Report, *, timed: bool = False) -> None:
+        """Make each task's call, and `report` its result here, in any order.
+
+        A task that kills its worker has a WorkerDied for its result. `timed` says that the tasks'
+        stopwatches have a limit. A task that is killed for passing it has a TimedOut.
+        """
         if self._serial:
-            for key, arguments in tasks:
-                result = function(*arguments)
-                with guarded_interrupt(defer=True):
-                    report(key, result)
-            return
-        queue = iter(tasks)
-        while suspects := self._drain(function, queue, report):
-            # One of these killed its worker, or an accident did. Alone, the guilty one shows.
-            for task in suspects:
-                if all(self._drain(function, iter([task]), report) for _ in range(2)):
-                    report(task[0], WorkerDied("the worker process died, twice, in this task"))
+            with _clock.watched() as watch:
+                for task in tasks:
+                    watch.follow(task.name)
+                    result = task.call()
+                    with guarded_interrupt(defer=True):
+                        report(task.key, result)
+        elif self._executor is None:
+            self._processes.run(iter(tasks), report)
+        else:
+            how = _in_child if timed and not self.shares_memory else _in_place
+            # Dask blames a dead worker on all the tasks that were queued for it.
+            for suspect in self._drain(how, iter(tasks), report):
+                if self._drain(how, iter([suspect]), report):
+                    report(suspect.key, WorkerDied("the worker process died in this task, alone"))
 
-    def _drain(self, function: Callable[..., Any], queue: Iterator[Task], report: Report) -> list:
-        """Run the queue until it is empty or our pool breaks. Returns the tasks that were lost."""
-        window = 2 * self._count if self._given is None else _QUEUED_ON_EXECUTOR
+    def _drain(self, how: Callable[[Task], Any], queue: Iterator[Task], report: Report) -> list:
+        """Run the queue on the executor. Returns the tasks that it blames for a dead worker."""
+        assert self._executor is not None
         pending: dict[Future, Task] = {}
-        unsent: list[Task] = []
+        suspects: list[Task] = []
+
+        def collect(future: Future) -> None:
+            result, error = future.result()
+            if error is not None:
+                raise error
+            with guarded_interrupt(defer=True):
+                report(pending.pop(future).key, result)
+
         try:
             while True:
-                unsent = list(islice(queue, window - len(pending)))
-                while unsent:
-                    pending[self._executor().submit(function, *unsent[0][1])] = unsent[0]
-                    del unsent[0]
+                for task in islice(queue, _QUEUED_ON_EXECUTOR - len(pending)):
+                    call = partial(how, task._replace(key=None))
+                    try:
+                        # Given the same arguments again, Dask would repeat its old answer.
+                        pending[self._executor.submit(_caught, call, uuid.uuid4().hex)] = task
+                    except Exception as error:
+                        raise _lost(error) from None
                 if not pending:
-                    return []
+                    return suspects
                 for future in wait(pending, return_when=FIRST_COMPLETED).done:
-                    killed = type(future.exception()).__name__ == "KilledWorker"  # Dask gave up.
-                    result = WorkerDied(str(future.exception())) if killed else future.result()
-                    with guarded_interrupt(defer=True):
-                        report(pending.pop(future)[0], result)
-        except (BrokenExecutor, KeyboardInterrupt) as error:
+                    if future.cancelled():
+                        raise _lost("its tasks were cancelled")
+                    if future.exception() is None:
+                        collect(future)
+                    elif type(future.exception()).__name__ == "KilledWorker":
+                        suspects.append(pending.pop(future))
+                    else:
+                        raise _lost(future.exception())
+        except (BrokenExecutor, KeyboardInterrupt):
             for future in list(pending):
                 if future.done() and not future.cancelled() and future.exception() is None:
-                    report(pending.pop(future)[0], future.result())
-            if self._given is not None or isinstance(error, KeyboardInterrupt):
-                raise
-            self._close()
-            return [*pending.values(), *unsent]
+                    collect(future)
+            raise
         finally:
-            if self._given is not None:
-                for future in pending:
-                    future.cancel()
-
-    def _executor(self) -> Executor:
-        if self._given is not None:
-            return self._given
-        if self._pool is None:
-            self._pool = ProcessPoolExecutor(
-                self._count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
-            )
-        return self._pool  # type: ignore[return-value]
-
-    def _close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
-            self._pool = None
+            for future in pending:
+                future.cancel()
 
 
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _lost(cause: Any) -> BrokenExecutor:
+    detail = (str(cause).strip() or type(cause).__name__).splitlines()[0]
+    return BrokenExecutor(
+        f"the cluster or executor was lost ({detail}); start it again and repeat the call, which "
+        "keeps what is already in its output file"
+    )
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
 
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+def _caught(call: Callable[[], Any], token: str) -> tuple[Any, Exception | None]:
+    """The result or the error, so that whatever a future raises is the executor's own."""
+    try:
+        return call(), None
+    except Exception as error:
+        return None, error
+
+
+def _in_place(task: Task) -> Any:
+    with _clock.watched() as watch:
+        watch.follow(task.name)
+        return task.call()
+
+
+def _in_child(task: Task) -> Any:
+    """An executor cannot end a task, so each of its threads keeps a process that it can kill."""
+    if not hasattr(_local, "child"):
+        _local.child = Processes(1)
+    results = []
+    _local.child.run(iter([task]), lambda key, result: results.append(result))
+    return results[0]

@@ -14,7 +14,7 @@ from pymoo.core.result import Result
 from pymoo.util.display.display import Display
 from pymoo.util.misc import termination_from_tuple
 
-from .. import _checks
+from .. import _checks, _clock
 from .._interrupts import guarded_interrupt
 from ..problems import _bits
 from ..problems.base import check_single_objective, is_binary
@@ -79,7 +79,7 @@ class BitAlgorithm(Algorithm):
         """
         raise NotImplementedError
 
-    def _stuck(self) -> str | None:
+    def stuck(self) -> str | None:
         """Why the algorithm can never sample another point, if that is so."""
         return None
 
@@ -105,12 +105,13 @@ class BitAlgorithm(Algorithm):
             raise ValueError(f"this {name} was already set up; make a new one for each run")
         options = {key: value for key, value in options.items() if value is not None}
         self._cap: int | None = None
+        self._threshold = hit_threshold(problem)
         if options.get("termination", self.termination) is None:
             self._cap = CAP_COMPILED if isinstance(problem, BitProblem) else CAP_PYTHON
             options["termination"] = (
                 ("n_eval", self._cap)
-                if hit_threshold(problem) is None
-                else TargetTermination(n_max_evals=self._cap)
+                if self._threshold is None
+                else TargetTermination(self._threshold, n_max_evals=self._cap)
             )
         self.verbose: bool = self.verbose if verbose is None else verbose
         return super().setup(problem, verbose=self.verbose, progress=progress, **options)
@@ -120,6 +121,8 @@ class BitAlgorithm(Algorithm):
         self._best = (math.inf, math.inf)  # constraint violation, then F
         self._champion: Individual | None = None
         self.improvements: list[tuple[int, float]] = []  # evaluation and F, if feasible
+        self.log_until: float = math.inf  # the last evaluation that may enter that log
+        self._logged: np.ndarray | None = None
         self._start(length(problem.n_var))
         self._adopt_termination()
 
@@ -132,7 +135,7 @@ class BitAlgorithm(Algorithm):
             for leaf in leaves(self.termination)
             if isinstance(leaf, TargetTermination)
         ]
-        self._target = min(self._targets, default=hit_threshold(self.problem))
+        self._target = min(self._targets, default=self._threshold)
         self.data.update(hit_evaluation=None, hit_iteration=None)
         for evaluation, f in self.improvements:
             self._note_hit(evaluation, f)
@@ -183,12 +186,18 @@ class BitAlgorithm(Algorithm):
         for row, key in enumerate(keys):
             if key < self._best:
                 self._best, winner = key, row
-                if key[0] == 0:
-                    self.improvements.append((self._evaluations - len(keys) + row + 1, key[1]))
+                evaluation = self._evaluations - len(keys) + row + 1
+                if key[0] == 0 and evaluation <= self.log_until:
+                    self.improvements.append((evaluation, key[1]))
+                    self._logged = self._samples[row].copy()
                     self._note_hit(*self.improvements[-1])
-        if self._stuck():
+        if self.stuck():
             self.termination.terminate()
         return winner
+
+    def logged_best(self) -> np.ndarray | None:
+        """The string of the last of `improvements`."""
+        return None if self._logged is None else _bits.unpack(self._logged, self.problem.n_var)
 
     def _note_hit(self, evaluation: int, f: float) -> None:
         if self.data["hit_evaluation"] is None and self._target is not None and f <= self._target:
@@ -202,11 +211,11 @@ class BitAlgorithm(Algorithm):
         res = super().result()
         res.data = {**self.data, "iterations": self._iterations}
         res.success = self.data["hit_evaluation"] is not None
-        goal = "optimum" if self._target == hit_threshold(self.problem) else "target"
+        goal = "optimum" if self._target == self._threshold else "target"
         if res.success:
             res.message = f"Hit the {goal} at evaluation {self.data['hit_evaluation']:,}."
             return res
-        reason = self._stuck() or (
+        reason = self.stuck() or (
             f"Stopped at the default cap of {self._cap:,} evaluations (give a termination for more)"
             if self._cap and self._evaluations >= self._cap
             else f"Stopped after {self._evaluations:,} evaluations"
@@ -218,16 +227,23 @@ class BitAlgorithm(Algorithm):
     # The compiled route
 
     def run(self) -> Result:
-        objective = self.problem.objective() if self._may_compile() else None
+        if self.is_initialized and not self.has_next():
+            raise ValueError(
+                f"this {type(self).__name__} has already finished, and pymoo would ignore a new "
+                "problem or termination; make a new one, or set its .termination to go on"
+            )
+        objective = self.problem.objective() if self.compiles(self.problem) else None
         while self.has_next():
             if objective is not None and self.is_initialized and (limit := self._limit(objective)):
                 with guarded_interrupt(defer=True):
                     self._run_compiled(objective, limit)
             else:
                 self.next()
+            _clock.check(evaluated=True)
         return self.result()
 
-    def _may_compile(self) -> bool:
+    def compiles(self, problem: Problem) -> bool:
+        """Whether a run on this problem may take the compiled route."""
         owner = next(cls for cls in type(self).__mro__ if "_stretch" in vars(cls))
         return (
             owner is not BitAlgorithm
@@ -235,11 +251,13 @@ class BitAlgorithm(Algorithm):
                 step in vars(self) or getattr(type(self), step) is not getattr(owner, step)
                 for step in _STEPS
             )
-            and has_kernel(self.problem)
+            and has_kernel(problem)
             and type(self.callback) in (Callback, FrequencyRecorder)
             and type(self.evaluator) is Evaluator
-            and type(self.display) is Display
-            and not (self.evaluator.callback or self.display.verbose or self.save_history)
+            and (
+                self.display is None or (type(self.display) is Display and not self.display.verbose)
+            )
+            and not (self.evaluator.callback or self.save_history)
             and self.archive is None
         )
 

@@ -1,47 +1,74 @@
 """Running any pymoo algorithm reproducibly, on an exact budget."""
 
 import copy
-import io
+import math
 import traceback
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from typing import Any
 
-import cloudpickle
+import numpy as np
 from pymoo.core.algorithm import Algorithm
+from pymoo.core.individual import Individual
 from pymoo.core.problem import Problem
-from pymoo.core.termination import NoTermination, TerminateIfAny, Termination
-from pymoo.termination.default import DefaultSingleObjectiveTermination
+from pymoo.core.termination import TerminateIfAny
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
-from pymoo.util.misc import termination_from_tuple
 
+from .. import _clock
 from .._interrupts import guarded_interrupt
-from ..problems.bits import has_kernel
+from .._isolation import isolated
+from . import limits
 from .base import BitAlgorithm
-from .isolation import isolated, reseeded
-from .meter import BudgetSpent, Meter
+from .meter import Batch, BudgetSpent, Evaluation, Meter
 from .termination import TargetTermination
 
 _MAX_IDLE_STEPS = 10_000  # without an evaluation, after which an algorithm counts as stopped
+_NOT_FREE = (
+    "points that were evaluated beforehand, outside its budget; give it only their X, as in "
+    'sampling=population.get("X")'
+)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The evaluations spent, each improvement as (evaluation, F), and the best point."""
+    """How a run went.
+
+    Attributes:
+        n_eval: The evaluations spent.
+        improvements: Each one's evaluation and F.
+        best_point: That of the last improvement.
+        why_stopped: What ended the run, if neither the target nor the budget did.
+        examples: The first few evaluations and the best. A compiled run has none.
+        first_batches: The first few, if the run was watched.
+        drew_random: Whether the problem drew random numbers in them.
+    """
 
     n_eval: int
     improvements: list[tuple[int, float]]
     best_point: Any
+    why_stopped: str
+    examples: list[Evaluation] = field(default_factory=list)
+    first_batches: list[Batch] = field(default_factory=list)
+    drew_random: bool = False
 
 
 def check_algorithm(algorithm: Any, label: str) -> None:
-    """Refuse anything but a pymoo algorithm that has not been set up."""
+    """Refuse anything but a pymoo algorithm that has not been set up, or given a free start."""
     if not isinstance(algorithm, Algorithm):
         raise TypeError(f"{label} must be a pymoo Algorithm such as DE(), not {algorithm!r}")
     if algorithm.problem is not None:
         raise ValueError(f"{label} was already set up on a problem; pass a new one")
+    held: dict[int, Any] = {id(algorithm.callback): None}  # which may hold a log of earlier runs
+    try:
+        copy.deepcopy(algorithm, held)
+    except Exception as error:
+        raise ValueError(
+            f"{label} cannot be copied ({error}), and each run needs a copy; make such a part in "
+            "its _setup method"
+        ) from error
+    if any(isinstance(part, Individual) and part.evaluated for part in held.values()):
+        raise ValueError(f"{label} holds {_NOT_FREE}")
 
 
 def run_on_budget(
@@ -50,114 +77,116 @@ def run_on_budget(
     budget: int,
     seed: int,
     target: float | None = None,
+    *,
     after_step: Callable[[Algorithm], bool] | None = None,
     generators: Sequence[Any] = (),
+    cut_at: int | None = None,
+    watch: bool = False,
 ) -> Outcome:
     """Run a copy of `algorithm` until it reaches `target`, spends `budget` or stops by itself.
 
     The budget replaces pymoo's default termination; one that the user set applies as well.
     `after_step` sees the algorithm after each step, and ends the run by returning True.
-    `generators` are seeded for the run, besides the global ones.
+    `generators` are seeded for the run, besides the global ones. `cut_at` ends the run after so
+    many evaluations, while the algorithm still plans for its whole budget. `watch` keeps the
+    first batches.
     """
-    with isolated(seed), reseeded(generators, seed), guarded_interrupt(defer=False) as pressed:
-        algorithm = copy.deepcopy(algorithm)
-        own = termination_from_tuple(algorithm.termination)
-        ours = isinstance(algorithm, BitAlgorithm)  # These have none unless the user gave one.
-        limits = [] if own is None or (not ours and _is_default(own, type(algorithm))) else [own]
-        if isinstance(algorithm, BitAlgorithm) and after_step is None and has_kernel(problem):
-            return _run_compiled(problem, algorithm, budget, seed, target, limits)
-        meter = Meter(problem, budget, target)
+    algorithm = copy.deepcopy(algorithm)
+    algorithm.save_history = False  # Nobody could read it, and it copies everything at each step.
+    algorithm.evaluator.n_eval = 0
+    allowed = min(budget, cut_at or budget)
+    with isolated(seed, generators) as random_state, guarded_interrupt(defer=False) as pressed:
+        if isinstance(algorithm, BitAlgorithm) and not after_step and algorithm.compiles(problem):
+            return _run_compiled(problem, algorithm, allowed, seed, target)
+        meter, idle = Meter(problem, allowed, target, random_state if watch else None), 0
         with suppress(BudgetSpent):
-            algorithm.setup(
-                meter, termination=limits[0] if limits else _Budget(meter, budget), seed=seed
-            )
-            idle = 0
-            errors: list[BaseException] = []
+            limits.set_up(algorithm, meter, budget, seed)
             while algorithm.has_next() and not (meter.finished() or pressed):
                 before = meter.spent
-                if isinstance(getattr(algorithm, "es", None), Generator):
-                    algorithm.es = _Watched(algorithm.es, errors)
-                algorithm.next()
-                if errors:
-                    raise errors[0]
+                _step(algorithm, meter)
                 idle = 0 if meter.spent > before else idle + 1
                 if idle > _MAX_IDLE_STEPS or (after_step and after_step(algorithm)):
                     break
-        return Outcome(meter.spent, meter.improvements, meter.best_point)
-
-
-def _is_default(termination: Termination, cls: type[Algorithm]) -> bool:
-    """Whether this is, in class and settings, what pymoo gives such an algorithm by itself."""
-    parents = tuple(c for c in cls.__mro__ if c.__module__.startswith("pymoo.algorithms."))
-    return any(
-        type(termination) is type(default) and _frozen(termination) == _frozen(default)
-        for default in _default_terminations(parents)
+    best = meter.best_evaluation
+    return Outcome(
+        meter.spent,
+        meter.improvements,
+        None if best is None else best.x,
+        f"took {_MAX_IDLE_STEPS:,} steps without an evaluation"
+        if idle > _MAX_IDLE_STEPS
+        else _why_stopped(algorithm),
+        meter.first_evaluations + ([] if best is None else [best]),
+        meter.first_batches,
+        meter.drew_random,
     )
 
 
-@cache
-def _default_terminations(classes: tuple[type[Algorithm], ...]) -> list[Termination]:
-    defaults = [NoTermination(), DefaultSingleObjectiveTermination()]
-    for cls in classes:
-        with suppress(TypeError):  # It needs arguments.
-            defaults.append(cls().termination)
-    return defaults
+def _step(algorithm: Algorithm, meter: Meter) -> None:
+    first = not algorithm.is_initialized
+    if isinstance(getattr(algorithm, "es", None), Generator):
+        algorithm.es = _CmaSteps(algorithm.es)
+    algorithm.next()
+    if isinstance(steps := getattr(algorithm, "es", None), _CmaSteps) and steps.error is not None:
+        raise steps.error
+    if first and algorithm.off is not None:
+        values = {np.asarray(p.F).tobytes() for p in np.atleast_1d(algorithm.off) if p.evaluated}
+        if len(values) > meter.spent:
+            raise ValueError(f"the algorithm started from {_NOT_FREE}")
+    _clock.check(evaluated=False)
 
 
-def _frozen(termination: Termination) -> bytes:
-    pickler = cloudpickle.Pickler(buffer := io.BytesIO())
-    pickler.fast = True  # No memo, so that equal objects give equal bytes.
-    pickler.dump(termination)
-    return buffer.getvalue()
+def _why_stopped(algorithm: Algorithm) -> str:
+    if isinstance(algorithm, BitAlgorithm) and (reason := algorithm.stuck()):
+        return reason
+    steps = getattr(algorithm, "es", None)
+    if isinstance(steps, _CmaSteps) and steps.criteria:
+        return f"met pycma's criterion {', '.join(steps.criteria)}"
+    if getattr(algorithm.termination, "force_termination", True):
+        return "ended by itself"
+    return "met its own termination"
 
 
 def _run_compiled(
-    problem: Problem,
-    algorithm: BitAlgorithm,
-    budget: int,
-    seed: int,
-    target: float | None,
-    limits: list[Termination],
+    problem: Problem, algorithm: BitAlgorithm, budget: int, seed: int, target: float | None
 ) -> Outcome:
     """The algorithm keeps its own log. What its last iteration does past the budget is cut."""
-    limits = [*limits, MaximumFunctionCallTermination(budget)]
-    if target is not None:
-        limits.append(TargetTermination(target))
-    algorithm.setup(problem, termination=TerminateIfAny(*limits), seed=seed)
+    criteria = [
+        limits.users_termination(algorithm),
+        MaximumFunctionCallTermination(budget),
+        None if target is None else TargetTermination(target),
+    ]
+    algorithm.setup(problem, termination=TerminateIfAny(*filter(None, criteria)), seed=seed)
+    algorithm.log_until = budget
     algorithm.run()
-    kept = [entry for entry in algorithm.improvements if entry[0] <= budget]
-    return Outcome(min(algorithm.evaluator.n_eval, budget), kept, None)
+    spent = min(algorithm.evaluator.n_eval, budget)
+    return Outcome(spent, algorithm.improvements, algorithm.logged_best(), _why_stopped(algorithm))
 
 
-class _Budget(MaximumFunctionCallTermination):
-    """Goes by the meter: an algorithm's own count may include points that it never evaluated."""
+class _CmaSteps:
+    """The generator in pymoo's CMAES, which takes any error for a normal stop and spins on NaN."""
 
-    def __init__(self, meter: Meter, budget: int) -> None:
-        super().__init__(budget)
-        self._meter = meter
-
-    def _update(self, algorithm: Algorithm) -> float:
-        return self._meter.spent / self.n_max_evals
-
-
-class _Watched:
-    """pymoo's CMAES takes any error in its generator for a normal stop. This keeps the error."""
-
-    def __init__(self, steps: Generator[Any, Any, Any], errors: list[BaseException]) -> None:
-        self._steps, self._errors = steps, errors
+    def __init__(self, steps: Any) -> None:
+        self._steps = steps
+        self._strategy: Any = None
+        self.error: BaseException | None = None
+        self.criteria: list[str] = []
 
     @property
     def gi_frame(self) -> Any:
-        return self._steps.gi_frame  # type: ignore[attr-defined]
+        return self._steps.gi_frame
 
     def send(self, values: Any) -> Any:
+        if self.gi_frame is not None:
+            self._strategy = self.gi_frame.f_locals.get("es")
+        if isinstance(values, list | float):
+            values = np.where(np.isnan(values), math.inf, values).tolist()
         try:
             return self._steps.send(values)
-        except StopIteration:
-            raise
         except BaseException as error:
             # With cma 4, the generator's own closing `return` raises TypeError after every run.
             depth = len(traceback.extract_tb(error.__traceback__))
-            if not (isinstance(error, TypeError) and depth == 2):
-                self._errors.append(error)
+            if not (isinstance(error, StopIteration) or (type(error) is TypeError and depth == 2)):
+                self.error = error
+            elif self._strategy is not None:
+                self.criteria = sorted(self._strategy.stop(check=False))
             raise

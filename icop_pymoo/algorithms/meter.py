@@ -1,32 +1,85 @@
 """A stand-in for a problem that counts its evaluations and cuts them off at a budget."""
 
+import copy
 import math
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from pymoo.core.individual import Individual, calc_cv
 from pymoo.core.problem import Problem
+
+from .. import _clock
+from ..problems import optimum
+from ..problems.bits import BitProblem
+from ..problems.domain import VALUES, Domain, violation
+
+_FIRST_KEPT = 3  # evaluations
+_WATCHED_BATCHES, _WATCHED_EVALUATIONS = 3, 20  # A watch lasts until both are reached.
 
 
 class BudgetSpent(BaseException):
     """Ends a run. It is no `Exception`, so that an algorithm's own handlers let it through."""
 
 
-class Meter(Problem):
-    """Looks like `problem` to an algorithm, and logs each improvement at its exact evaluation."""
+class Evaluation(NamedTuple):
+    """A point, with its F, G and H in one row."""
 
-    def __init__(self, problem: Problem, budget: int, target: float | None) -> None:
+    x: Any
+    values: np.ndarray
+
+
+class Batch(NamedTuple):
+    """The points of one call of `evaluate`, and what it gave."""
+
+    X: np.ndarray
+    out: dict[str, np.ndarray]
+
+
+def values_of(out: dict[str, np.ndarray], row: int) -> np.ndarray:
+    """One point's F, G and H in one row."""
+    return np.concatenate([np.ravel(out[name][row]) for name in VALUES if name in out])
+
+
+def copied(X: np.ndarray) -> np.ndarray:
+    """Points that a problem may change without harm."""
+    return copy.deepcopy(X) if X.dtype == object else X.copy(order="K")
+
+
+class Meter(Problem):
+    """Looks like `problem` to an algorithm, and logs each improvement at its exact evaluation.
+
+    Attributes:
+        spent: The evaluations so far.
+        improvements: Each one's evaluation, from 1, and F. Only feasible points count.
+        best_evaluation: The last of them.
+        first_evaluations: The first few, feasible or not.
+        first_batches: The first few, if `random_state` was given.
+        drew_random: Whether `random_state()` changed while one of them was evaluated.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        budget: int,
+        target: float | None,
+        random_state: Callable[[], bytes] | None = None,
+    ) -> None:
         # Problem.__init__ is left out: its attributes come from the real problem.
-        self._problem, self._budget = problem, budget
-        self._target = -math.inf if target is None else target
+        self._problem, self._budget, self._target = problem, budget, target
+        self._domain, self._random_state = Domain(problem), random_state
         self._best = math.inf
         self.spent = 0
         self.improvements: list[tuple[int, float]] = []
-        self.best_point: Any = None
+        self.best_evaluation: Evaluation | None = None
+        self.first_evaluations: list[Evaluation] = []
+        self.first_batches: list[Batch] = []
+        self.drew_random = False
 
     def __getattr__(self, name: str) -> Any:
         if name == "_problem":
             raise AttributeError(name)
+        if name == "fitness" and isinstance(self._problem, BitProblem):
+            return lambda X: 0.0 - self.evaluate(X, return_values_of=["F"]).T[0]
         return getattr(self._problem, name)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -43,7 +96,8 @@ class Meter(Problem):
 
     def finished(self) -> bool:
         """Whether the budget is spent or the target reached."""
-        return self.spent >= self._budget or -math.inf != self._target >= self._best
+        reached = self._target is not None and self._best <= self._target
+        return reached or self.spent >= self._budget
 
     def do(self, X: Any, return_values_of: list[str], *args: Any, **kwargs: Any) -> Any:
         return self.evaluate(
@@ -63,18 +117,24 @@ class Meter(Problem):
         X = np.asarray(X)
         single = X.ndim == 0 or (X.ndim == 1 and X.dtype != object)
         points = X[None] if single else X
-        affordable = points[: self._budget - self.spent]
+        affordable = self._domain.snapped(points[: self._budget - self.spent])
         counts = {"F": 1, "G": self.n_ieq_constr, "H": self.n_eq_constr}
-        needed = [name for name, count in counts.items() if count]
-        wanted = return_values_of or needed
+        wanted = return_values_of or [name for name, count in counts.items() if count]
+        if len(self.first_batches) >= _WATCHED_BATCHES and self.spent >= _WATCHED_EVALUATIONS:
+            self._random_state = None
+        before = self._random_state and self._random_state()
         out = self._problem.evaluate(
-            affordable,
+            copied(affordable),
             *args,
-            return_values_of=list(dict.fromkeys([*wanted, *needed])),
+            return_values_of=list(dict.fromkeys([*wanted, *VALUES])),
             return_as_dictionary=True,
             **kwargs,
         )
+        if self._random_state is not None:
+            self.drew_random |= before != self._random_state()
+            self.first_batches.append(Batch(copied(affordable), copy.deepcopy(out)))
         self._log(affordable, out)
+        _clock.check(evaluated=True)
         if len(affordable) < len(points):
             raise BudgetSpent
         if single:
@@ -84,24 +144,31 @@ class Meter(Problem):
         return out[wanted[0]] if len(wanted) == 1 else tuple(out[name] for name in wanted)
 
     def _log(self, X: np.ndarray, out: dict[str, np.ndarray]) -> None:
-        f = out["F"][:, 0]
+        def kept(row: int) -> Evaluation:
+            return Evaluation(copied(X[row : row + 1])[0], values_of(out, row))
+
+        self.first_evaluations += map(kept, range(min(len(X), _FIRST_KEPT - self.spent)))
+        f, best_row = out["F"][:, 0], None
         for row in np.flatnonzero(f < self._best).tolist():
-            if f[row] < self._best and self._counts(X, out, row):
-                self._best, self.best_point = float(f[row]), X[row : row + 1].copy()[0]
+            if f[row] < self._best and self._feasible(X[row], out, row):
+                self._best, best_row = float(f[row]), row
                 self.improvements.append((self.spent + row + 1, self._best))
+        if best_row is not None:
+            self.best_evaluation = kept(best_row)
         self.spent += len(X)
 
-    def _counts(self, X: np.ndarray, out: dict[str, np.ndarray], row: int) -> bool:
-        """Only feasible points count: inside the bounds, and within the constraints."""
-        if X.dtype.kind in "fiu":
-            x, xl, xu = X[row], self._problem.xl, self._problem.xu
-            if np.isnan(x).any():
-                return False
-            if isinstance(xl, np.ndarray) and isinstance(xu, np.ndarray):
-                rounding = 1e-12 * np.where(np.isfinite(xu - xl), abs(xl) + abs(xu), 0)
-                if ((x < xl - rounding) | (x > xu + rounding)).any():
-                    return False
-        if not self._problem.has_constraints():
-            return True
-        G, H = (out[name][row] if name in out else None for name in "GH")
-        return bool(calc_cv(G, H, Individual.default_config()) <= 0)
+    def _feasible(self, x: Any, out: dict[str, np.ndarray], row: int) -> bool:
+        if self._problem.has_constraints() and not violation(out, row) <= 0:
+            return False
+        return self._domain.contains(x)
+
+
+# An algorithm that asks for the optimum must not have it evaluated as a part of its run.
+@optimum.hit_threshold.register(Meter)
+def _hit_threshold(meter: Meter) -> float | None:
+    return meter._target
+
+
+@optimum.checked_value.register(Meter)
+def _checked_value(meter: Meter, precision: float = optimum.DEFAULT_PRECISION) -> optimum.Checked:
+    return optimum.checked_value(meter._problem, precision)

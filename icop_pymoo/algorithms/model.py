@@ -81,7 +81,7 @@ class FrequencyAlgorithm(BitAlgorithm):
         self._state = _sampling.new_state(self.random_state)
         self._samples = np.zeros((batch, n_words(n_var)), dtype=np.uint16)
 
-    def _stuck(self) -> str | None:
+    def stuck(self) -> str | None:
         if self._borderless and ((self._f <= NEVER) | (self._f >= ALWAYS)).all():
             return f"The model froze in iteration {self._iterations:,}, each frequency at 0 or 1"
         return None

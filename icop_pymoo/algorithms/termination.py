@@ -38,6 +38,8 @@ class TargetTermination(Termination):
         True
     """
 
+    _looked_up: tuple[Problem, float | None] | None = None
+
     def __init__(self, f: float | None = None, *, n_max_evals: int | None = None) -> None:
         super().__init__()
         self.f = None if f is None else _checks.number("f", f)
@@ -48,8 +50,11 @@ class TargetTermination(Termination):
     def target(self, problem: Problem) -> float:
         """The value to reach on this problem."""
         check_single_objective(problem, "TargetTermination")
-        target = hit_threshold(problem) if self.f is None else self.f
-        if target is None:
+        if self.f is not None:
+            return self.f
+        if self._looked_up is None or self._looked_up[0] is not problem:
+            self._looked_up = problem, hit_threshold(problem)  # It evaluates, so only once.
+        if (target := self._looked_up[1]) is None:
             raise ValueError(
                 f"the optimum of {problem.name()} is unknown; give TargetTermination a value f"
             )

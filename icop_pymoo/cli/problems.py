@@ -1,5 +1,6 @@
 """The commands that show, make and extend suites."""
 
+import io
 from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -110,6 +111,7 @@ def map_(
     from matplotlib.figure import Figure
 
     from .._checks import choice
+    from .._files import write_bytes
 
     options.check_new(out, force)
     choice("type of picture", out.suffix, [".png", ".svg", ".pdf"])
@@ -117,8 +119,8 @@ def map_(
     tables = {name: suite.features() for name, suite in opened.items()}
     figure = Figure(figsize=(7.5, 5.6), layout="constrained")
     icop_pymoo.plot_coverage(tables, ax=figure.subplots())
-    out.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(out, dpi=110)
+    figure.savefig(picture := io.BytesIO(), format=out.suffix[1:].lower(), dpi=110)
+    write_bytes(out, picture.getvalue())
     for name, table in tables.items():
         _print_coverage(name, table)
     print(f"Wrote {out}")
@@ -172,7 +174,7 @@ def _print_coverage(name: str, features: "pd.DataFrame") -> None:
     grid = "10 bins of FDC (on bits, Jump measures like OneMax)" if binary else "100 cells"
     print(f"{name} covers {len(coverage.occupied(features))} of {grid}")
     if lost := coverage.unplaced(features):
-        print(f"Unplaced (no known optimum, or flat): {', '.join(lost)}")
+        print(f"Unplaced (no known optimum, flat or not measurable): {', '.join(lost)}")
 
 
 def _given(**flags: Any) -> dict[str, Any]:

@@ -28,7 +28,12 @@ def compare(
     n_var: NVar = None,
     instances: Instances = None,
     seed: Seed = 0,
-    precision: Annotated[float, Option(help="How near the optimum counts as a hit.")] = 1e-8,
+    precision: Annotated[
+        float | None, Option(help="How near the optimum counts as a hit.  [default: 1e-8]")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Fail a run that takes longer.")
+    ] = None,
     n_jobs: Jobs = -1,
     scheduler: Scheduler = None,
     force: Annotated[bool, Option("--force", help="Replace the report, never the study.")] = False,
@@ -48,6 +53,7 @@ def compare(
             runs=runs,
             seed=seed,
             precision=precision,
+            timeout=timeout,
             out=out,
             n_jobs=n_jobs,
             executor=executor,

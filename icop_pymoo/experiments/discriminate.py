@@ -18,7 +18,6 @@ from .._parallel import Workers
 from .._progress import progress_bar
 from ..generation.seed_evolution import SAFE_SPREAD, SeedEvolution
 from ..landscape.features import measure
-from ..problems.optimum import DEFAULT_PRECISION
 from .compare import run_plan
 from .plan import make_plan
 from .results import Results
@@ -101,7 +100,7 @@ def evolve_discriminating(
 
         def race(problems: Mapping[str, Problem], runs: int, purpose: str) -> Results:
             pair, stream = {"better": better, "worse": worse}, space.stream(purpose)
-            plan = make_plan(problems, pair, run_budget, runs, stream, DEFAULT_PRECISION)
+            plan = make_plan(problems, pair, run_budget, runs, stream)
             results = run_plan(plan, workers, None, False)
             if len(errors := results.runs["error"].dropna()):
                 raise ValueError(

@@ -24,7 +24,7 @@ _LATEX = {
 
 def write_output(path: PathLike, text: str) -> None:
     """Write an export or a report, but never over a problem or suite file."""
-    if Path(path).is_file():
+    if Path(path).is_file() and not _files.is_database(Path(path)):
         with open(path, "rb") as file:
             if file.read(30).startswith(b'{"format":"icop_pymoo'):
                 raise ValueError(f"{path} holds problems; write to another file")
@@ -61,7 +61,7 @@ def write_latex(summary: pd.DataFrame, algorithms: list[str], path: PathLike) ->
         cells = dict.fromkeys(algorithms, "--")
         for row in group.itertuples():
             cell = f"{row.ert:,.0f} ({row.hit}/{row.runs})" if row.hit else _value(row.median_f)
-            best = row.mean_rank == group["mean_rank"].min()
+            best = row.mean_run_rank == group["mean_run_rank"].min()
             cells[row.algorithm] = f"{{\\bfseries\\boldmath {cell}}}" if best else cell
         lines.append(" & ".join([_escape(problem), *cells.values()]) + r" \\")
     write_output(path, "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""]))
@@ -73,6 +73,6 @@ def _escape(name: str) -> str:
 
 def _value(f: float) -> str:
     if not math.isfinite(f):
-        return "[none]"
+        return r"[$-\infty$]" if f < 0 else "[none]"
     mantissa, _, exponent = f"{f:.6g}".partition("e")
     return f"[${mantissa}" + (f"\\cdot 10^{{{int(exponent)}}}" if exponent else "") + "$]"

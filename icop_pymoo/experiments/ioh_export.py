@@ -25,6 +25,11 @@ def write(results: "Results", folder: PathLike) -> None:
         raise ValueError(f"{folder} must be a new or empty folder: readers load all that it holds")
     if len(results.problems) > _MAX_ID or (results.problems["n_var"] > 2**16 - 1).any():
         raise ValueError("the IOHprofiler format holds 32,767 problems of 65,535 variables at most")
+    with _files.filling(root) as staging:
+        _write_files(results, staging)
+
+
+def _write_files(results: "Results", root: Path) -> None:
     ids = {name: number for number, name in enumerate(results.problems.index, 1)}
     finished = results.runs[(results.runs["status"] != "failed") & (results.runs["n_eval"] > 0)]
     for (problem, algorithm), runs in finished.groupby(["problem", "algorithm"], sort=False):
@@ -56,7 +61,7 @@ def _data_files(results: "Results", runs: pd.DataFrame) -> list[tuple[list[str],
     previous = None
     for run in runs.itertuples():
         evaluations, values = results.trace(run.problem, run.algorithm, run.run)
-        heights = values - (0.0 if math.isnan(optimum) else optimum)
+        heights = (values - (0.0 if math.isnan(optimum) else optimum)).clip(min=-_NO_VALUE)
         # Readers split runs at evaluation 1, so it needs a row even if it was infeasible.
         rows = {1: _NO_VALUE, **dict(zip(evaluations.tolist(), heights.tolist(), strict=True))}
         at, best = list(rows.items())[-1]

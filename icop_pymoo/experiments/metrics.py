@@ -1,13 +1,14 @@
 """Performance measures that respect unfinished runs."""
 
 import math
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 Trace = tuple[np.ndarray, np.ndarray]  # the evaluations at which the best value improved, and it
 
+HUGE = 1e150  # From here on a value stands for infinity, and arithmetic on it may overflow.
 _RESAMPLES = 2000
 
 
@@ -50,9 +51,53 @@ def area(times: np.ndarray, budget: int) -> float:
     return float(np.mean(np.maximum(budget + 1 - times, 0)) / budget)
 
 
-def ranks(runs: pd.DataFrame) -> np.ndarray:
-    """Hits first, by hitting time; then the rest by best value; failed runs last. 1 is best."""
-    hit, failed = (runs["status"] == "hit").to_numpy(), (runs["status"] == "failed").to_numpy()
-    key = np.where(hit, runs["hit_evaluation"], runs["best_f"].fillna(np.inf))
-    tier = np.where(hit, 0, np.where(failed, 2, 1))
-    return rankdata(tier * len(runs) + rankdata(key, method="dense"))
+def median(values: np.ndarray) -> Any:
+    """Along the first axis. It neither overflows, nor gives NaN between two infinities."""
+    ordered = np.sort(values, axis=0)
+    low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+    with np.errstate(invalid="ignore"):
+        return np.where((low == high) | np.isposinf(high), high, low / 2 + high / 2)[()]
+
+
+def beats(best_f: Any, optimum: Any, precision: float) -> Any:
+    """Whether a value lies further below the optimum than precision and rounding explain."""
+    return best_f < optimum - (max(precision, 1e-12) + 1e-12 * abs(optimum))
+
+
+def ranks(runs: pd.DataFrame, precision: float = 0.0) -> np.ndarray:
+    """The rank of each run on one problem, where 1 is best."""
+    return Standing.of(runs).ranks(precision)
+
+
+class Standing(NamedTuple):
+    """How the runs on one problem compare: by `tier`, and within a tier by `key`, lowest first."""
+
+    tier: np.ndarray
+    key: np.ndarray
+
+    @classmethod
+    def of(cls, runs: pd.DataFrame, timed: bool = True) -> Self:
+        """Hits first, by hitting time if `timed`; then the rest by best value; failed runs last."""
+        status = runs["status"].to_numpy()
+        tier = np.where(status == "hit", 0, np.where(status == "failed", 2, 1))
+        time = runs["hit_evaluation"].to_numpy() if timed else 0.0
+        return cls(tier, np.where(tier == 0, time, runs["best_f"].fillna(np.inf)))
+
+    def among(self, chosen: np.ndarray) -> "Standing":
+        """That of some of the runs."""
+        return Standing(self.tier[chosen], self.key[chosen])
+
+    def ranks(self, precision: float) -> np.ndarray:
+        """1, plus the runs that are better, plus half of the others that tie.
+
+        Two values tie if they are within `precision`. Each pair is judged by itself, so that a
+        chain of near values does not tie its ends.
+        """
+        ranks = np.empty(len(self.key))
+        for tier in np.unique(self.tier):
+            key, margin = self.key[self.tier == tier], precision if tier == 1 else 0.0
+            ordered = np.sort(key)
+            better = np.searchsorted(ordered, key - margin, side="left")
+            not_worse = np.searchsorted(ordered - margin, key, side="right")
+            ranks[self.tier == tier] = np.sum(self.tier < tier) + (better + not_worse + 1) / 2
+        return ranks

@@ -2,7 +2,6 @@
 
 import json
 import math
-import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Self
@@ -12,11 +11,13 @@ import pandas as pd
 
 from .. import _checks, _files
 from .._files import PathLike
-from . import export, ioh_export, metrics, statistics, store, verdict
+from ..problems.optimum import DEFAULT_PRECISION
+from . import export, ioh_export, metrics, points, statistics, store, verdict
 from .metrics import Trace
-from .plan import Plan
+from .plan import Key, Plan, bbob_block
+from .run import REASONS
 from .statistics import Overall
-from .store import Key
+from .store import Contents, RunRow
 from .targets import observed_targets
 
 _COLUMNS = {
@@ -34,13 +35,14 @@ class Results:
 
     Attributes:
         runs: One row per run: `problem`, `algorithm`, `run`, `seed`, `n_eval`, `best_f`,
-            `hit_evaluation` (NaN without a hit), `status`, `error` (a failed run's traceback) and
-            `beats_optimum`. A hit's `n_eval` includes the rest of the batch that held it.
+            `hit_evaluation` (NaN without a hit), `status`, `error` (a failed run's traceback),
+            `beats_optimum`, and the `reason` that it ended. A hit's `n_eval` includes the rest of
+            the batch that held it.
         problems: One row per problem: `n_var`, `binary`, `budget`, `optimum` (NaN if unknown),
             and the `fdc` and `dm` that it carries.
         algorithms: Their names.
         seed: The study's seed.
-        precision: How far above the optimum a hit may be.
+        precision: How far above the optimum a hit may be, and how near two values are a tie.
         versions: The sets of library versions with which runs were made.
         n_planned: The runs that the whole study has; a partial one has fewer so far.
     """
@@ -57,7 +59,7 @@ class Results:
         self.precision: float = settings.get("precision", 0.0)
         self.algorithms = list(dict.fromkeys(algorithm for _, algorithm in planned))
         self.n_planned = sum(planned.values())
-        self._facts = facts
+        self.facts = facts
         self.problems = pd.DataFrame(
             [{**each, **each["features"]} for each in facts.values()],
             pd.Index(list(facts), name="problem"),
@@ -65,36 +67,41 @@ class Results:
         ).astype(dict.fromkeys(["optimum", "fdc", "dm"], float))
         by_problem = {name: i for i, name in enumerate(facts)}
         by_algorithm = {name: i for i, name in enumerate(self.algorithms)}
-        rows = [row for row in rows if row[2] < planned.get(row[:2], 0)]
-        rows.sort(key=lambda row: (by_problem[row[0]], by_algorithm[row[1]], row[2]))
-        self._traces: dict[Key, tuple[bytes, bytes]] = {row[:3]: row[10:] for row in rows}
-        self.versions = [json.loads(texts[key]) for key in sorted({row[9] for row in rows})]
-        self.runs = pd.DataFrame([row[:9] for row in rows], columns=list(_COLUMNS)).astype(_COLUMNS)
-        optimum = self.problems["optimum"].reindex(self.runs["problem"]).to_numpy()
-        slack = max(self.precision, 1e-12) + 1e-12 * abs(optimum)
-        self.runs["beats_optimum"] = self.runs["best_f"] < optimum - slack
+        kept = [RunRow(*row) for row in rows if row[2] < planned.get(row[:2], 0)]
+        kept.sort(key=lambda row: (by_problem[row.problem], by_algorithm[row.algorithm], row.run))
+        self._rows: dict[Key, RunRow] = {row[:3]: row for row in kept}
+        self.versions = [json.loads(texts[key]) for key in sorted({row.versions for row in kept})]
+        table = pd.DataFrame([row[: len(_COLUMNS)] for row in kept], columns=list(_COLUMNS))
+        self.runs = table.astype(_COLUMNS)
+        stated = {name: each.get("beaten", each["optimum"]) for name, each in facts.items()}
+        optimum = np.array([stated[row.problem] for row in kept], dtype=float)
+        self.runs["beats_optimum"] = metrics.beats(self.runs["best_f"], optimum, self.precision)
+        reasons = [row.reason or REASONS.get(row.status) for row in kept]
+        self.runs["reason"] = pd.Series(reasons, dtype=object)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a study's file. The study may be partial, and may still be running."""
-        with store.reading(path) as connection, _files.damaged(path):
-            return cls.from_store(connection)
+        contents = store.read(path)
+        with _files.damaged(path):
+            return cls.from_contents(contents)
 
     @classmethod
-    def from_store(cls, db: sqlite3.Connection, plan: Plan | None = None) -> Self:
+    def from_contents(cls, contents: Contents, plan: Plan | None = None) -> Self:
         """All that a store holds, or the part of it that a plan asks for."""
-        with db:
-            db.execute("BEGIN")  # one moment of a running study
-            rows = db.execute("SELECT * FROM runs").fetchall()
-            settings = {k: json.loads(v) for k, v in db.execute("SELECT * FROM settings")}
-            texts = dict(db.execute("SELECT id, json FROM texts"))
-            problems = db.execute("SELECT name, facts FROM problems ORDER BY rowid").fetchall()
-            pairs = db.execute("SELECT problem, algorithm, runs FROM pairs ORDER BY rowid")
-            planned = {(problem, algorithm): runs for problem, algorithm, runs in pairs}
-        if plan is None:
-            return cls(rows, {k: json.loads(v) for k, v in problems}, planned, settings, texts)
-        planned = {(name, label): plan.runs for name in plan.problems for label in plan.algorithms}
-        return cls(rows, {k: v.facts for k, v in plan.problems.items()}, planned, settings, texts)
+        rows: list[Any] = list(contents.runs.values())
+        settings = {name: json.loads(value) for name, value in contents.settings.values()}
+        texts = {row.id: row.json for row in contents.texts.values()}
+        if plan is not None:
+            facts = {name: planned.facts for name, planned in plan.problems.items()}
+            return cls(rows, facts, dict.fromkeys(plan.pairs(), plan.runs), settings, texts)
+        facts = {name: json.loads(row.facts) for name, row in contents.problems.items()}
+        for name, row in contents.problems.items():
+            if "block" not in facts[name]:  # Version 1 has it only in the fingerprint.
+                old = json.loads(texts[row.fingerprint])
+                is_bbob = old.get("class") == "BBOB" and "function" in old
+                facts[name]["block"] = bbob_block(old["function"]) if is_bbob else None
+        return cls(rows, facts, {k: row.runs for k, row in contents.pairs.items()}, settings, texts)
 
     def __repr__(self) -> str:
         sizes = len(self.problems), len(self.algorithms), len(self.runs)
@@ -102,10 +109,30 @@ class Results:
 
     def trace(self, problem: str, algorithm: str, run: int) -> Trace:
         """The evaluations (from 1) at which a run's best value improved, and those values."""
-        if (problem, algorithm, run) not in self._traces:
+        evaluations, values = self._row(problem, algorithm, run).trace
+        return evaluations.copy(), values.copy()
+
+    def best_x(self, problem: str, algorithm: str, run: int) -> Any:
+        """The point that gave a run's `best_f`; None if the run failed or found no feasible one."""
+        row = self._row(problem, algorithm, run)
+        if row.best_x is None and row.best_f is not None:
+            why = "is not plain data" if row.seconds else "was not kept by version 1 of the file"
+            raise ValueError(
+                f"the best point of run {run} of {algorithm!r} on {problem!r} {why}; to get it, "
+                f"run the algorithm with pymoo's minimize and seed={row.seed}"
+            )
+        return None if row.best_x is None else points.decode(row.best_x)
+
+    def timings(self) -> pd.DataFrame:
+        """The `seconds` that each run took, without compiling; NaN where they were not kept."""
+        seconds = np.array([row.seconds for row in self._rows.values()], dtype=float)
+        keys = pd.DataFrame(list(self._rows), columns=["problem", "algorithm", "run"])
+        return keys.assign(seconds=seconds)
+
+    def _row(self, problem: str, algorithm: str, run: int) -> RunRow:
+        if (problem, algorithm, run) not in self._rows:
             raise ValueError(f"there is no run {run!r} of {algorithm!r} on {problem!r}; see .runs")
-        evaluations, values = self._traces[problem, algorithm, run]
-        return np.frombuffer(evaluations, "<i8").copy(), np.frombuffer(values, "<f8").copy()
+        return self._rows[problem, algorithm, run]
 
     def traces(self, problem: str, algorithm: str) -> list[Trace]:
         """The traces of all runs of an algorithm on a problem."""
@@ -117,69 +144,88 @@ class Results:
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], list[int]]:
         numbers: dict[tuple[str, str], list[int]] = {}
-        for problem, algorithm, run in self._traces:
+        for problem, algorithm, run in self._rows:
             numbers.setdefault((problem, algorithm), []).append(run)
         return numbers
 
     def targets(self, problem: str) -> np.ndarray:
         """The values of F over which the ECDF and the area are taken, hardest first."""
-        if problem not in self._facts:
-            raise ValueError(f"no problem {problem!r}; there are {verdict.listing(self._facts)}")
-        facts = self._facts[problem]
+        if problem not in self.facts:
+            raise ValueError(f"no problem {problem!r}; there are {verdict.listing(self.facts)}")
+        facts = self.facts[problem]
         if facts["targets"] is not None:
             return np.array(facts["targets"])
-        found = [v for a in self.algorithms for _, v in self.traces(problem, a) if len(v)]
-        first, best = np.array([v[0] for v in found]), np.array([v[-1] for v in found])
-        return observed_targets(facts["optimum"], self.precision, facts["binary"], first, best)
+        traces = [trace for name in self.algorithms for trace in self.traces(problem, name)]
+        return observed_targets(facts["optimum"], self.precisions[problem], facts["binary"], traces)
+
+    @cached_property
+    def precisions(self) -> dict[str, float]:
+        """How near two values are a tie, by problem.
+
+        That is `precision`. But without a known optimum, the default could not be checked
+        beforehand. If it spans all that a typical run gains, it is scaled down by that gain.
+        """
+        gains: dict[str, list[float]] = {name: [] for name in self.facts}
+        for row in self._rows.values():
+            if self.facts[row.problem]["optimum"] is None and len(values := row.trace[1]) > 1:
+                gains[row.problem].append(float(values[0]) - float(values[-1]))
+        precisions = dict.fromkeys(self.facts, self.precision)
+        for name, found in gains.items():
+            if found and self.precision == DEFAULT_PRECISION >= (
+                gain := metrics.median(np.array(found))
+            ):
+                precisions[name] = DEFAULT_PRECISION * float(gain)
+        return precisions
 
     def summary(self) -> pd.DataFrame:
         """One row per problem and algorithm.
 
-        The columns are the number of `runs`, and of those with each status; `success_rate`; `ert`
-        with its 95% bootstrap interval (both NaN if the optimum is unknown); `aocc`, the area over
-        the convergence curve; the best, median and worst final value; and `mean_rank` among the
-        problem's runs, where 1 is best. A run with no feasible point has an infinite value.
+        The columns are the number of `runs`, and of those that `hit`, ran `out_of_budget`,
+        `stopped` or `failed`; `success_rate`; `ert` with its 95% bootstrap interval (both NaN if
+        the optimum is unknown); `aocc`, the area over the convergence curve; the best, median and
+        worst final value, which is infinite for a run with no feasible point; `mean_run_rank`,
+        among all runs on the problem; and the algorithm's `rank` there, which follows from that
+        and is what `overall` and the plots use. 1 is best.
         """
-        columns = ["problem", "algorithm", "runs", *_STATUSES, "success_rate"]
-        columns += ["ert", "ert_low", "ert_high", "aocc", "best_f", "median_f", "worst_f"]
-        return pd.DataFrame(list(self._summary_rows()), columns=[*columns, "mean_rank"])
+        columns = ["problem", "algorithm", "runs", "hit", "out_of_budget", "stopped", "failed"]
+        columns += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
+        columns += ["best_f", "median_f", "worst_f", "mean_run_rank", "rank"]
+        return pd.DataFrame(list(self._summary_rows()), columns=columns)
 
     def _summary_rows(self) -> Iterator[tuple[Any, ...]]:
         for problem, runs in self.runs.groupby("problem", sort=False):
-            facts, targets = self._facts[problem], self.targets(problem)
-            rank = metrics.ranks(runs)
+            facts, targets = self.facts[problem], self.targets(problem)
+            run_rank = metrics.ranks(runs, self.precisions[problem])
             cost, status = metrics.spent(runs, facts["budget"]), runs["status"].to_numpy()
             labels, final = runs["algorithm"].to_numpy(), runs["best_f"].fillna(np.inf).to_numpy()
-            for algorithm in dict.fromkeys(labels):
+            for algorithm, rank in statistics.algorithm_ranks(runs, run_rank).items():
                 own = labels == algorithm
                 hit = status[own] == "hit"
                 success = (hit.mean(), *metrics.ert(cost[own], hit))
                 times = [metrics.runtimes(t, targets) for t in self.traces(problem, algorithm)]
                 yield (
-                    *(
-                        problem,
-                        algorithm,
-                        own.sum(),
-                        *[(status[own] == s).sum() for s in _STATUSES],
-                    ),
+                    *(problem, algorithm, own.sum()),
+                    *[(status[own] == each).sum() for each in _STATUSES],
                     *([math.nan] * 4 if facts["optimum"] is None else success),
                     metrics.area(np.array(times), facts["budget"]),
-                    *(final[own].min(), np.median(final[own]), final[own].max(), rank[own].mean()),
+                    *(final[own].min(), metrics.median(final[own]), final[own].max()),
+                    *(run_rank[own].mean(), rank),
                 )
 
     def ecdf(self, problem: str | None = None) -> pd.DataFrame:
         """The share of (run, target) pairs reached by each evaluation, with a column per algorithm.
 
-        Every problem on which all algorithms have runs weighs the same.
+        Every problem on which all algorithms have runs weighs the same. Past its budget, a problem
+        keeps the share that it had reached.
         """
-        names = list(self._facts) if problem is None else [problem]
+        names = list(self.facts) if problem is None else [problem]
         targets = {name: self.targets(name) for name in names}
         shown = [a for a in self.algorithms if problem is None or (problem, a) in self._numbers]
         names = [p for p in names if all((p, a) in self._numbers for a in shown)]
         if not (names and shown):
             raise ValueError("no problem has runs of every algorithm yet; name one that has runs")
-        most = max((self._facts[name]["budget"] for name in names), default=1)
-        grid = np.unique(np.geomspace(1, most, 300).round().astype(np.int64))
+        budgets = [self.facts[name]["budget"] for name in names]
+        grid = np.union1d(np.geomspace(1, max(budgets), 300).round().astype(np.int64), budgets)
         shares = {algorithm: np.zeros(len(grid)) for algorithm in shown}
         for name in names:
             for algorithm, share in shares.items():
@@ -198,13 +244,15 @@ class Results:
         return self._statistics[0].copy()
 
     def overall(self) -> Overall:
-        """Ranks and tests across problems, with problems (not runs) as blocks."""
+        """Ranks and tests across problems. A block is a problem, or one of BBOB's functions."""
         return self._statistics[1]
 
     @cached_property
     def _statistics(self) -> tuple[pd.DataFrame, Overall]:
-        tests = statistics.per_problem(self.runs)
-        return tests, statistics.across_problems(self.runs, tests, self.algorithms)
+        runs, precisions = self.runs, self.precisions
+        blocks = {name: each.get("block") or name for name, each in self.facts.items()}
+        tests = statistics.per_problem(runs, precisions)
+        return tests, statistics.across_problems(runs, tests, self.algorithms, precisions, blocks)
 
     def verdict(self) -> str:
         """Which algorithms are better, in plain words."""

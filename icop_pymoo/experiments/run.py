@@ -2,22 +2,38 @@
 
 import hashlib
 import json
-import math
 import platform
 import traceback
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
-from typing import Any
+from typing import NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from .. import __version__
-from ..algorithms.budget import run_on_budget
-from ..algorithms.isolation import algorithm_seed
-from .fingerprint import Fingerprint, changes, describe
+from .._clock import Stopwatch, TimedOut
+from .._isolation import algorithm_seed
+from ..algorithms.budget import Outcome, run_on_budget
+from . import points
+from .description import describe
+from .evidence import Evidence
+from .fingerprint import changed_since
+from .opening import Opening
+from .parcel import Pair, Parcel
+
+REASONS = {"hit": "hit the optimum", "budget": "spent the budget"}
+
+
+class Terms(NamedTuple):
+    """What a run is given."""
+
+    budget: int
+    seed: int
+    target: float | None
+    timeout: float | None
 
 
 @dataclass(frozen=True)
@@ -26,22 +42,51 @@ class Run:
 
     seed: int
     status: str
-    n_eval: int
-    hit_evaluation: int | None
-    evaluations: np.ndarray
-    values: np.ndarray
-    error: str | None
-    versions: str
+    reason: str
+    seconds: float | None
+    n_eval: int = 0
+    hit_evaluation: int | None = None
+    evaluations: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    values: np.ndarray = field(default_factory=lambda: np.empty(0))
+    best_x: bytes | None = None
+    error: str | None = None
+    libraries: str = field(default_factory=lambda: versions())  # type: ignore[has-type]
 
     @classmethod
-    def failed(cls, seed: int, error: str) -> "Run":
-        """A run that raised. Nothing that it found is trusted."""
-        return cls(seed, "failed", 0, None, np.empty(0, np.int64), np.empty(0), error, versions())
+    def failed(cls, terms: Terms, cause: BaseException, seconds: float | None = None) -> "Run":
+        """A run that raised, timed out or killed its worker. Nothing that it found is trusted."""
+        if isinstance(cause, TimedOut):
+            reason = f"passed the timeout of {terms.timeout:g} s"
+            error, seconds = f"TimeoutError: the run {reason}", seconds or terms.timeout
+        elif cause.__traceback__ is None:
+            reason, error = "killed its worker", repr(cause)
+        else:
+            reason = f"raised {type(cause).__name__}"
+            error = "".join(traceback.format_exception(cause))
+        return cls(terms.seed, "failed", reason, seconds, error=error)
 
     @property
-    def best_f(self) -> float:
-        """The best feasible value, or NaN if there was none."""
-        return float(self.values[-1]) if len(self.values) else math.nan
+    def best_f(self) -> float | None:
+        """The best feasible value, if there was one."""
+        return float(self.values[-1]) if len(self.values) else None
+
+
+@dataclass
+class Observed:
+    """What was learnt by watching a pair: the paths of what evaluation changed, and evidence."""
+
+    in_problem: set[str] = field(default_factory=set)
+    in_algorithm: set[str] = field(default_factory=set)
+    evidence: Evidence | None = None
+    opening: Opening | None = None
+
+
+@contextmanager
+def observing(pair: Pair) -> Iterator[Observed]:
+    """Find out what the block changes in the problem and in the algorithm."""
+    observed, before = Observed(), [describe(thing) for thing in pair[:2]]
+    yield observed
+    observed.in_problem, observed.in_algorithm = map(changed_since, before, pair[:2])
 
 
 def run_seed(study_seed: int, problem: str, algorithm: str, run: int) -> int:
@@ -60,49 +105,40 @@ def versions() -> str:
     return json.dumps(found)
 
 
-@dataclass(frozen=True)
-class Parcel:
-    """A problem or an algorithm on its way to a worker. `pickle` alone would fail on GA()."""
-
-    content: bytes
-    imported: Fingerprint
-    has_generators: bool
-
-    def open(self) -> tuple[Any, list[Any]]:
-        """A fresh copy and its generators, if this process has the same code as the sender."""
-        thing = cloudpickle.loads(self.content)
-        if not (self.imported or self.has_generators):
-            return thing, []
-        key = hash((self.content, *self.imported.items()))
-        if key in _checked and not self.has_generators:
-            return thing, []
-        found = describe(thing)
-        here = {name: found.imported.get(name, text) for name, text in self.imported.items()}
-        if key not in _checked and here != self.imported:
-            raise RuntimeError(
-                f"a worker imported other code than you hold: {changes(self.imported, here)}. "
-                "Restart Python if you edited the file, pass run-time settings to the "
-                "constructor, or use n_jobs=1"
-            )
-        _checked.add(key)
-        return thing, found.generators
+def hit_evaluation(evaluations: np.ndarray, values: np.ndarray, target: float | None) -> int | None:
+    """The first evaluation of a trace that reaches the target."""
+    hits = evaluations[:0] if target is None else evaluations[values <= target]
+    return int(hits[0]) if len(hits) else None
 
 
-_checked: set[int] = set()  # the parcels that this process has compared with its own code
+def execute(sent: Pair | Parcel, terms: Terms, observe: bool) -> tuple[Run, Observed | None]:
+    """Run once. With `observe`, also gather what a later call needs in order to resume."""
+    with sent.opened() as pair:
+        if not observe:
+            return _run(pair, terms, watch=False)[0], None
+        with observing(pair) as observed:
+            run, outcome = _run(pair, terms, watch=True)
+            if outcome is not None:
+                observed.opening = Opening.of_run(outcome, terms.seed, versions())
+                with suppress(Exception, SystemExit, TimedOut), Stopwatch(terms.timeout):
+                    observed.evidence = Evidence.of_run(pair, outcome)
+        return run, observed
 
 
-def execute(problem: Any, algorithm: Any, budget: int, seed: int, target: float | None) -> Run:
-    """Run once. Problem and algorithm each come as a parcel, or as what a parcel opens to."""
+def _run(pair: Pair, terms: Terms, watch: bool) -> tuple[Run, Outcome | None]:
+    budget, seed, target, timeout = terms
+    stopwatch = Stopwatch(timeout)
     try:
-        (problem, noise), (algorithm, own) = (
-            each.open() if isinstance(each, Parcel) else each for each in (problem, algorithm)
-        )
-        outcome = run_on_budget(problem, algorithm, budget, seed, target, generators=noise + own)
-    except (Exception, SystemExit):
-        return Run.failed(seed, traceback.format_exc())
+        with stopwatch:
+            outcome = run_on_budget(
+                *pair[:2], budget, seed, target, generators=pair.generators, watch=watch
+            )
+    except (Exception, SystemExit, TimedOut) as error:
+        return Run.failed(terms, error, stopwatch.seconds), None
     evaluations = np.array([at for at, _ in outcome.improvements], dtype=np.int64)
     values = np.array([f for _, f in outcome.improvements], dtype=float)
-    hits = evaluations[:0] if target is None else evaluations[values <= target]
-    hit = int(hits[0]) if len(hits) else None
+    hit = hit_evaluation(evaluations, values, target)
     status = "hit" if hit else "budget" if outcome.n_eval >= budget else "stopped"
-    return Run(seed, status, outcome.n_eval, hit, evaluations, values, None, versions())
+    reason = REASONS.get(status, outcome.why_stopped)
+    found = outcome.n_eval, hit, evaluations, values, points.encode(outcome.best_point)
+    return Run(seed, status, reason, stopwatch.seconds, *found), outcome

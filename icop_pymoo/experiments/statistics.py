@@ -1,61 +1,50 @@
-"""Rank tests: on each problem with runs as samples, and across problems with problems as blocks."""
+"""Comparing algorithms: on each problem with runs as samples, and across blocks of problems."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import stats
 
-from .metrics import ranks
+from . import metrics
+from .metrics import Standing
+from .rank_tests import friedman, holm, mann_whitney, wilcoxon
 
 ALPHA = 0.05
 
-
-def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's step-down correction for multiple tests."""
-    p = np.asarray(p_values, dtype=float)
-    order, adjusted = np.argsort(p), np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return adjusted.clip(max=1.0)
+Precisions = Mapping[str, float]  # by problem: how near two values are a tie
 
 
-def rank_test(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-    """Vargha and Delaney's A12, the chance that a run of a beats one of b, and a two-sided p."""
-    if np.ptp(np.concatenate([a, b])) == 0:
-        return 0.5, 1.0
-    # With ties scipy turns to the normal approximation, which overrates a handful of runs.
-    few = len(a) + len(b) <= 10 and min(len(a), len(b)) > 1
-    tied = len(np.union1d(a, b)) < len(a) + len(b)
-    test = stats.mannwhitneyu(b, a, method=stats.PermutationMethod() if few and tied else "auto")
-    return float(test.statistic) / (len(a) * len(b)), float(test.pvalue)
-
-
-@cache
-def _least_p(n: int, m: int) -> float:
-    return rank_test(np.arange(n), n + np.arange(m))[1]
-
-
-def per_problem(runs: pd.DataFrame) -> pd.DataFrame:
+def per_problem(runs: pd.DataFrame, precisions: Precisions) -> pd.DataFrame:
     """Mann-Whitney tests of each pair of algorithms on each problem."""
     rows = []
     for problem, group in runs.groupby("problem", sort=False):
-        rank, labels = ranks(group), group["algorithm"].to_numpy()
-        samples = {label: rank[labels == label] for label in dict.fromkeys(labels)}
-        pairs = list(combinations(samples, 2))
-        tests = [rank_test(samples[a], samples[b]) for a, b in pairs]
-        corrected = holm([p for _, p in tests])
-        for (a, b), (a12, p), p_holm in zip(pairs, tests, corrected, strict=True):
-            n, m = len(samples[a]), len(samples[b])
-            least_p = _least_p(n, m)
-            enough = least_p * len(pairs) < ALPHA
+        standing, labels = Standing.of(group), group["algorithm"].to_numpy()
+        pairs, tests = list(combinations(dict.fromkeys(labels), 2)), []
+        for a, b in pairs:
+            both = (labels == a) | (labels == b)
+            rank = standing.among(both).ranks(precisions[problem])
+            first, second = rank[labels[both] == a], rank[labels[both] == b]
+            n, m = len(first), len(second)
+            a12 = (second.sum() - m * (m + 1) / 2) / (n * m)  # Vargha and Delaney's
+            enough = 2 / math.comb(n + m, min(n, m, 50)) * len(pairs) < ALPHA
+            tests.append((a12, mann_whitney(first, second), enough))
+        corrected = holm([p for _, p, _ in tests])
+        for (a, b), (a12, p, enough), p_holm in zip(pairs, tests, corrected, strict=True):
             better = None if p_holm >= ALPHA or not enough else a if a12 > 0.5 else b
             rows.append((problem, a, b, a12, p, p_holm, better, enough))
     columns = ["problem", "a", "b", "a12", "p", "p_holm", "better", "enough_runs"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def algorithm_ranks(runs: pd.DataFrame, rank: np.ndarray) -> dict[str, float]:
+    """The algorithms' ranks on one problem, by the mean rank of their runs."""
+    labels = runs["algorithm"].to_numpy()
+    means = {label: rank[labels == label].mean() for label in dict.fromkeys(labels)}
+    return dict(zip(means, stats.rankdata(list(means.values())), strict=True))
 
 
 @dataclass(frozen=True)
@@ -64,43 +53,65 @@ class Overall:
 
     Attributes:
         ranks: Each algorithm's rank (1 is best) on each problem.
+        blocks: Each problem's block. The instances and dimensions of one BBOB function share
+            one, and any other problem has its own.
         friedman_p: Friedman's test that all algorithms are alike; NaN for fewer than three.
-        pairs: Wilcoxon signed-rank tests on each problem's A12, with Holm's correction.
+        pairs: Wilcoxon signed-rank tests on each block's mean A12, with Holm's correction.
         enough_problems: Whether those tests could detect anything at all.
     """
 
     ranks: pd.DataFrame
+    blocks: pd.Series
     friedman_p: float
     pairs: pd.DataFrame
     enough_problems: bool
 
     @property
+    def n_blocks(self) -> int:
+        """The number of independent problems."""
+        return self.blocks.nunique()
+
+    @property
     def mean_ranks(self) -> pd.Series:
-        """The algorithms, best first."""
-        return self.ranks.mean().sort_values(kind="stable")
+        """The algorithms, best first. Each block weighs the same."""
+        return self.mean_of(self.ranks).sort_values(kind="stable")
+
+    def mean_of(self, table: pd.DataFrame) -> pd.Series:
+        """The mean of each column of a table by problem, with each block weighing the same."""
+        return table.groupby(self.blocks.loc[table.index]).mean().mean()
 
 
-def across_problems(runs: pd.DataFrame, tests: pd.DataFrame, algorithms: list[str]) -> Overall:
-    """`tests` is the table of `per_problem`."""
-    blocks = {}
-    for problem, group in runs.groupby("problem", sort=False):
-        rank, labels = ranks(group), group["algorithm"].to_numpy()
-        if len(set(labels)) == len(algorithms):
-            blocks[problem] = stats.rankdata([rank[labels == a].mean() for a in algorithms])
-    table = pd.DataFrame(list(blocks.values()), list(blocks), algorithms, dtype=float)
-    friedman = math.nan
-    if len(algorithms) > 2 and len(table) > 1:
-        varied = np.ptp(table.to_numpy(), axis=1).any()
-        friedman = float(stats.friedmanchisquare(*table.to_numpy().T).pvalue) if varied else 1.0
-    tests, rows = tests[tests["problem"].isin(blocks)], []
+def across_problems(
+    runs: pd.DataFrame,
+    tests: pd.DataFrame,
+    algorithms: list[str],
+    precisions: Precisions,
+    blocks: Mapping[str, str],
+) -> Overall:
+    """`tests` is the table of `per_problem`, and `blocks` has each problem's block."""
+    ranks = {
+        problem: algorithm_ranks(group, metrics.ranks(group, precisions[problem]))
+        for problem, group in runs.groupby("problem", sort=False)
+        if group["algorithm"].nunique() == len(algorithms)
+    }
+    table = pd.DataFrame(list(ranks.values()), list(ranks), algorithms, dtype=float)
+    block_of = pd.Series([blocks[problem] for problem in ranks], table.index, dtype=object)
+    by_block = table.groupby(block_of).mean().round(12)  # so that equal means tie exactly
+    testable = len(algorithms) > 2 and len(by_block) > 1
+    friedman_p = friedman(by_block.to_numpy()) if testable else math.nan
+    tests, rows = tests[tests["problem"].isin(ranks)], []
     for (a, b), group in tests.groupby(["a", "b"], sort=False):
-        lead = (group["a12"].to_numpy() - 0.5).round(12)  # so that equal leads tie exactly
-        signed = np.sign(lead[lead != 0]) * stats.rankdata(abs(lead[lead != 0]))
-        p = float(stats.wilcoxon(signed).pvalue) if len(signed) > 1 else 1.0
+        a12 = group["a12"].groupby(group["problem"].map(block_of)).mean().to_numpy()
+        p, sign = wilcoxon((a12 - 0.5).round(12))
         wins = (group["better"] == a).sum(), (group["better"] == b).sum()
-        rows.append((a, b, lead.mean() + 0.5, *wins, p, a if signed.sum() > 0 else b))
+        rows.append((a, b, a12.mean(), *wins, p, a if sign > 0 else b))
     pairs = pd.DataFrame(rows, columns=["a", "b", "mean_a12", "wins_a", "wins_b", "p", "better"])
     pairs.insert(6, "p_holm", holm(pairs["p"]))
     pairs["better"] = pairs["better"].where(pairs["p_holm"] < ALPHA, None)
-    least_p = 2.0 ** (1 - min(len(table), 100)) * math.comb(len(algorithms), 2)
-    return Overall(table, friedman, pairs, len(table) > 0 and least_p < ALPHA)
+    enough = len(by_block) >= blocks_needed(len(algorithms))
+    return Overall(table, block_of, friedman_p, pairs, enough)
+
+
+def blocks_needed(n_algorithms: int) -> int:
+    """The fewest blocks on which winning them all is significant."""
+    return math.floor(math.log2(max(math.comb(n_algorithms, 2), 1) / ALPHA)) + 2

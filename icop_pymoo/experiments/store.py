@@ -1,162 +1,300 @@
 """The SQLite file that holds a study."""
 
-import json
+import hashlib
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from .. import _files
 from .._files import PathLike
-from .fingerprint import Fingerprint, changes, digest
-from .plan import Plan
-from .run import Run
+from .description import digest
+from .metrics import Trace
+from .plan import Key
 
-VERSION = 1
-_APPLICATION_ID = b"ICOP"
+VERSION = 2
+_APPLICATION_ID = int.from_bytes(b"ICOP")
 _PATIENCE = 600  # seconds for which a reader and the writer wait for each other
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)};
-PRAGMA user_version = {VERSION};
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE texts (id TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE problems (name TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, facts TEXT NOT NULL);
-CREATE TABLE pairs (
-    problem TEXT, algorithm TEXT, fingerprint TEXT NOT NULL, runs INTEGER NOT NULL,
-    PRIMARY KEY (problem, algorithm)
-);
-CREATE TABLE runs (
-    problem TEXT, algorithm TEXT, run INTEGER, seed INTEGER NOT NULL, n_eval INTEGER NOT NULL,
-    best_f REAL, hit_evaluation INTEGER, status TEXT NOT NULL, error TEXT, versions TEXT NOT NULL,
-    trace_evaluations BLOB NOT NULL, trace_values BLOB NOT NULL,
-    PRIMARY KEY (problem, algorithm, run)
-);
-COMMIT;
-"""
+_MODULUS = 2**128  # of the checksum
 
-Key = tuple[str, str, int]  # problem, algorithm, run
+# What leads to each version from the one before. A new file goes through them all.
+_MIGRATIONS = [
+    [
+        f"PRAGMA application_id = {_APPLICATION_ID}",
+        "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        "CREATE TABLE texts (id TEXT PRIMARY KEY, json TEXT NOT NULL)",
+        """CREATE TABLE problems (
+            name TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, facts TEXT NOT NULL)""",
+        """CREATE TABLE pairs (
+            problem TEXT, algorithm TEXT, fingerprint TEXT NOT NULL, runs INTEGER NOT NULL,
+            PRIMARY KEY (problem, algorithm))""",
+        """CREATE TABLE runs (
+            problem TEXT, algorithm TEXT, run INTEGER, seed INTEGER NOT NULL,
+            n_eval INTEGER NOT NULL, best_f REAL, hit_evaluation INTEGER, status TEXT NOT NULL,
+            error TEXT, versions TEXT NOT NULL,
+            trace_evaluations BLOB NOT NULL, trace_values BLOB NOT NULL,
+            PRIMARY KEY (problem, algorithm, run))""",
+    ],
+    [
+        "ALTER TABLE problems ADD COLUMN exempt TEXT",
+        "ALTER TABLE problems ADD COLUMN evidence TEXT",
+        "ALTER TABLE pairs ADD COLUMN exempt TEXT",
+        "ALTER TABLE pairs ADD COLUMN opening TEXT",
+        "ALTER TABLE runs ADD COLUMN best_x BLOB",
+        "ALTER TABLE runs ADD COLUMN seconds REAL",
+        "ALTER TABLE runs ADD COLUMN reason TEXT",
+        "CREATE TABLE checksum (value TEXT NOT NULL)",
+        "INSERT INTO checksum VALUES ('')",
+    ],
+]
 
 
-def _check_header(path: Path) -> None:
-    """Look before SQLite does, since opening someone else's database can change it."""
+class SettingRow(NamedTuple):
+    """A setting of the whole study, as JSON."""
+
+    name: str
+    value: str
+
+
+class TextRow(NamedTuple):
+    """JSON that many rows share."""
+
+    id: str
+    json: str
+
+
+class ProblemRow(NamedTuple):
+    """`exempt` lists the paths in its fingerprint that evaluation was seen to change."""
+
+    name: str
+    fingerprint: str
+    facts: str
+    exempt: str | None = None
+    evidence: str | None = None
+
+
+class PairRow(NamedTuple):
+    """An algorithm on a problem, and the runs that were planned."""
+
+    problem: str
+    algorithm: str
+    fingerprint: str
+    runs: int
+    exempt: str | None = None
+    opening: str | None = None
+
+
+class RunRow(NamedTuple):
+    """A run. One from version 1 lacks the last three."""
+
+    problem: str
+    algorithm: str
+    run: int
+    seed: int
+    n_eval: int
+    best_f: float | None
+    hit_evaluation: int | None
+    status: str
+    error: str | None
+    versions: str
+    trace_evaluations: bytes
+    trace_values: bytes
+    best_x: bytes | None = None
+    seconds: float | None = None
+    reason: str | None = None
+
+    @property
+    def trace(self) -> Trace:
+        """Its improvements, read-only."""
+        return np.frombuffer(self.trace_evaluations, "<i8"), np.frombuffer(self.trace_values, "<f8")
+
+
+# Each kind of row's table, and the number of leading columns that are its key.
+_TABLES: dict[Any, tuple[str, int]] = {
+    SettingRow: ("settings", 1),
+    TextRow: ("texts", 1),
+    ProblemRow: ("problems", 1),
+    PairRow: ("pairs", 2),
+    RunRow: ("runs", 3),
+}
+
+
+@dataclass
+class Contents:
+    """The rows of each table by their keys, in the order in which they were first written."""
+
+    settings: dict[str, SettingRow] = field(default_factory=dict)
+    texts: dict[str, TextRow] = field(default_factory=dict)
+    problems: dict[str, ProblemRow] = field(default_factory=dict)
+    pairs: dict[tuple[str, str], PairRow] = field(default_factory=dict)
+    runs: dict[Key, RunRow] = field(default_factory=dict)
+
+
+def read(path: PathLike) -> Contents:
+    """One moment of an existing study, which may be running."""
+    _check_is_study(Path(path))
+    with _connected(Path(path)) as connection:
+        return Store(connection, str(path)).contents
+
+
+@contextmanager
+def writing(out: PathLike | None) -> Iterator["Store"]:
+    """The study at `out`, locked against other writers; None: in memory.
+
+    A file is made, or brought to the newest version, only with the first change to it.
+    """
+    path = None if out is None else Path(out).resolve()
+    with ExitStack() as stack:
+        if path is not None:
+            stack.enter_context(_files.exclusive(path))
+            if path.exists() and (path.is_dir() or path.stat().st_size):
+                _check_is_study(path)
+        connection = stack.enter_context(_connected(path))
+        # Reading does not use the indexes, but writing does.
+        if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict)
+        yield Store(connection, str(out))
+
+
+def _check_is_study(path: Path) -> None:
     if path.is_dir():
         raise ValueError(f"{path} is a folder; give the name of a file, such as study.db")
-    with path.open("rb") as file:
-        header = file.read(100)
-    if not header.startswith(b"SQLite format 3\0") or header[68:72] != _APPLICATION_ID:
-        raise ValueError(f"{path} is not an icop_pymoo study, and was left untouched")
-    _files.check_version(path, int.from_bytes(header[60:64]), VERSION)
+    with _reported(path):
+        if _files.application_id(path, _PATIENCE) != _APPLICATION_ID:
+            raise ValueError(f"{path} is not an icop_pymoo study, and was left untouched")
 
 
 @contextmanager
 def _connected(path: Path | None) -> Iterator[sqlite3.Connection]:
     # The rollback journal, not WAL: a study then is one file at rest, and works on a network disk.
-    try:
-        with closing(sqlite3.connect(path or ":memory:", timeout=_PATIENCE)) as connection:
-            connection.execute("PRAGMA trusted_schema = OFF")
-            connection.execute("PRAGMA synchronous = NORMAL")
-            yield connection
-    except sqlite3.DatabaseError as error:
-        raise ValueError(f"{path} is damaged or cannot be used: {error}") from error
-
-
-@contextmanager
-def reading(path: PathLike) -> Iterator[sqlite3.Connection]:
-    """A connection to an existing study, which may be running."""
-    _check_header(Path(path))
-    with _connected(Path(path)) as connection:
+    with (
+        _reported(path),
+        closing(sqlite3.connect(path or ":memory:", _PATIENCE, isolation_level=None)) as connection,
+    ):
+        connection.execute("PRAGMA trusted_schema = OFF")
+        connection.execute("PRAGMA synchronous = NORMAL")
         yield connection
 
 
 @contextmanager
-def writing(out: PathLike | None) -> Iterator["Store"]:
-    """The study at `out`, made if need be and locked against other writers; None: in memory."""
-    path = None if out is None else Path(out).resolve()
-    with ExitStack() as stack:
-        if path is not None:
-            if path.exists() and (path.is_dir() or path.stat().st_size):
-                _check_header(path)
-            stack.enter_context(_files.exclusive(path))
-        connection = stack.enter_context(_connected(path))
-        if not connection.execute("PRAGMA user_version").fetchone()[0]:
-            connection.executescript(_SCHEMA)
-        yield Store(connection, str(out))
+def _reported(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorname", "")
+        if code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC"):
+            raise _files.disk_full(
+                path, "The runs in it are kept: make room, and repeat the call"
+            ) from error
+        if code.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")):
+            raise ValueError(f"{path} cannot be used: {error}") from error
+        raise ValueError(f"{path} is damaged: {error}; restore it from a copy") from error
 
 
 class Store:
-    """The one writer of a study."""
+    """A study's rows, in memory and in its file.
+
+    The checksum is the sum of the hashes of all rows. So a row that is changed, lost or doubled
+    shows, and writing one costs the same however many there are.
+    """
 
     def __init__(self, connection: sqlite3.Connection, label: str) -> None:
-        self.connection, self._label = connection, label
+        self._db, self.label, self.contents = connection, label, Contents()
+        self._checksum = 0
+        try:
+            tables, stored = self._fetch()
+        except UnicodeDecodeError as error:  # in SQLite's own message about a damaged schema
+            raise sqlite3.DatabaseError("its schema is not text") from error
+        for cls, rows in tables.items():
+            for values in rows:
+                if (
+                    not len(cls._fields) - len(cls._field_defaults)
+                    <= len(values)
+                    <= len(cls._fields)
+                ):
+                    raise sqlite3.DatabaseError(f"the table {_TABLES[cls][0]} has other columns")
+                self._hold(cls(*values))
+        if self._version > 1 and stored != [(self._checksum_text(),)]:
+            raise sqlite3.DatabaseError("its checksum does not match its contents")
 
-    def finished(self) -> set[Key]:
-        """The runs that need not be run again."""
-        query = "SELECT problem, algorithm, run FROM runs WHERE status != 'failed'"
-        return set(self.connection.execute(query))
-
-    def register(self, plan: Plan, finished: set[Key]) -> None:
-        """Record the plan, unless it contradicts runs that have finished. All or nothing."""
-        db = self.connection
-        texts = dict(db.execute("SELECT id, json FROM texts"))
-        problems = dict(db.execute("SELECT name, fingerprint FROM problems"))
-        pairs = {row[:2]: row[2] for row in db.execute("SELECT * FROM pairs")}
-        used_pairs = {key[:2] for key in finished}
-        used_problems = {pair[0] for pair in used_pairs}
-        ids: dict[int, str] = {}
-
-        def stored(what: str, new: Fingerprint, old: str | None) -> str:
-            if id(new) not in ids:
-                ids[id(new)] = self._text(json.dumps(new, sort_keys=True))
-            if old is not None and old != ids[id(new)]:
-                self._refuse(what, changes(json.loads(texts[old]), new), "Restore it, rename it")
-            return ids[id(new)]
-
+    def _fetch(self) -> tuple[dict[Any, list[Any]], list[Any] | None]:
+        """All rows and the checksum, in one short transaction: it holds up the writer."""
+        db = self._db
         with db:
-            for name, old in db.execute("SELECT name, value FROM settings").fetchall():
-                if finished and json.loads(old) != plan.settings[name]:
-                    change = f"it was {old} and is now {plan.settings[name]}"
-                    self._refuse(f"the study's {name}", change, "Keep the old value")
-            rows = [(name, json.dumps(value)) for name, value in plan.settings.items()]
-            db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
-            for name, planned in plan.problems.items():
-                old = problems[name] if name in used_problems else None
-                key = stored(f"the problem {name!r} or its budget", planned.fingerprint, old)
-                db.execute(
-                    "INSERT INTO problems VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE "
-                    "SET fingerprint = excluded.fingerprint, facts = excluded.facts",
-                    (name, key, json.dumps(planned.facts)),
-                )
-                for label, (_, described) in planned.algorithms.items():
-                    old = pairs[name, label] if (name, label) in used_pairs else None
-                    db.execute(
-                        "INSERT INTO pairs VALUES (?, ?, ?, ?) ON CONFLICT (problem, algorithm) "
-                        "DO UPDATE SET fingerprint = excluded.fingerprint, "
-                        "runs = max(runs, excluded.runs)",
-                        (
-                            name,
-                            label,
-                            stored(f"the algorithm {label!r}", described.fingerprint, old),
-                            plan.runs,
-                        ),
-                    )
+            db.execute("BEGIN")
+            self._version = db.execute("PRAGMA user_version").fetchone()[0]
+            names = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            if not names and not self._version:
+                return {}, None
+            _files.check_version(self.label, self._version, VERSION)
+            if self._version == 1 and "checksum" in names:
+                raise sqlite3.DatabaseError("its version does not match its tables")
+            tables = {
+                cls: db.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+                for cls, (table, _) in _TABLES.items()
+            }
+            if self._version == 1:
+                return tables, None
+            return tables, db.execute("SELECT value FROM checksum").fetchall()
 
-    def add(self, key: Key, run: Run) -> None:
-        """Store one run, in a transaction of its own."""
-        outcome = run.seed, run.n_eval, run.best_f, run.hit_evaluation, run.status
-        error = run.error and run.error.encode(errors="backslashreplace").decode()
-        trace = run.evaluations.astype("<i8").tobytes(), run.values.astype("<f8").tobytes()
-        with self.connection:
-            row = (*key, *outcome, error, self._text(run.versions), *trace)
-            self.connection.execute(f"REPLACE INTO runs VALUES ({', '.join('?' * len(row))})", row)
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Write all of the block's rows, or none."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            before = self._checksum if self._version == VERSION else None
+            if self._version < VERSION:
+                for statement in (each for step in _MIGRATIONS[self._version :] for each in step):
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {VERSION}")
+            yield
+            if self._checksum != before:
+                self._db.execute("UPDATE checksum SET value = ?", (self._checksum_text(),))
+        self._version = VERSION
 
-    def _text(self, text: str) -> str:
-        """Store a text that many rows share, and return its id."""
-        self.connection.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest(text), text))
-        return digest(text)
-
-    def _refuse(self, what: str, change: str, remedy: str) -> None:
-        raise ValueError(
-            f"{what} has changed since its runs were stored in {self._label}: {change}. "
-            f"{remedy}, or write to another file"
+    def put(self, row: Any) -> None:
+        """Add a row, or replace the one with its key. Call it within a transaction."""
+        table, n_keys = _TABLES[type(row)]
+        if getattr(self.contents, table).get(_key(row)) == row:
+            return
+        columns = row._fields
+        updates = ", ".join(f"{column} = excluded.{column}" for column in columns[n_keys:])
+        self._db.execute(
+            f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) "
+            f"ON CONFLICT ({', '.join(columns[:n_keys])}) DO UPDATE SET {updates}",
+            row,
         )
+        # As it will be read: SQLite turns -0.0 into 0.0, for one.
+        where = " AND ".join(f"{column} = ?" for column in columns[:n_keys])
+        (values,) = self._db.execute(f"SELECT * FROM {table} WHERE {where}", row[:n_keys])
+        if (old := getattr(self.contents, table).get(_key(row))) is not None:
+            self._checksum -= _hash(old)
+        self._hold(type(row)(*values))
+
+    def text_id(self, text: str) -> str:
+        """Put a text that many rows share, and return its id."""
+        self.put(row := TextRow(digest(text), text))
+        return row.id
+
+    def _hold(self, row: Any) -> None:
+        getattr(self.contents, _TABLES[type(row)][0])[_key(row)] = row
+        self._checksum += _hash(row)
+
+    def _checksum_text(self) -> str:
+        return f"{self._checksum % _MODULUS:032x}"
+
+
+def _key(row: Any) -> Any:
+    n_keys = _TABLES[type(row)][1]
+    return row[0] if n_keys == 1 else row[:n_keys]
+
+
+def _hash(row: Any) -> int:
+    """Empty columns are left out, so that a later version may add some."""
+    filled = [(index, value) for index, value in enumerate(row) if value is not None]
+    text = ascii((_TABLES[type(row)][0], filled))
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())

@@ -1,49 +1,102 @@
-"""The target values over which ECDFs and areas are taken, suited to each problem."""
+"""The target values over which ECDFs and areas are taken, suited to each problem.
+
+They begin where a few random points stop: a target that the first evaluation already reaches
+tells no algorithms apart.
+"""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
 from ..problems.bits import BitProblem
+from ..problems.domain import Domain
 from ..problems.icop import ICOP
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
-from ..problems.unitation import Unitation
+from .metrics import HUGE, Trace, best_so_far
 
 N_TARGETS = 51
+_START = 10  # random points, or evaluations of a run, whose best is the easiest target
+_SAMPLE = 200
+_PENALTY_JUMP = 1e4  # from one value to the next, in heights above the least
 
 
 def own_targets(problem: Problem, optimum: float | None, precision: float) -> list[float] | None:
     """The targets that follow from the problem itself, hardest first; None if none do."""
-    if optimum is None:
+    if optimum is None or isinstance(problem, Meta):
         return None
     if isinstance(problem, BBOB | ManyAffineBBOB):  # COCO's
         return _ladder(optimum, precision, 100.0, N_TARGETS).tolist()
-    if isinstance(problem, ICOP):
+    if _evaluates_like(problem, ICOP):
         # Half lead down into the optimum's basin, and half tell the decoys apart.
-        levels = np.unique(problem.values)[1:]
-        basin = _ladder(optimum, precision, levels[0] - optimum if len(levels) else 0.0, 27)
-        return np.unique(
-            [*basin[:-1], optimum + precision, *_spread(levels, 25) + precision]
-        ).tolist()
-    if isinstance(problem, BitProblem):
+        levels, easiest = np.unique(problem.values)[1:], _easiest(problem)
+        basin = _ladder(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
+        decoys = _spread(levels[levels < easiest], 25) + precision
+        return np.unique([*basin[:-1], optimum + precision, *decoys]).tolist()
+    if _evaluates_like(problem, BitProblem):
         levels = np.unique(problem.objective().table)
-        if isinstance(problem, Unitation):  # Levels below a typical first sample say nothing.
-            levels = levels[levels <= -problem.values[problem.n_var // 2]]
+        levels = levels[(levels < _easiest(problem)) | (levels == levels[0])]
         return (_spread(levels, N_TARGETS) + precision).tolist()
     return None
 
 
+def _evaluates_like(problem: Any, cls: Any) -> bool:
+    return isinstance(problem, cls) and type(problem)._evaluate is cls._evaluate
+
+
+def _easiest(problem: Problem) -> float:
+    """The value that a tenth of uniform points reach."""
+    domain, rng = Domain(problem), np.random.default_rng(0)
+    f: list[float] = []
+    while len(f) < _SAMPLE:
+        out: dict[str, Any] = {}
+        problem._evaluate(domain.sample(np.clip(10**6 // problem.n_var, 1, _SAMPLE), rng), out)
+        f += out["F"].tolist()
+    return float(np.quantile(f, 1 / _START, method="lower"))
+
+
 def observed_targets(
-    optimum: float | None, precision: float, binary: bool, first: np.ndarray, best: np.ndarray
+    optimum: float | None, precision: float, binary: bool, traces: Sequence[Trace]
 ) -> np.ndarray:
-    """Targets up to the median first value of the runs, from the optimum or else the best found."""
-    first, best = first[np.isfinite(first)], best[np.isfinite(best)]
-    if not len(first):
+    """Targets from the optimum, or else the best found, up to a typical run's start.
+
+    A run's start is its best value after ten evaluations, or its first that is no penalty.
+    """
+    found = [values[abs(values) < HUGE] for _, values in traces]
+    if not any(map(len, found)):
         return np.array([-np.inf if optimum is None else optimum + precision])
-    floor = best.min() if optimum is None else optimum
-    height = max(float(np.median(first)) - floor, 0.0)
+    floor = np.concatenate(found).min() if optimum is None else optimum
+    penalty, starts = _least_penalty(found, floor + precision, floor), []
+    for trace in traces:
+        ordinary = trace[1][(trace[1] < penalty) & (trace[1] > -HUGE)]
+        if len(ordinary):
+            starts.append(min(ordinary[0], max(best_so_far(trace, np.array(_START)), ordinary[-1])))
+    # Runs that end as they start, such as those of a tiny budget, leave only their first values.
+    above = [start for start in starts if start > floor + precision] or [
+        value for values in found for value in values[values < penalty][:1]
+    ]
+    height = max(float(np.median(above)) - floor, 0.0) if above else 0.0
     if binary:
         return np.unique(floor + precision + np.linspace(0, height, N_TARGETS))
     return _ladder(floor, precision, height, N_TARGETS)
+
+
+def _least_penalty(found: list[np.ndarray], reached: float, floor: float) -> float:
+    """Where the values begin that are not the landscape's own.
+
+    They stand far above a crowd of ordinary values. Or they are one constant: the worst value, if
+    several runs began with it.
+    """
+    values, counts = np.unique(np.concatenate(found), return_counts=True)
+    ordinary = values[values > reached]
+    heights = ordinary - floor
+    for index in np.flatnonzero(heights[1:] / _PENALTY_JUMP > heights[:-1]):
+        # A jump down from the start to a near hit is no sign of a penalty.
+        if 2 * (index + 1) >= len(ordinary) or index >= _START:
+            return float(ordinary[index + 1])
+    return float(values[-1]) if counts[-1] > 1 and len(ordinary) > 1 else HUGE
 
 
 def _ladder(floor: float, precision: float, height: float, count: int) -> np.ndarray:

@@ -1,12 +1,14 @@
 """A study's outcome, and its caveats, in plain words."""
 
-import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from .statistics import ALPHA, holm
+from .leaders import hit_counts, leaders
+from .rank_tests import holm
+from .statistics import ALPHA, blocks_needed
+from .study import OUTDATED
 
 if TYPE_CHECKING:
     from .results import Results
@@ -25,61 +27,114 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def percent(part: int, whole: int) -> str:
+    """'37%'. Only none is 0%, and only all is 100%."""
+    text = f"{part / whole:.0%}"
+    if text == "0%" and part:
+        return "<1%"
+    return ">99%" if text == "100%" and part < whole else text
+
+
 def verdict(results: "Results") -> list[str]:
-    """Sentences whose claims of a difference are wrong in at most 5% of studies."""
+    """Sentences whose claims of significance are wrong in at most 5% of studies."""
     if results.runs.empty:
         return ["No run has finished yet."]
-    if len(results.algorithms) == 1:
-        hits = (results.runs["status"] == "hit").sum()
-        return [
-            f"{results.algorithms[0]} hit the optimum in {hits:,} of "
-            f"{count(len(results.runs), 'run')}. There is no other algorithm to compare it with."
-        ]
     overall = results.overall()
     if overall.ranks.empty:
         return ["No problem has runs of every algorithm yet, so there is nothing to compare."]
-    return _across(results) if overall.enough_problems else _one_by_one(results)
+    if len(results.algorithms) == 1:
+        return [_hit_rates(results), "There is no other algorithm to compare it with."]
+    leading = leaders(results)
+    claims = _across(results, leading) if overall.enough_problems else _one_by_one(results)
+    return [*claims, _who_leads(results, leading), _hit_rates(results), _what_is_ranked(results)]
 
 
-def _across(results: "Results") -> list[str]:
+def problems_compared(results: "Results") -> str:
+    """'24 problems', or '120 problems in 24 blocks'."""
     overall = results.overall()
-    order, problems = overall.mean_ranks, count(len(overall.ranks), "problem")
-    beaten = _beaten(overall.pairs, list(order.index))
+    problems = count(len(overall.ranks), "problem")
+    grouped = overall.n_blocks < len(overall.ranks)
+    return f"{problems} in {count(overall.n_blocks, 'block')}" if grouped else problems
+
+
+def _across(results: "Results", leading: dict[str, list[str]]) -> list[str]:
+    overall, problems = results.overall(), problems_compared(results)
+    beaten = _beaten(overall.pairs, list(overall.mean_ranks.index))
     if not beaten:
         return [
             f"No algorithm is significantly better than another across the {problems}. "
             "That does not show them to be equal."
         ]
-    first = order.index[0]
-    if len(beaten.get(first, [])) == len(order) - 1:
+    first = overall.mean_ranks.index[0]
+    if not all(first in names for names in leading.values()):
+        head = f"No algorithm leads by every measure across the {problems}."
+    elif len(beaten.get(first, [])) == len(results.algorithms) - 1:
         head = f"{first} is best across the {problems}."
     else:
-        head = f"No single algorithm is best across the {problems}; {first} has the best mean rank."
-    return [head, *(f"{a} is significantly better than {listing(b)}." for a, b in beaten.items())]
+        head = f"{first} leads across the {problems}, but not significantly over all the others."
+    claims = [f"By rank, {a} is significantly better than {listing(b)}." for a, b in beaten.items()]
+    return [head, *claims]
 
 
 def _one_by_one(results: "Results") -> list[str]:
-    tests, n_problems = results.tests(), len(results.overall().ranks)
+    tests, overall = results.tests(), results.overall()
     # These sentences span all problems, so the correction must too.
     certain = tests[holm(tests["p"]) < ALPHA]
+    places: dict[tuple[str, str], list[str]] = {}
+    for problem, group in certain.groupby("problem", sort=False):
+        for winner, losers in _beaten(group, results.algorithms).items():
+            places.setdefault((winner, listing(losers)), []).append(problem)
     sentences = [
-        f"On {problem}, {winner} is significantly better than {listing(losers)}."
-        for problem, group in certain.groupby("problem", sort=False)
-        for winner, losers in _beaten(group, results.algorithms).items()
+        f"On {listing(problems)}, {winner} is significantly better than {losers} by rank."
+        for (winner, losers), problems in places.items()
     ]
     if not sentences and not tests["enough_runs"].any():
         sentences = ["There are too few runs to detect any difference; use 10 or more."]
     sentences = sentences or [
         "No significant difference was found. That does not show the algorithms to be equal."
     ]
-    if n_problems > 1:
-        needed = math.floor(math.log2(math.comb(len(results.algorithms), 2) / ALPHA)) + 2
+    if len(overall.ranks) > 1:
+        unit = " blocks" if overall.n_blocks < len(overall.ranks) else ""
         sentences.append(
-            f"{n_problems} problems are too few to detect an overall difference; it takes {needed}."
+            f"{problems_compared(results)} are too few to detect an overall difference; it takes "
+            f"{blocks_needed(len(results.algorithms))}{unit}."
         )
     else:
         sentences.append("One problem is too few to say anything about others.")
     return sentences
+
+
+def _who_leads(results: "Results", leading: dict[str, list[str]]) -> str:
+    criteria: dict[tuple[str, ...], list[str]] = {}
+    for criterion, names in leading.items():
+        criteria.setdefault(tuple(names), []).append(criterion)
+    clauses = [
+        f"the algorithms are level in {listing(what)}"
+        if len(names) == len(results.algorithms)
+        else f"{listing(names)} {'leads' if len(names) == 1 else 'lead'} in {listing(what)}"
+        for names, what in criteria.items()
+    ]
+    return f"Significant or not, {'; '.join(clauses)}."
+
+
+def _hit_rates(results: "Results") -> str:
+    counts = hit_counts(results)
+    if counts.empty:
+        return "No optimum is known, so no run can hit one."
+    counts = counts.loc[
+        (counts["hits"] / counts["runs"]).sort_values(ascending=False, kind="stable").index
+    ]
+    rates = [
+        f"{name} {percent(hits, runs)} ({hits:,} of {runs:,})"
+        for name, hits, runs in counts.itertuples()
+    ]
+    where = ", where it is known" if results.problems["optimum"].isna().any() else ""
+    return f"Runs that hit the optimum{where}: {', '.join(rates)}."
+
+
+def _what_is_ranked(results: "Results") -> str:
+    first = "" if hit_counts(results).empty else "by the evaluations to a hit, and without a hit "
+    return f"Runs are ranked {first}by their final value; values within {results.precision:g} tie."
 
 
 def _beaten(pairs: pd.DataFrame, order: list[str]) -> dict[str, list[str]]:
@@ -97,16 +152,34 @@ def problems_to_heed(results: "Results") -> list[str]:
             f"{count(len(failed), 'run')} of {listing(failed['algorithm'])} failed, the first "
             f"with: {cause}. They rank last, and are tried again when the study is resumed."
         )
-    if len(beyond := runs[runs["beats_optimum"]]):
+    for name, facts in results.facts.items():
+        if facts.get("doubt"):
+            notes.append(f"The stated optimum of {name} is not used: {facts['doubt']}.")
+    if beaten := [name for name, facts in results.facts.items() if "beaten" in facts]:
+        notes.append(
+            f"Runs beat the stated optimum of {listing(beaten)}, so it is wrong and is not used."
+        )
+    if len(beyond := runs[runs["beats_optimum"] & (runs["status"] == "hit")]):
         notes.append(
             f"Runs beat the stated optimum of {listing(beyond['problem'])}, so it is wrong, and "
-            "so are the hits counted there."
+            "so are the hits counted there. Resume the study to have those runs made again."
+        )
+    if len(outdated := runs[runs["reason"] == OUTDATED]):
+        notes.append(
+            f"{count(len(outdated), 'run')} of {listing(outdated['algorithm'])} went by an optimum "
+            "that has changed since, and count as stopped. Resume the study with those algorithms "
+            "to have them made again."
         )
     found = results.versions
     for library in dict.fromkeys(name for versions in found for name in versions):
         if len(seen := {versions[library] for versions in found if library in versions}) > 1:
             notes.append(f"This study mixes versions {listing(sorted(seen))} of {library}.")
     return notes
+
+
+def _first_reason(runs: pd.DataFrame) -> str:
+    reasons = runs["reason"].dropna()
+    return f" (the first: {reasons.iloc[0]})" if len(reasons) else ""
 
 
 def notes(results: "Results") -> list[str]:
@@ -124,7 +197,7 @@ def notes(results: "Results") -> list[str]:
     if len(stopped := runs[runs["status"] == "stopped"]):
         found.append(
             f"{count(len(stopped), 'run')} of {listing(stopped['algorithm'])} stopped before the "
-            "budget was spent, and were not restarted."
+            f"budget was spent, and were not restarted{_first_reason(stopped)}."
         )
     if len(empty := runs[runs["best_f"].isna() & (runs["status"] != "failed")]):
         found.append(
@@ -134,7 +207,12 @@ def notes(results: "Results") -> list[str]:
     if len(unknown := results.problems.index[results.problems["optimum"].isna()]):
         found.append(
             f"The optimum of {listing(unknown)} is unknown: runs there cannot hit, are ranked by "
-            "their best value, and have targets that start from the best value found."
+            "their final value, and have targets that start from the least value found."
+        )
+    if tiny := [name for name, each in results.precisions.items() if each != results.precision]:
+        found.append(
+            f"On {listing(tiny)} a typical run gains less than the precision, so two values there "
+            "tie only within that share of the gain."
         )
     tests = results.tests()
     if len(weak := tests[~tests["enough_runs"].astype(bool)]):

@@ -9,8 +9,8 @@ from pymoo.core.algorithm import Algorithm
 from tqdm import tqdm
 
 from .. import _checks
+from .._isolation import algorithm_seed
 from ..algorithms.budget import run_on_budget
-from ..algorithms.isolation import algorithm_seed
 from .loss import Loss
 from .polish import Polishing, descend
 from .seed_evolution import SeedEvolution
@@ -208,9 +208,9 @@ class Search:
             meter, done = algorithm.problem, False
             self.spent = start + meter.spent
             if meter.improvements and meter.improvements[-1][1] < best:
-                best, values = self.space.judge(meter.best_point, self.space.sample)
+                best, values = self.space.judge(meter.best_evaluation.x, self.space.sample)
                 done = self._settled(values) and self._settled(
-                    self._check(meter.best_point).values, 0.5
+                    self._check(meter.best_evaluation.x).values, 0.5
                 )
             if algorithm.n_iter != generation:  # Local searches take many steps to one.
                 generation = algorithm.n_iter

@@ -12,7 +12,8 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from ..problems.base import check_single_objective, is_binary, is_integer
-from ..problems.optimum import known_optimum
+from ..problems.domain import VALUES
+from ..problems.stated_optimum import stated_points, stated_value
 from .formulas import checked_optima
 from .measures import BUILT_IN, Landscape, Measure
 from .sample import Points, parts, shared_sample
@@ -185,7 +186,7 @@ def _extent(problem: Problem) -> tuple[Any, Any]:
 
 
 def _values(problem: Problem, X: np.ndarray) -> np.ndarray:
-    f = np.ascontiguousarray(problem.evaluate(X, return_values_of=["F"])[:, 0])
+    f = np.ascontiguousarray(problem.evaluate(X, return_values_of=VALUES)[0][:, 0])
     if not np.isfinite(f).all():
         raise ValueError(
             f"{problem.name()} gave NaN or infinity at {np.sum(~np.isfinite(f))} of {len(f)} "
@@ -195,14 +196,14 @@ def _values(problem: Problem, X: np.ndarray) -> np.ndarray:
 
 
 def _verified_optima(problem: Problem, f: np.ndarray) -> np.ndarray | None:
-    optimum = known_optimum(problem)
-    if optimum.points is None:
+    points, value = stated_points(problem), stated_value(problem)
+    if points is None:
         return None
     remedy = "correct the problem, or pass the true optima as optima="
-    if not _inside(problem, optimum.points):
+    if not _inside(problem, points):
         raise WrongOptimum(f"the stated optimum of {problem.name()} lies outside its box; {remedy}")
-    there = _values_at(problem, optimum.points)
-    least = there.min() if optimum.value is None else optimum.value
+    there = _values_at(problem, points)
+    least = there.min() if value is None else value
     slack = _slack(f, least)
     if (worst := np.abs(there - least)).max() > slack:
         raise WrongOptimum(
@@ -214,4 +215,4 @@ def _verified_optima(problem: Problem, f: np.ndarray) -> np.ndarray | None:
             f"the stated optimum of {problem.name()} is wrong: a sampled point has "
             f"f = {f.min():.10g}, below {least:.10g}; {remedy}"
         )
-    return optimum.points
+    return points

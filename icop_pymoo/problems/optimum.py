@@ -1,96 +1,127 @@
-"""The one place where a problem's optimum is looked up."""
+"""The one place where a problem's optimum is looked up, and checked."""
 
+import math
 from dataclasses import dataclass
+from functools import singledispatch
+from typing import NamedTuple
 
 import numpy as np
 from pymoo.core.problem import Problem
-from pymoo.problems.single.schwefel import Schwefel
 
+from .._isolation import isolated
+from .._pickling import Packer
 from .base import is_binary
-from .bits import BitProblem
+from .bits import BitProblem, has_kernel
+from .domain import VALUES, Domain, violation
+from .stated_optimum import stated_points, stated_value
 
 DEFAULT_PRECISION = 1e-8
 
-# The maximum of x sin(sqrt(x)) on [0, 500]. pymoo's Schwefel subtracts it from 418.9829, and
-# claims that this leaves 0.
-_SCHWEFEL_X, _SCHWEFEL_PEAK = 420.96874635998205, 418.9828872724337
+_POINTS_CHECKED = 4  # of the stated optima
+_RANDOM_POINTS = 9  # of which the median is a typical one
+_ROUNDING = 1e-13  # of a value, as a share of it
+_ROUNDED_VIOLATION = 1e-9  # by which a stated point may break the constraints
 
 
 @dataclass(frozen=True)
 class Optimum:
-    """What a problem states about its optimum: the least `value`, and its `points`, one per row."""
+    """A problem's optimum: the least `value`, and its `points`, one per row."""
 
     value: float | None
     points: np.ndarray | None
 
 
-def known_optimum(problem: Problem) -> Optimum:
-    """The optimum that the problem states, with None for each part that it does not.
+class Checked(NamedTuple):
+    """The least value, or None. `doubt` says why a value that the problem states is not used."""
 
-    Shapes are mended, pymoo's Schwefel is corrected, nothing is evaluated, and a lookup that
-    would start one of pymoo's downloads counts as unknown.
+    value: float | None
+    doubt: str | None = None
+
+
+def known_optimum(problem: Problem) -> Optimum:
+    """The optimum that the problem states, with None for each part that is unknown.
+
+    A copy of the problem is evaluated at its stated points. Unless one is feasible and gives the
+    stated value to within 1e-8, the optimum is unknown. So are those of pymoo's optima that are
+    wrong or would be downloaded, and that of a wrapper which changes the values.
 
     Examples:
         >>> from pymoo.problems import get_problem
         >>> known_optimum(get_problem("himmelblau")).points.shape
         (4, 2)
+        >>> known_optimum(get_problem("g5"))
+        Optimum(value=None, points=None)
     """
-    points = _stated(problem, "pareto_set")
-    if _is_schwefel(problem):
-        points = np.full(problem.n_var, _SCHWEFEL_X)
-    if points is not None:
-        if points.size % problem.n_var:
-            raise ValueError(
-                f"pareto_set() of {problem.name()} has shape {points.shape}; it must have one "
-                f"row of {problem.n_var} variables per optimum"
-            )
-        points = points.reshape(-1, problem.n_var)
-    return Optimum(optimal_value(problem), points)
+    points, (value, doubt) = stated_points(problem), checked_value(problem)
+    return Optimum(value, None if doubt else points)
 
 
-def optimal_value(problem: Problem) -> float | None:
-    """`known_optimum(problem).value`, without the cost of listing the points."""
-    if _is_schwefel(problem):
-        return problem.n_var * (418.9829 - _SCHWEFEL_PEAK)
-    front = _stated(problem, "pareto_front")
-    return None if front is None else float(front.min())
+@singledispatch
+def checked_value(problem: Problem, precision: float = DEFAULT_PRECISION) -> Checked:
+    """The stated least value, unless the stated points fail to give it within `precision`."""
+    value = stated_value(problem)
+    if value is None or has_kernel(problem):
+        return Checked(value)
+    domain = Domain(problem)
+    try:
+        if (points := stated_points(problem)) is None:
+            return Checked(value)
+        inside = [x for x in domain.snapped(points[:_POINTS_CHECKED]) if domain.contains(x)]
+        there = _probe(problem, domain.typed(np.array(inside))).min() if inside else math.inf
+    except Exception as error:
+        return Checked(None, f"evaluating its stated point raised {error!r}")
+    if abs(there - value) <= precision:
+        return Checked(value)
+    if abs(there - value) <= _ROUNDING * abs(value):
+        return Checked(float(there))  # which, unlike the stated value, is sure to be reachable
+    if there == math.inf:
+        return Checked(None, "its stated point is not feasible")
+    return Checked(None, f"its stated point gives {there:.12g}, not {value:.12g}")
 
 
-def hit_threshold(problem: Problem, precision: float | None = None) -> float | None:
+def check_default_precision(problem: Problem, optimum: float, name: str, remedy: str) -> None:
+    """Refuse the default precision if a typical random point is already that near the optimum."""
+    try:
+        points = Domain(problem).sample(_RANDOM_POINTS, np.random.default_rng(0))
+        gaps = np.sort(_probe(problem, points)) - optimum
+    except Exception:  # It takes only special points. If it takes none, its runs will say so.
+        return
+    gap = gaps[len(gaps) // 2]
+    if _ROUNDING * abs(optimum) < gap <= DEFAULT_PRECISION:
+        raise ValueError(
+            f"a typical random point of {name} is only {gap:.2g} above its optimum, and so within "
+            f"the default precision of {DEFAULT_PRECISION:g}; rescale its values, or {remedy}"
+        )
+
+
+@singledispatch
+def hit_threshold(problem: Problem) -> float | None:
     """The value at or below which a point counts as optimal, or None if that is unknown.
 
-    By default it lies 1e-8 above the optimum for real vectors. Bit strings must match it, apart
-    from rounding in a problem that is not ours.
+    It lies 1e-8 above the optimum for real vectors. Bit strings must match it, apart from rounding
+    in a problem that is not ours.
     """
-    value = optimal_value(problem)
-    if value is None:
-        return None
-    if precision is not None:
-        return value + precision
-    if isinstance(problem, BitProblem):
+    value = checked_value(problem).value
+    if value is None or isinstance(problem, BitProblem):
         return value
-    return value + (1e-13 * abs(value) if is_binary(problem) else DEFAULT_PRECISION)
+    if is_binary(problem):
+        return value + _ROUNDING * abs(value)
+    check_default_precision(problem, value, problem.name(), "give TargetTermination a value f")
+    return value + DEFAULT_PRECISION
 
 
-def _is_schwefel(problem: Problem) -> bool:
-    return isinstance(problem, Schwefel) and all(
-        getattr(type(problem), name) is getattr(Schwefel, name)
-        for name in ("_evaluate", "_calc_pareto_front")
-    )
+def _probe(problem: Problem, X: np.ndarray) -> np.ndarray:
+    """F at each point, or infinity where it is NaN or infeasible.
 
-
-def _stated(problem: Problem, method: str) -> np.ndarray | None:
-    for cls in type(problem).__mro__:
-        code = getattr(vars(cls).get(f"_calc_{method}"), "__code__", None)
-        if code is not None and "Remote" in code.co_names:  # pymoo's downloader
-            return None
-        if code is not None and "super" not in code.co_names:
-            break
-    try:
-        stated = getattr(problem, method)()
-    except NotImplementedError:
-        return None
-    if stated is None:
-        return None
-    array = np.array(stated, dtype=float)
-    return array if array.size and np.isfinite(array).all() else None
+    Where it can be, a copy is evaluated, so that the problem's own log never holds its optimum.
+    """
+    options = {"return_values_of": VALUES, "return_as_dictionary": True}
+    with isolated(1):
+        try:
+            with Packer().pack(problem).opened() as (twin,):
+                twin.callback = None
+                out = twin.evaluate(X.copy(), **options)
+        except Exception:  # It cannot be copied, or a copy lacks something.
+            out = problem.evaluate(X.copy(), **options)
+    feasible = [violation(out, row) <= _ROUNDED_VIOLATION for row in range(len(X))]
+    return np.where(feasible & ~np.isnan(out["F"][:, 0]), out["F"][:, 0], math.inf)

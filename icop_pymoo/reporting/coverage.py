@@ -66,6 +66,8 @@ def plot_coverage(
     legend(ax, handles, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
     notes = ["On bit strings only FDC counts, and Jump measures like OneMax."] * binary
     if lost := coverage.unplaced(everything):
-        notes.append(f"Unplaced (no known optimum, or flat): {label(listing(lost), 70)}")
+        notes.append(
+            f"Unplaced (no known optimum, flat or not measurable): {label(listing(lost), 70)}"
+        )
     ax.set_xlabel("\n".join([ax.get_xlabel(), *notes]))
     return ax

@@ -6,22 +6,29 @@ from matplotlib.axes import Axes
 
 from ..experiments import metrics
 from ..experiments.results import Results
+from ..experiments.verdict import problems_compared
 from .coverage import plane
 from .style import axes, label, legend, line_style
 
 
 def plot_ecdf(results: Results, problem: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the share of (run, target) pairs reached over time, on one problem or on all."""
+    """Draw the share of (run, target) pairs reached over time, on one problem or on all.
+
+    A dotted line marks each budget: past it, the problems that had it can add nothing.
+    """
     table, ax = results.ecdf(problem), axes(ax)
     lines = [
         ax.step(table.index, table[name], where="post", **line_style(index))[0]
         for index, name in enumerate(results.algorithms)
         if name in table
     ]
+    shown = results.overall().ranks.index if problem is None else [problem]
+    budgets = sorted(set(results.problems["budget"].loc[shown]))
+    ends = [ax.axvline(budget, color="0.3", linestyle=":", linewidth=1) for budget in budgets]
     ax.set(xscale="log", ylim=(0, 1.02), xlabel="Evaluations", ylabel="Share of targets reached")
     ax.set_title(label(problem or ""))
     ax.grid(alpha=0.3)
-    legend(ax, lines, list(table), loc="upper left")
+    legend(ax, [*lines, ends[0]], [*table, "a budget ends"], loc="upper left")
     return ax
 
 
@@ -29,31 +36,51 @@ def plot_convergence(results: Results, problem: str, *, ax: Axes | None = None) 
     """Draw the median best value over time, in a band from the lower to the upper quartile.
 
     A run that has ended keeps its last value. Where the optimum is known, the axis shows the
-    height above it, down to the study's precision.
+    height above it, down to the study's precision. Penalty values lie above the picture.
     """
-    results.targets(problem)  # checks the name
+    targets = results.targets(problem)
     facts, ax = results.problems.loc[problem], axes(ax)
     grid = np.unique(np.geomspace(1, facts["budget"], 150).round())
     known, lines = not np.isnan(facts["optimum"]), {}
     logarithmic = known and not facts["binary"]
+    base, drawn = facts["optimum"] if known else 0.0, [np.empty(0)]
     for index, algorithm in enumerate(results.algorithms):
         curves = [metrics.best_so_far(t, grid) for t in results.traces(problem, algorithm)]
         if not curves:
             continue
-        bands = np.sort(curves, axis=0) - (facts["optimum"] if known else 0)
+        bands = np.sort(curves, axis=0) - base
         bands = bands.clip(min=results.precision or 1e-16) if logarithmic else bands
         low, high = np.quantile(bands, [0.25, 0.75], axis=0, method="inverted_cdf")
+        quartiles = np.array([low, metrics.median(bands), high])
+        low, middle, high = np.where(abs(quartiles) < metrics.HUGE, quartiles, np.nan)
+        drawn += [low, middle, high]
         style = line_style(index)
-        lines[algorithm] = ax.step(grid, np.median(bands, axis=0), where="post", **style)[0]
+        lines[algorithm] = ax.step(grid, middle, where="post", **style)[0]
         ax.fill_between(grid, low, high, step="post", color=style["color"], alpha=0.15, lw=0)
     ax.set(xscale="log", xlim=(1, max(10, facts["budget"])))
     ax.set(xlabel="Evaluations", ylabel="Best F - optimum" if known else "Best F")
-    if logarithmic and any(np.isfinite(line.get_ydata()).any() for line in lines.values()):
-        ax.set_yscale("log")
+    values = np.concatenate(drawn)
+    if len(values := values[~np.isnan(values)]):
+        _fit_view(ax, values, targets - base, logarithmic)
+    if (results.runs["best_f"][results.runs["problem"] == problem] <= -metrics.HUGE).any():
+        ax.set_xlabel(f"Evaluations (values below {-metrics.HUGE:g} are not drawn)")
     ax.set_title(label(problem))
     ax.grid(alpha=0.3)
     legend(ax, list(lines.values()), list(lines), loc="lower left")
     return ax
+
+
+def _fit_view(ax: Axes, values: np.ndarray, targets: np.ndarray, logarithmic: bool) -> None:
+    """Scale the axis to the values, but for those so far above the targets that they hide all."""
+    if logarithmic:
+        ax.set_yscale("log")
+    if not np.isfinite(targets).all() or len(targets) < 2:
+        return
+    ordinary = values[values <= targets[0] + np.ptp(targets) * (1e8 if logarithmic else 100)]
+    if 0 < len(ordinary) < len(values) and np.ptp(ordinary) > 0:
+        low, high = ordinary.min(), ordinary.max()
+        margin = 0.05 * (high - low)
+        ax.set_ylim((low / 2, high * 2) if logarithmic else (low - margin, high + margin))
 
 
 def plot_ranks(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -81,7 +108,7 @@ def plot_ranks(results: Results, *, ax: Axes | None = None) -> Axes:
             reach, bars = last, bars + 1
     ax.set_yticks(range(k), [label(name, 32) for name in names])
     ax.set(xlim=(0.85 - 0.02 * k * bars, k + 0.4), ylim=(k - 0.5, -0.5), xticks=range(1, k + 1))
-    ax.set_xlabel(f"Mean rank over {len(overall.ranks)} problems (1 is best)")
+    ax.set_xlabel(f"Mean rank over {problems_compared(results)} (1 is best)")
     ax.grid(alpha=0.3)
     return ax
 

@@ -36,5 +36,5 @@ def occupied(features: pd.DataFrame) -> set[Cell]:
 
 
 def unplaced(features: pd.DataFrame) -> list[str]:
-    """The problems with no place on the grid: their optimum is unknown or wrong, or f is flat."""
+    """The problems without an FDC: the optimum is unknown or wrong, or f is flat or unmeasured."""
     return list(features.index[features["fdc"].isna()])

@@ -122,7 +122,7 @@ def survey(suite: Suite, arguments: dict[str, Any], progress: bool | None) -> Ga
     features = alike.features(progress=progress and None)
     if lost := coverage.unplaced(features):
         warnings.warn(
-            f"unplaced, since they are flat or have no known optimum: {', '.join(lost)}",
+            f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}",
             stacklevel=3,
         )
     return Gaps(features, binary)

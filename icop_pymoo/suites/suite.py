@@ -8,12 +8,12 @@ from typing import Any, Self
 import pandas as pd
 from pymoo.core.problem import Problem
 
-from .. import _files
+from .. import _checks, _files
 from .._files import PathLike
 from .._progress import progress_bar
-from ..landscape.features import DEFAULT_SAMPLES, Features, WrongOptimum, measure
+from ..landscape.features import DEFAULT_SAMPLES, MIN_SAMPLES, WrongOptimum, measure
 from ..landscape.measures import BUILT_IN
-from ..problems.base import check_single_objective
+from ..problems.base import check_single_objective, is_binary
 from ..problems.records import from_record, to_record
 from . import coverage
 
@@ -69,17 +69,22 @@ class Suite(Mapping[str, Problem]):
     ) -> pd.DataFrame:
         """`measure` every problem: a table of fdc, il, dm and their standard errors, by name.
 
-        Where the `optimum` column says "unknown" or "wrong", FDC and IL are NaN.
+        Where the `optimum` column says "unknown" or "wrong", FDC and IL are NaN. A problem that
+        cannot be measured has "unmeasured" there and no numbers, and a warning says why.
         """
+        _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+        _checks.random_seed(seed)
         errors = [f"{name}_stderr" for name in BUILT_IN]
         rows = {}
         with progress_bar(len(self), "problem", progress) as bar:
             for name, problem in self.items():
-                found, optimum = _measure(name, problem, n_samples, seed)
-                numbers = [*found.values.values(), *found.stderr.values()]
-                if optimum == "wrong":
-                    numbers = [x if i % 3 == 2 else math.nan for i, x in enumerate(numbers)]
-                rows[name] = [*numbers, problem.n_var, found.space, optimum]
+                try:
+                    numbers, optimum = _measure(name, problem, n_samples, seed)
+                except Exception as error:
+                    warnings.warn(f"{name!r} is unplaced: cannot measure it: {error}", stacklevel=2)
+                    numbers, optimum = [math.nan] * 2 * len(BUILT_IN), "unmeasured"
+                space = "binary" if is_binary(problem) else "real"
+                rows[name] = [*numbers, problem.n_var, space, optimum]
                 bar.update()
         columns = [*BUILT_IN, *errors, "n_var", "space", "optimum"]
         return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="problem"), columns)
@@ -142,12 +147,13 @@ def check_names(mapping: Any, what: str) -> None:
             raise TypeError(f"the names of {what} must be non-empty strings, not {name!r}")
 
 
-def _measure(name: str, problem: Problem, n_samples: int, seed: int) -> tuple[Features, str]:
+def _measure(name: str, problem: Problem, n_samples: int, seed: int) -> tuple[list[float], str]:
+    """The measures and then their standard errors; and what is known of the optimum."""
     try:
         found = measure(problem, n_samples=n_samples, seed=seed)
     except WrongOptimum as error:
         warnings.warn(f"{name!r} is unplaced: {error}", stacklevel=3)
-        return measure(problem, n_samples=n_samples, seed=seed, optima="best"), "wrong"
-    except ValueError as error:
-        raise ValueError(f"cannot measure {name!r}: {error}") from error
-    return found, found.optimum
+        found = measure(problem, n_samples=n_samples, seed=seed, optima="best")
+        numbers = [*found.values.items(), *found.stderr.items()]
+        return [value if key == "dm" else math.nan for key, value in numbers], "wrong"
+    return [*found.values.values(), *found.stderr.values()], found.optimum

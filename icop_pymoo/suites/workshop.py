@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from tqdm import tqdm
 
 from .. import _files
 from .._files import PathLike
-from .._parallel import WorkerDied, Workers
+from .._parallel import Workers
+from .._processes import Task, WorkerDied
 from ..generation.evolve import Evolved, evolve_icop
 from ..problems.records import to_record
 from .suite import Suite
@@ -90,7 +92,7 @@ class Workshop:
 
         self._bar.update(sum(order.name in self._made for order in orders))
         todo = [o for o in orders if o.name not in self._made and o.key not in self._rejected]
-        self._workers.run(_evolve, [(order, (order.arguments,)) for order in todo], keep)
+        self._workers.run([Task(o, o.name, partial(_evolve, o.arguments)) for o in todo], keep)
         return {order.name: self._made[order.name] for order in orders if order.name in self._made}
 
     def finish(self, suite: Suite) -> Suite:

@@ -1,0 +1,140 @@
+"""The clock of a run: its seconds, its time limit, and its signs of life."""
+
+import math
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+# Takes the seconds that a run has left, or None while its clock stands still.
+Listener = Callable[[float | None], None]
+
+STALL_SECONDS = 30.0
+_REPORT_EVERY = 0.1
+_local = threading.local()
+
+
+class TimedOut(BaseException):
+    """Ends a run. It is no `Exception`, so that an algorithm's own handlers let it through."""
+
+
+class Stopwatch(event.Listener):
+    """Times its `with` block, apart from compiling, which only a process's first run pays for."""
+
+    def __init__(self, timeout: float | None) -> None:
+        self.seconds = self._started = self._reported = 0.0
+        self._limit = math.inf if timeout is None else timeout
+        self._listener: Listener = getattr(_local, "listener", None) or (lambda left: None)
+        self._thread, self._compiling = threading.get_ident(), 0
+
+    def __enter__(self) -> "Stopwatch":
+        self._outer, _local.stopwatch = getattr(_local, "stopwatch", None), self
+        event.register("numba:compiler_lock", self)
+        self._start()
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
+        self._stop()
+        event.unregister("numba:compiler_lock", self)
+        _local.stopwatch = self._outer
+        if error is None and self.seconds > self._limit:
+            raise TimedOut
+
+    def on_start(self, _: event.Event) -> None:
+        if threading.get_ident() == self._thread:
+            self._compiling += 1
+            if self._compiling == 1:
+                self._stop()
+
+    def on_end(self, _: event.Event) -> None:
+        if threading.get_ident() == self._thread:
+            self._compiling -= 1
+            if self._compiling == 0:
+                self._start()
+
+    def check(self, evaluated: bool) -> None:
+        """Raise TimedOut if the time is up. An evaluation is a sign of life."""
+        now = time.perf_counter()
+        left = self._limit - self.seconds - (now - self._started)
+        if left < 0:
+            raise TimedOut
+        if evaluated and now - self._reported > _REPORT_EVERY:
+            self._reported = now
+            self._listener(left)
+
+    def _start(self) -> None:
+        self._listener(self._limit - self.seconds)
+        self._started = self._reported = time.perf_counter()
+
+    def _stop(self) -> None:
+        self.seconds += time.perf_counter() - self._started
+        self._listener(None)
+
+
+def check(*, evaluated: bool) -> None:
+    """Check this thread's stopwatch, if it has one."""
+    if (stopwatch := getattr(_local, "stopwatch", None)) is not None:
+        stopwatch.check(evaluated)
+
+
+def listen(listener: Listener | None) -> None:
+    """Have this thread's stopwatches report to `listener`."""
+    _local.listener = listener
+
+
+class Watch:
+    """Follows the stopwatch of one task after another, and names a task that has gone silent."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.deadline = math.inf  # on time.monotonic()
+        self._heard: float | None = None
+        self._longest = 0.0  # of the silences that ended
+        self._named = False
+
+    def follow(self, name: str) -> None:
+        """Turn to the next task."""
+        self.name, self.deadline, self._heard, self._named = name, math.inf, None, False
+
+    def hear(self, left: float | None) -> None:
+        """A `Listener`."""
+        now = time.monotonic()
+        if self._heard is not None:
+            self._longest = max(self._longest, now - self._heard)
+        self._heard = None if left is None else now
+        self.deadline = math.inf if left is None else now + left
+
+    def warn_if_stalled(self) -> None:
+        """Warn once, when a silence is long both in itself and beside the earlier ones."""
+        heard = self._heard
+        if heard is None or self._named:
+            return
+        if (silence := time.monotonic() - heard) > max(STALL_SECONDS, 10 * self._longest):
+            self._named = True
+            warnings.warn(
+                f"{self.name} has finished no evaluation for {silence:.0f} s. If it hangs, "
+                "interrupt the study, and repeat the call with timeout= and without n_jobs=1",
+                stacklevel=1,
+            )
+
+
+@contextmanager
+def watched() -> Iterator[Watch]:
+    """A watch on this thread's stopwatches, kept by another thread."""
+    watch, done = Watch(), threading.Event()
+
+    def keep() -> None:
+        while not done.wait(STALL_SECONDS / 30):
+            watch.warn_if_stalled()
+
+    outer = getattr(_local, "listener", None)
+    listen(watch.hear)
+    threading.Thread(target=keep, daemon=True).start()
+    try:
+        yield watch
+    finally:
+        done.set()
+        listen(outer)

@@ -1,0 +1,110 @@
+"""Making any code reproducible, even if it draws on global or unseeded generators."""
+
+import pickle
+import random
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from ._compile import one_thread
+
+GENERATORS = (np.random.Generator, np.random.BitGenerator, np.random.RandomState, random.Random)
+GLOBAL_GENERATORS: tuple[Any, Any] = random._inst, np.random.mtrand._rand
+TURN = threading.RLock()  # held by the thread that is using the process's global state
+
+
+def algorithm_seed(entropy: int) -> int:
+    """A seed that every algorithm takes. CMAES ignores 0, and counts up to a limit of 2**32."""
+    return 1 + entropy % (2**31 - 1)
+
+
+@contextmanager
+def isolated(seed: int, generators: Sequence[Any] = ()) -> Iterator[Callable[[], bytes]]:
+    """Take a turn with the process's random state: seed it, and afterwards put it back.
+
+    CMAES uses numpy's global generator, and PatternSearch makes new ones without a seed.
+    `generators` are those that a problem or an algorithm keeps for itself: unless they are seeded
+    too, every copy repeats the same numbers. BLAS is held to one thread, since its rounding
+    depends on their number.
+
+    Yields a function whose result changes whenever a random number has been drawn.
+    """
+    with TURN, one_thread(), ExitStack() as stack:
+        made = stack.enter_context(_seeding_new_generators(seed))
+        stack.callback(np.random.set_state, np.random.get_state())
+        stack.callback(random.setstate, random.getstate())
+        np.random.seed([seed, 1])  # apart from the seed itself, which CMAES gives to it
+        random.seed(seed)
+        for index, generator in enumerate(generators):
+            _reseed(generator, np.random.SeedSequence([seed, 2, index]), stack)
+
+        def state() -> bytes:
+            own = [_state(generator) for generator in generators]
+            return pickle.dumps([np.random.get_state(), random.getstate(), own, made])
+
+        yield state
+
+
+def _state(generator: Any) -> Any:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    if isinstance(generator, np.random.RandomState):
+        return generator.get_state(legacy=False)
+    return getattr(generator, "bit_generator", generator).state
+
+
+def _reseed(generator: Any, entropy: np.random.SeedSequence, stack: ExitStack) -> None:
+    if isinstance(generator, random.Random):
+        stack.callback(generator.setstate, _state(generator))
+        generator.seed(entropy.generate_state(4).tobytes())
+    elif isinstance(generator, np.random.RandomState):
+        stack.callback(generator.set_state, _state(generator))
+        generator.seed(entropy.generate_state(4))
+    else:
+        bits = getattr(generator, "bit_generator", generator)
+        stack.callback(setattr, bits, "state", bits.state)
+        bits.state = type(bits)(entropy).state
+
+
+@contextmanager
+def _seeding_new_generators(seed: int) -> Iterator[list[int]]:
+    """Give this thread's new, unseeded generators their entropy from `seed`.
+
+    All of numpy's take it from `randbits`, and Python's call their `seed` method, under whatever
+    name they were imported. Yields a list that holds the number of the latest one.
+    """
+    owner, imports, made = threading.get_ident(), _imports_under_way(), [-1]
+    numpy_source: Any = np.random.bit_generator
+    randbits, python_seed, global_seed = numpy_source.randbits, random.Random.seed, random.seed
+
+    def next_entropy() -> list[int] | None:
+        # A module is imported in a process's first run only, so what it makes must not count.
+        if threading.get_ident() != owner or _imports_under_way() > imports:
+            return None
+        made[0] += 1
+        return [seed, 0, 0, 0, made[0]]  # the stream of that child of SeedSequence(seed)
+
+    def seed_python(self: random.Random, a: Any = None, version: int = 2) -> None:
+        if a is None and (entropy := next_entropy()):
+            a = repr(entropy)
+        python_seed(self, a, version)
+
+    try:
+        numpy_source.randbits = lambda bits: next_entropy() or randbits(bits)
+        random.Random.seed = seed_python  # type: ignore[method-assign]
+        random.seed = GLOBAL_GENERATORS[0].seed
+        yield made
+    finally:
+        numpy_source.randbits, random.seed = randbits, global_seed
+        random.Random.seed = python_seed  # type: ignore[method-assign]
+
+
+def _imports_under_way() -> int:
+    """How many imports the calling code is inside."""
+    frames = traceback.walk_stack(sys._getframe())
+    return sum(frame.f_code.co_name == "_find_and_load" for frame, _ in frames)

@@ -1,0 +1,123 @@
+"""Whose code a definition is, and what can be read from that code."""
+
+import ast
+import dis
+import linecache
+import sys
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+_VERSIONED = {"icop_pymoo", "pymoo", "numpy", "scipy", "pandas", "numba", "cma", "ioh", "autograd"}
+
+
+def text(code: CodeType) -> str:
+    """The source without comments or layout; failing that, the bytecode."""
+    tree = _tree(code)
+    return bytecode(code) if tree is None else ast.unparse(tree)
+
+
+def bytecode(code: CodeType) -> str:
+    """The code as it runs, without its file or line numbers."""
+    constants = [
+        bytecode(c)
+        if isinstance(c, CodeType)
+        else repr(sorted(map(repr, c)) if isinstance(c, frozenset) else c)
+        for c in code.co_consts
+    ]
+    return repr((code.co_code.hex(), code.co_names, constants))
+
+
+def names(code: CodeType, *operations: str) -> set[str]:
+    """The names that the code gives to these bytecode operations."""
+    return {name for operation, name in _instructions(code) if operation in operations}
+
+
+def imports(function: FunctionType) -> list[ModuleType]:
+    """The user's modules that the function imports when it runs, if they are loaded already."""
+    package, wanted = function.__globals__.get("__package__") or "", set()
+    for name in names(function.__code__, "IMPORT_NAME"):
+        for parts in (name.split("."), f"{package}.{name}".split(".")):  # absolute, or relative
+            wanted |= {".".join(parts[:end]) for end in range(1, len(parts) + 1)}
+    return [sys.modules[name] for name in sorted(wanted) if is_users(sys.modules.get(name))]
+
+
+def is_library(definition: Any) -> bool:
+    """Whether a module, class or function is Python's, or of a library whose version we record."""
+    package = _module_name(definition).partition(".")[0]
+    # A user's own `test.py` or `code.py` may shadow a standard module.
+    standard = package in sys.modules and (_file(package) or sys.base_prefix).startswith(
+        sys.base_prefix
+    )
+    return package in _VERSIONED or (package in sys.stdlib_module_names and standard)
+
+
+def is_installed(definition: Any) -> bool:
+    """Whether a module, class or function comes from Python or from any installed package."""
+    module = _module_name(definition)
+    return is_library(definition) or (module != "__main__" and "-packages" in _file(module))
+
+
+def is_users(module: Any) -> bool:
+    """Whether this is a module of Python source that has not been installed."""
+    if not isinstance(module, ModuleType) or is_installed(module):
+        return False
+    return module.__name__ == "__main__" or (_file(module.__name__) or ".py").endswith(".py")
+
+
+def _module_name(definition: Any) -> str:
+    if isinstance(definition, ModuleType):
+        return definition.__name__
+    return getattr(definition, "__module__", None) or ""
+
+
+def _file(module: str) -> str:
+    """The module's file; or its package's, if it has none; or its folder."""
+    for name in (module, module.partition(".")[0]):
+        attributes = getattr(sys.modules.get(name), "__dict__", {})
+        if file := attributes.get("__file__"):
+            return file
+    folders = list(attributes.get("__path__", []))
+    return f"{folders[0]}/__init__.py" if folders else ""
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+@lru_cache(maxsize=4096)
+def _instructions(code: CodeType) -> list[tuple[str, str]]:
+    return [(i.opname, str(i.argval)) for part in _nested(code) for i in dis.get_instructions(part)]
+
+
+def _tree(code: CodeType) -> ast.AST | None:
+    """The function's source, unless it has none or the file has changed since it was loaded."""
+    linecache.checkcache(code.co_filename)
+    definitions = _definitions("".join(linecache.getlines(code.co_filename)))
+    return definitions.get((code.co_name, bytecode(code)))
+
+
+@lru_cache(maxsize=64)
+def _definitions(source: str) -> dict[tuple[str, str], ast.AST]:
+    """Each `def` of a file, by its name and the bytecode that it compiles to."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(source)
+            compiled = compile(module, "", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        return {}
+    nodes = {
+        (node.name, min([node.lineno, *(d.lineno for d in node.decorator_list)])): node
+        for node in ast.walk(module)
+        if isinstance(node, ast.FunctionDef)
+    }
+    return {
+        (code.co_name, bytecode(code)): nodes[code.co_name, code.co_firstlineno]
+        for code in _nested(compiled)
+        if (code.co_name, code.co_firstlineno) in nodes
+    }

@@ -1,0 +1,120 @@
+"""What a problem says about its optimum, without the claims of pymoo that are known to be wrong."""
+
+from typing import Any
+
+import numpy as np
+from pymoo.core.meta import Meta
+from pymoo.core.problem import Problem
+
+from .domain import Domain
+
+# The maximum of x sin(sqrt(x)) on [0, 500]. pymoo's Schwefel subtracts it from 418.9829, and
+# claims that this leaves 0.
+_SCHWEFEL_X, _SCHWEFEL_PEAK = 420.96874635998205, 418.9828872724337
+
+_WRONG = {
+    # Points that are feasible at pymoo's own tolerance beat these by more than 1e-8.
+    *("G3", "G5", "G10", "G13", "G17", "G18", "G22", "G23"),
+    # Their stated points are infeasible, or their values rounded below what can be reached.
+    *("G16", "G20", "CantileveredBeam", "PressureVessel"),
+    # It states a rounded best known value.
+    "MOPTA08",
+}
+# The wrappers that leave the values as they are. Any other has an optimum of its own.
+_TRANSPARENT = {
+    *("AutomaticDifferentiation", "ElementwiseAutomaticDifferentiation"),
+    *("ComplexNumberGradient", "ConstraintsFromBounds"),
+}
+_STATEMENTS = ("_calc_pareto_front", "pareto_front")
+
+
+def stated_value(problem: Problem) -> float | None:
+    """The least value that the problem states, if it does."""
+    front = _stated(problem, "pareto_front")
+    return None if front is None else float(front.min())
+
+
+def stated_points(problem: Problem) -> np.ndarray | None:
+    """The optima that the problem states, one per row, if it does."""
+    points = _stated(problem, "pareto_set")
+    if points is not None and points.size % problem.n_var:
+        raise ValueError(
+            f"pareto_set() of {problem.name()} has shape {points.shape}; it must have one "
+            f"row of {problem.n_var} variables per optimum"
+        )
+    return None if points is None else points.reshape(-1, problem.n_var)
+
+
+def _stated(problem: Problem, method: str) -> np.ndarray | None:
+    if isinstance(problem, Meta):
+        return _stated_by_wrapper(problem, method)
+    source = _pymoo_source(problem)
+    if _downloads(problem, method) or (source and not _holds(problem, source)):
+        return None
+    if source and source.__name__ == "Schwefel":
+        least = problem.n_var * (418.9829 - _SCHWEFEL_PEAK)
+        return np.array(least) if method == "pareto_front" else np.full(problem.n_var, _SCHWEFEL_X)
+    return _array(getattr(problem, method))
+
+
+def _stated_by_wrapper(problem: Any, method: str) -> np.ndarray | None:
+    """A wrapper inherits the inner problem's methods, and even its cached answers."""
+    wrapper = type(problem).__bases__[0]
+    if wrapper.__module__.startswith("pymoo."):
+        return _stated(problem.__object__, method) if wrapper.__name__ in _TRANSPARENT else None
+    for name in (method, f"_calc_{method}"):
+        if getattr(wrapper, name, None) not in (None, getattr(Problem, name)):
+            return _array(getattr(problem, name))
+    return None
+
+
+def _pymoo_source(problem: Problem) -> type | None:
+    """The benchmark of pymoo whose statement of its optimum this problem has, or inherits."""
+    for cls in type(problem).__mro__:
+        if cls.__module__.startswith("pymoo.problems.single."):
+            return cls
+        if vars(cls).keys() & _STATEMENTS:
+            break
+    return None
+
+
+def _holds(problem: Any, source: type) -> bool:
+    """Whether that statement is right, with this problem's parameters and bounds."""
+    name = source.__name__
+    if name in _WRONG or (name == "G2" and problem.n_var != 20):
+        return False
+    if name == "Rastrigin":
+        return problem.A >= 0
+    if name == "Ackley":
+        return problem.a >= 0 and problem.b >= 0
+    if name == "Schwefel":  # It falls lower outside its box.
+        return _within(problem, -500, 500)
+    if source.__module__.endswith(".g") and name != "G":
+        return _within(problem, *source().bounds())
+    return True
+
+
+def _within(problem: Problem, xl: Any, xu: Any) -> bool:
+    lower, upper = Domain(problem).bounds
+    return bool(np.all(lower >= xl) and np.all(upper <= xu))
+
+
+def _downloads(problem: Problem, method: str) -> bool:
+    for cls in type(problem).__mro__:
+        code = getattr(vars(cls).get(f"_calc_{method}"), "__code__", None)
+        if code is not None and "Remote" in code.co_names:  # pymoo's downloader
+            return True
+        if code is not None and "super" not in code.co_names:
+            break
+    return False
+
+
+def _array(method: Any) -> np.ndarray | None:
+    try:
+        stated = np.array(method())
+    except NotImplementedError:
+        return None
+    if stated.dtype == object and not all(np.isscalar(entry) for entry in stated.flat):
+        return None  # None, or the mappings of a problem with mixed variables
+    array = stated.astype(float)
+    return array if array.size and np.isfinite(array).all() else None
