@@ -2,13 +2,17 @@
 
 import csv
 import itertools
+import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 
-from icop_pymoo import Results
+from icop_pymoo import Results, compare
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -52,6 +56,39 @@ class Function(Problem):
 
 def bowl(X):
     return ((X - 0.3) ** 2).sum(axis=1)
+
+
+class Simulation(Problem):
+    """A setting beside a key that evaluation writes. A stored study holds this very source."""
+
+    def __init__(self, load):
+        super().__init__(n_var=2, xl=-5, xu=5)
+        self.inputs = {"load": load}
+        self.calls = 0
+
+    def _evaluate(self, X, out, *args, **kwargs):
+        self.inputs["x"] = X
+        self.calls += len(X)
+        out["F"] = (X**2).sum(axis=1) + self.inputs["load"] + float(os.environ.get("EXTRA", 0))
+
+
+class Visits(Algorithm):
+    """Evaluates the given points in turn, and then the last again and again."""
+
+    def __init__(self, *points):
+        super().__init__()
+        self.points = list(points)
+
+    def _infill(self):
+        x = self.points.pop(0) if len(self.points) > 1 else self.points[0]
+        return Population.new(X=np.array([x]))
+
+    _initialize_infill = _infill
+
+
+def small_study(problem, algorithm=None, **options):
+    options = {"budget": 100, "runs": 1, "n_jobs": 1, **options}
+    return compare({"p": problem}, {"a": algorithm or DE(pop_size=10)}, **options)
 
 
 def fake_results(cells, budget=100, optimum=0.0):

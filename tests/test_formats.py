@@ -1,14 +1,30 @@
 """Files as each released format version wrote them. They are never regenerated."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import DATA
+from helpers import DATA, Function, Simulation, bowl
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.pattern import PatternSearch
+from pymoo.problems import get_problem
 
-from icop_pymoo import ICOP, CompactGA, Jump, Results, Suite, compare, load_lineup, run_recipe
+from icop_pymoo import (
+    ICOP,
+    CompactGA,
+    Jump,
+    Results,
+    Suite,
+    compare,
+    get_suite,
+    load_lineup,
+    run_recipe,
+)
 
 FORMATS = DATA / "formats"
+pytestmark = pytest.mark.filterwarnings("ignore:This study mixes versions")
 
 
 def test_problem_version_1():
@@ -27,12 +43,60 @@ def test_suite_version_1():
     )
 
 
-@pytest.mark.filterwarnings("ignore:This study mixes versions")
 def test_study_version_1_opens_and_resumes(tmp_path):
     path = shutil.copy(FORMATS / "study-1.db", tmp_path)
     assert np.array_equal(Results.load(path).trace("jump", "cGA", 0), [[1, 29], [-8, -10]])
     study = {"jump": Jump(8, 2)}, {"cGA": CompactGA(8)}
     assert len(compare(*study, budget=300, runs=4, n_jobs=1, out=path).runs) == 4
+
+
+@pytest.fixture
+def own(tmp_path):
+    """Resumes a study of users' problems, of a wrong optimum and of two BBOB instances."""
+
+    def call(problems, F=0.5, **options):
+        algorithms = {"DE": DE(pop_size=10, F=F), "pattern": PatternSearch()}
+        options = {"budget": 120, "runs": 3, "n_jobs": 1, "out": call.path, **options}
+        return compare(problems, algorithms, **options)
+
+    call.path = shutil.copy(FORMATS / "study-1-own.db", tmp_path)
+    return call
+
+
+def test_study_version_1_opens_whole_and_unchanged(own):
+    results = Results.load(own.path)
+    assert len(results.runs) == 20 and results.runs.hit_evaluation[14] == 114
+    assert results.overall().n_blocks == 4 and results.timings().seconds.isna().all()
+    assert "so are the hits counted there" in " ".join(results.notes())
+    with pytest.raises(ValueError, match="not kept by version 1"):
+        results.best_x("simulation", "DE", 0)
+    assert Path(own.path).read_bytes() == (FORMATS / "study-1-own.db").read_bytes()
+
+
+def test_study_version_1_resumes_to_what_a_new_one_gives(own):
+    bbob = get_suite("bbob", n_var=2, instances=2).filter(lambda _, p: p.function == 1)
+    problems = {"simulation": Simulation(1), "g3": get_problem("g3", n_var=2)}
+    problems |= {"beaten": Function(bowl, optimum=0.2), **bbob}
+    own({"simulation": problems["simulation"]}, runs=2)
+    assert problems["simulation"].calls == 5
+    with pytest.warns(UserWarning, match="beat the stated optimum of beaten"):
+        resumed, new = own(problems), own(problems, out=None)
+    for results in (resumed, Results.load(own.path)):
+        pd.testing.assert_frame_equal(results.runs, new.runs)
+    assert resumed.best_x("simulation", "DE", 2).shape == (2,)
+
+
+def test_study_version_1_refuses_a_change(own, monkeypatch):
+    with pytest.raises(ValueError, match=r"F\S* was 0\.5 and is now 0\.9"):
+        own({"simulation": Simulation(1)}, F=0.9)
+    with pytest.raises(ValueError, match=r"'simulation'.* has changed.* now reaches"):
+        own({"simulation": Simulation(100)})  # Its fingerprint has no `load`.
+    with pytest.raises(ValueError, match="Include an algorithm"):
+        compare({"simulation": Simulation(100)}, {"new": DE()}, budget=120, n_jobs=1, out=own.path)
+    monkeypatch.setenv("EXTRA", "1e-6")
+    with pytest.raises(ValueError, match="now reaches"):
+        own({"simulation": Simulation(1)})
+    assert Path(own.path).read_bytes() == (FORMATS / "study-1-own.db").read_bytes()
 
 
 def test_lineup_and_recipe_version_1():

@@ -59,6 +59,11 @@ def check_algorithm(algorithm: Any, label: str) -> None:
         raise TypeError(f"{label} must be a pymoo Algorithm such as DE(), not {algorithm!r}")
     if algorithm.problem is not None:
         raise ValueError(f"{label} was already set up on a problem; pass a new one")
+    if limits.is_cmaes(algorithm) and not algorithm.parallelize:
+        raise ValueError(
+            f"{label} has parallelize=False, with which pymoo's CMAES hangs before it asks for a "
+            "point; leave that option out"
+        )
     held: dict[int, Any] = {id(algorithm.callback): None}  # which may hold a log of earlier runs
     try:
         copy.deepcopy(algorithm, held)

@@ -14,6 +14,7 @@ from pymoo.termination.default import (
     DefaultSingleObjectiveTermination,
 )
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
+from pymoo.termination.max_gen import MaximumGenerationTermination
 from pymoo.util.misc import termination_from_tuple
 
 from .base import BitAlgorithm
@@ -44,6 +45,8 @@ def set_up(algorithm: Algorithm, meter: Meter, budget: int, seed: int) -> None:
         algorithm.max_iteration = max(algorithm.max_iteration, needed)
     given = {name: options[name] for name in _CMA_LIMITS if name in options}
     algorithm.setup(meter, termination=own or _Budget(meter, budget), seed=seed)
+    if own is None and type(algorithm.termination) is MaximumGenerationTermination:
+        algorithm.termination.n_max_gen += 1  # RVEA has made it from the budget, one too few.
     for name, limit in given.items():  # CMAES has overwritten them from the termination.
         options[name] = limit if isinstance(limit, str) else min(limit, options[name])
 
@@ -52,10 +55,14 @@ def _is_pymoos(cls: type) -> bool:
     return cls.__module__.startswith("pymoo.algorithms.")
 
 
+def is_cmaes(algorithm: Algorithm) -> bool:
+    """Whether it is pymoo's CMAES. Importing that class would import pyplot."""
+    return any(_is_pymoos(c) and c.__name__ == "CMAES" for c in type(algorithm).__mro__)
+
+
 def _cma_options(algorithm: Algorithm) -> dict:
-    """The keywords that pymoo's CMAES hands on to pycma. Importing it would import pyplot."""
-    is_cmaes = any(_is_pymoos(c) and c.__name__ == "CMAES" for c in type(algorithm).__mro__)
-    return algorithm.options if is_cmaes else {}
+    """The keywords that pymoo's CMAES hands on to pycma."""
+    return algorithm.options if is_cmaes(algorithm) else {}
 
 
 @cache

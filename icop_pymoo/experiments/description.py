@@ -95,7 +95,7 @@ class Walk:
 
     def _reference(self, value: Any) -> str | int:
         if id(value) not in self._seen:
-            reference: str | int | None = simple(value)
+            reference: str | int | None = self.text(value)
             if reference is None:
                 reference = len(self.found.fingerprint)
                 self.found.fingerprint.append(Node(OBJECT, None, {}))
@@ -137,6 +137,10 @@ class Walk:
             return kind, None, {"class": type(value), **_settings(value)}
         self.found.custom = True
         return OBJECT, None, self.other(value)
+
+    def text(self, value: Any) -> str | None:
+        """The text of a value that has no parts."""
+        return simple(value)
 
     def entries(self, mapping: Mapping[Any, Any]) -> dict[str, Any]:
         """A mapping's values by the text of their keys; where a key has none, by position."""
@@ -186,6 +190,13 @@ class Walk:
 
 def simple(value: Any) -> str | None:
     """A short text for a scalar or a table of numbers; None for anything else."""
+    if isinstance(value, list | tuple) and not _may_be_table(value):
+        return None
+    return short_text(value)
+
+
+def short_text(value: Any) -> str | None:
+    """`simple`, with numpy left to judge any list, however long that takes."""
     text = _text(value)
     return text if text is None or len(text) <= 60 else digest(text)
 
@@ -201,7 +212,7 @@ def _text(value: Any) -> str | None:
         return None if _source.is_users(value) else value.__name__
     if isinstance(value, types.BuiltinFunctionType | np.ufunc):
         return None if isinstance(getattr(value, "__self__", None), GENERATORS) else value.__name__
-    if isinstance(value, list | tuple | np.ndarray) and _may_be_table(value):
+    if isinstance(value, list | tuple | np.ndarray):
         with suppress(ValueError, TypeError):
             array = np.asarray(value)
             if array.dtype.kind in "biufc":

@@ -12,7 +12,7 @@ from typing import Any
 
 import joblib
 
-from .description import OWN, Walk, digest, simple
+from .description import OWN, Walk, digest, short_text
 from .fingerprint import Change
 
 FingerprintV1 = dict[str, str]
@@ -57,6 +57,9 @@ def _prefixes(path: str) -> list[str]:
 class _WalkV1(Walk):
     """Keys, members of sets and other libraries' objects go by a hash of their pickle."""
 
+    def text(self, value: Any) -> str | None:
+        return short_text(value)
+
     def entries(self, mapping: Mapping[Any, Any]) -> dict[str, Any]:
         return {k if isinstance(k, str) else _hashed(k): v for k, v in mapping.items()}
 
@@ -68,7 +71,7 @@ class _WalkV1(Walk):
 
 
 def _hashed(value: Any) -> str:
-    if (text := simple(value)) is not None:
+    if (text := short_text(value)) is not None:
         return text
     try:
         return digest(joblib.hash(value))

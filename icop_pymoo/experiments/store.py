@@ -176,8 +176,17 @@ def _connected(path: Path | None) -> Iterator[sqlite3.Connection]:
         closing(sqlite3.connect(path or ":memory:", _PATIENCE, isolation_level=None)) as connection,
     ):
         connection.execute("PRAGMA trusted_schema = OFF")
-        connection.execute("PRAGMA synchronous = NORMAL")
+        with _schema_as_text():
+            connection.execute("PRAGMA synchronous = NORMAL")  # It reads the schema.
         yield connection
+
+
+@contextmanager
+def _schema_as_text() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:  # in a column's name, or in SQLite's message about it
+        raise sqlite3.DatabaseError("its schema is not text") from error
 
 
 @contextmanager
@@ -205,17 +214,12 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, label: str) -> None:
         self._db, self.label, self.contents = connection, label, Contents()
         self._checksum = 0
-        try:
+        with _schema_as_text():
             tables, stored = self._fetch()
-        except UnicodeDecodeError as error:  # in SQLite's own message about a damaged schema
-            raise sqlite3.DatabaseError("its schema is not text") from error
         for cls, rows in tables.items():
+            required = len(cls._fields) - len(cls._field_defaults)
             for values in rows:
-                if (
-                    not len(cls._fields) - len(cls._field_defaults)
-                    <= len(values)
-                    <= len(cls._fields)
-                ):
+                if not required <= len(values) <= len(cls._fields):
                     raise sqlite3.DatabaseError(f"the table {_TABLES[cls][0]} has other columns")
                 self._hold(cls(*values))
         if self._version > 1 and stored != [(self._checksum_text(),)]:

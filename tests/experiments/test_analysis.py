@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 
 from icop_pymoo import ICOP, CompactGA, Jump, compare
 from icop_pymoo.experiments import metrics
-from icop_pymoo.experiments.statistics import holm
+from icop_pymoo.experiments.rank_tests import holm
 
 
 def test_ert_charges_unfinished_runs_what_they_spent():

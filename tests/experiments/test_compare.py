@@ -126,11 +126,6 @@ def test_budgets_and_algorithms_may_be_functions_of_the_problem():
     assert results.runs.n_eval.tolist() == [60, 90]
 
 
-def test_beating_the_stated_optimum_is_flagged():
-    with pytest.warns(UserWarning, match="beat the stated optimum of p"):
-        assert here(Function(bowl, optimum=0.2), DE(), budget=100).runs.beats_optimum.all()
-
-
 @pytest.mark.parametrize("how", ["signal", "raise"])
 def test_cmaes_cannot_swallow_an_interrupt(how, monkeypatch, tmp_path):
     def tell(*args, **kwargs):

@@ -1,23 +1,28 @@
 import functools
 import importlib
 import os
+import pickle
+import resource
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import Function, assert_same_runs, bowl
+from helpers import Function, Visits, assert_same_runs, bowl
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.core.problem import Problem
 from pymoo.operators.crossover.sbx import SBX
 from pymoo.problems import get_problem
 
-from icop_pymoo import ICOP, CompactGA, Jump, Results, compare
+from icop_pymoo import ICOP, CompactGA, Jump, Results, Suite, compare
+from icop_pymoo.cli.main import run as command
 from icop_pymoo.experiments import run
-from icop_pymoo.experiments.fingerprint import changes, describe
+from icop_pymoo.experiments.description import describe
+from icop_pymoo.experiments.fingerprint import changes
 
 
 @pytest.fixture
@@ -34,7 +39,7 @@ def test_the_same_call_computes_only_what_is_missing(study):
     problem = Function(bowl)
     study(problem)
     more = study(problem, runs=3)
-    assert len(problem.seen) == 3 * 120
+    assert len(problem.seen) == 3 * 120 + 4  # Four stored points were evaluated again.
     assert len(study(problem, runs=1).runs) == 1
     assert_same_runs(more, study(runs=3, out=None))
     assert_same_runs(more, Results.load(study.path))
@@ -85,7 +90,7 @@ class Tricky(Problem):
 def test_counters_and_caches_are_not_settings(study):
     study(problem := Tricky(1))
     study(problem)
-    assert problem.calls == 4
+    assert problem.calls == 4 + 1
 
 
 MODULE = """
@@ -113,13 +118,11 @@ def test_the_fingerprint_is_of_the_code_that_runs_not_of_the_file(study, module)
         study(importlib.reload(module).Mine(n_var=1, xl=0, xu=1))
 
 
-def test_a_constant_changed_at_run_time_is_seen_and_workers_do_not_run_without_it(study, module):
-    study(module.Mine(n_var=1, xl=0, xu=1), n_jobs=2, runs=1)
+def test_a_constant_changed_at_run_time_is_seen(study, module):
+    study(module.Mine(n_var=1, xl=0, xu=1), runs=1)
     module.my_constants.OFFSET = 50
     with pytest.raises(ValueError, match="OFFSET was 0 and is now 50"):
         study(module.Mine(n_var=1, xl=0, xu=1))
-    with pytest.warns(UserWarning, match="worker imported other code.*OFFSET"):
-        study(module.Mine(n_var=1, xl=0, xu=1), n_jobs=2, runs=1, out=None)
 
 
 def shifted(shift):
@@ -175,8 +178,8 @@ def test_fingerprints_hold_in_a_fresh_interpreter_and_see_the_source(tmp_path):
         done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
         return done.stdout + done.stderr
 
-    assert call(SCRIPT, 1) == "200\n"
-    assert call(SCRIPT.replace("x ** 2", "x**2  # a comment"), 2) == "0\n"
+    assert call(SCRIPT, 1) == "204\n"
+    assert call(SCRIPT.replace("x ** 2", "x**2  # a comment"), 2) == "8\n"
     edited = SCRIPT.replace("x ** 2", "x ** 4").replace("0.25", "0.3").replace("= 2, 0", "= 3, 0")
     message = call(edited, 3).splitlines()[-1]
     assert all(part in message for part in ("height.source differs", "SHIFT was", "scale was 2"))
@@ -221,6 +224,120 @@ def test_a_truncated_or_newer_store_is_refused(study):
     study.path.write_bytes(whole[:9000])
     with pytest.raises(ValueError, match="damaged"):
         Results.load(study.path)
-    study.path.write_bytes(whole[:63] + b"\x02" + whole[64:])
+    study.path.write_bytes(whole[:63] + b"\x03" + whole[64:])
     with pytest.raises(ValueError, match="upgrade"):
         Results.load(study.path)
+
+
+def test_each_run_keeps_its_best_point_its_seconds_and_its_reason(study):
+    results, loaded = study(Function(bowl)), Results.load(study.path)
+    x = loaded.best_x("p", "a", 1)
+    assert np.array_equal(x, results.best_x("p", "a", 1)) and bowl(x[None]) == loaded.runs.best_f[1]
+    assert loaded.timings().equals(results.timings()) and (loaded.timings().seconds > 0).all()
+    assert loaded.runs.reason.tolist() == ["spent the budget"] * 2
+    assert study(algorithm=Visits([2.0] * 3), out=None).best_x("p", "a", 0) is None
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(study):
+    def everything():
+        results = Results.load(study.path)
+        keys = [("p", "a", number) for number in range(2)]
+        details = [(results.trace(*key), results.best_x(*key)) for key in keys]
+        tables = results.runs, results.timings(), results.problems
+        settings = results.seed, results.precision, results.n_planned, results.versions
+        return pickle.dumps([details, [table.to_csv() for table in tables], repr(settings)])
+
+    study(Function(bowl, optimum=0.0), Visits([0.1] * 3, [0.2] * 3), budget=9)
+    whole, right, refused = study.path.read_bytes(), everything(), 0
+    rng = np.random.default_rng(1)
+    for place in [*range(100), *rng.choice(np.flatnonzero(np.frombuffer(whole, np.uint8)), 500)]:
+        flipped = bytearray(whole)
+        flipped[place] ^= 1 << int(rng.integers(8))
+        study.path.write_bytes(flipped)
+        try:
+            assert everything() == right
+        except ValueError as error:
+            assert str(study.path) in str(error)
+            refused += 1
+    assert refused > 300
+
+
+@pytest.mark.parametrize(
+    "edit", ["DELETE FROM runs WHERE run = 1", "UPDATE runs SET best_f = 0", "DELETE FROM checksum"]
+)
+def test_an_edited_study_is_neither_read_nor_resumed(study, edit):
+    study()
+    with closing(sqlite3.connect(study.path)) as db, db:
+        db.execute(edit)
+    for call in (study, lambda: Results.load(study.path)):
+        with pytest.raises(ValueError, match="checksum"):
+            call()
+
+
+def test_minus_zero_does_not_upset_the_checksum(study):
+    study(Function(lambda X: -0.0 * X[:, 0]))
+    assert Results.load(study.path).runs.best_f.tolist() == [0, 0]
+
+
+def test_no_reader_drops_the_locks_that_the_process_holds(study):
+    results = study()
+    probe = f"import sqlite3; sqlite3.connect({str(study.path)!r}, 0).execute('BEGIN IMMEDIATE')"
+    with closing(sqlite3.connect(study.path, isolation_level=None)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        writer.execute("DELETE FROM runs")
+        assert len(Results.load(study.path).runs) == 2
+        for mistake in (results.report, results.to_csv, Suite.load, Jump(5, 2).save):
+            with pytest.raises(ValueError, match="holds a study"):
+                mistake(study.path)
+        other = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True)
+        assert "database is locked" in other.stderr
+
+
+def test_a_study_whose_writer_was_killed_in_a_transaction_opens(study):
+    before = study()
+    code = f"""
+import os, sqlite3
+db = sqlite3.connect({str(study.path)!r})
+db.execute("PRAGMA cache_size = 1")
+db.execute("UPDATE runs SET error = zeroblob(1000000)")
+os._exit(1)"""
+    subprocess.run([sys.executable, "-c", code])
+    assert Path(f"{study.path}-journal").exists()
+    assert_same_runs(Results.load(study.path), before)
+
+
+@contextmanager
+def room_for(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_full_disk_is_called_that_and_the_study_resumes(study):
+    study()
+    with room_for(study.path.stat().st_size + 4096), pytest.raises(OSError, match="disk is full"):
+        study(runs=90)
+    kept = len(Results.load(study.path).runs)
+    assert 2 < kept < 90
+    assert_same_runs(study(runs=kept + 1), study(runs=kept + 1, out=None))
+
+
+def test_a_full_disk_harms_no_older_file(study, tmp_path, capsys):
+    results = study(ICOP.random(2, 5, seed=1), runs=9)
+    ICOP.random(2, 5, seed=1).save(tmp_path / "p.json")
+    picture = ["map", str(tmp_path / "p.json"), "--force", "-o", str(tmp_path / "old.png")]
+    assert command(picture) == 0
+    (tmp_path / "old").write_text("old")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with room_for(200):
+        for write in (results.report, results.to_csv, results.to_latex, Jump(99, 2, seed=1).save):
+            with pytest.raises(OSError, match="disk is full"):
+                write(tmp_path / "old")
+        with pytest.raises(OSError, match="disk is full"):
+            results.to_ioh(tmp_path / "ioh")
+        assert command(picture) == 1
+    assert "old.png: the disk is full" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

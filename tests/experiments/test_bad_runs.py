@@ -1,0 +1,159 @@
+"""One bad run costs one run."""
+
+import ctypes
+import os
+import re
+import threading
+import time
+from concurrent.futures import BrokenExecutor, Executor, Future
+
+import numba
+import pytest
+from distributed import Client, LocalCluster
+from helpers import Function, Visits, bowl, small_study
+
+from icop_pymoo import CompactGA, Jump, OneMax, Results, _clock, compare
+
+BITS = [False] * 4
+
+
+class Hangs(Visits):
+    """In C, and without letting any other thread run."""
+
+    def _infill(self):
+        re.match(r"(a+)+b", "a" * 99)
+
+
+class Crashes(Visits):
+    def _infill(self):
+        import faulthandler
+
+        faulthandler.disable()
+        ctypes.string_at(0)
+
+
+def slow(X):
+    time.sleep(0.05)
+    return bowl(X)
+
+
+def test_a_run_that_hangs_or_crashes_costs_only_itself(tmp_path):
+    algorithms = {"hangs": Hangs(BITS), "crashes": Crashes(BITS), "fine": Visits(BITS)}
+    options = {"budget": 5, "runs": 1, "timeout": 1, "n_jobs": 2, "out": tmp_path / "s.db"}
+    with pytest.warns(UserWarning, match="2 runs of hangs and crashes failed.*timeout of 1 s"):
+        results = compare({"p": OneMax(4)}, algorithms, **options)
+    reasons = ["passed the timeout of 1 s", "killed its worker", "spent the budget"]
+    assert results.runs.reason.tolist() == reasons
+    assert results.runs.status.tolist() == ["failed", "failed", "budget"]
+
+
+def test_with_workers_no_algorithm_runs_in_the_parent(tmp_path):
+    parent = os.getpid()
+
+    class Elsewhere(CompactGA):
+        def _setup(self, problem, **options):
+            if os.getpid() == parent:
+                (tmp_path / "in the parent").touch()
+            super()._setup(problem, **options)
+
+    problem = Function(lambda X: X.sum(axis=1), 5, vtype=bool)
+    for runs in (1, 2):
+        results = small_study(problem, Elsewhere(), runs=runs, n_jobs=2, out=tmp_path / "s.db")
+    assert (results.runs.status == "budget").all() and os.listdir(tmp_path) == ["s.db"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "algorithm"), [(Function(slow), Visits([0.1] * 3)), (Jump(90, 30), CompactGA())]
+)
+def test_in_this_process_the_timeout_acts_between_evaluations(problem, algorithm):
+    with pytest.warns(UserWarning, match="passed the timeout of 0.2 s"):
+        results = small_study(problem, algorithm, budget=10**15, timeout=0.2)
+    assert results.runs.status[0] == "failed" and results.timings().seconds[0] >= 0.2
+
+
+def test_a_run_that_timed_out_is_made_again_with_more_time(tmp_path):
+    options = {"budget": 2, "out": tmp_path / "s.db"}
+    with pytest.warns(UserWarning, match="timeout"):
+        small_study(Function(slow), Visits([0.1] * 3), timeout=0.01, **options)
+    assert small_study(Function(slow), Visits([0.1] * 3), **options).runs.status[0] == "budget"
+
+
+def test_compiling_is_not_on_the_clock():
+    def compiles(X):
+        return numba.njit(lambda X: (X**2).sum(axis=1))(X)
+
+    start = time.perf_counter()
+    seconds = small_study(Function(compiles), Visits([0.1] * 3), budget=1).timings().seconds[0]
+    assert 0 < seconds < (time.perf_counter() - start) / 2
+
+
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), "9"])
+def test_a_bad_timeout_is_refused(timeout):
+    with pytest.raises((ValueError, TypeError), match="timeout must be"):
+        small_study(Function(bowl), timeout=timeout)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_run_that_has_stopped_evaluating_is_named(n_jobs, monkeypatch):
+    monkeypatch.setattr(_clock, "STALL_SECONDS", 0.3)
+    stalls = Function(lambda X: time.sleep(1.5) or bowl(X))
+    with pytest.warns(
+        UserWarning, match="Run 0 of 'a' on 'p' has finished no evaluation.*timeout="
+    ):
+        small_study(stalls, Visits([0.1] * 3), budget=1, n_jobs=n_jobs)
+
+
+class KilledWorker(Exception):
+    pass
+
+
+class BlamesTheQueue(Executor):
+    """Like Dask, it fails all that was queued when a task killed its worker."""
+
+    def __init__(self):
+        self.queue = []
+
+    def submit(self, function, *arguments):
+        if not self.queue:
+            threading.Timer(0.2, self.work).start()
+        self.queue.append((future := Future(), function, arguments))
+        return future
+
+    def work(self):
+        batch, self.queue = self.queue, []
+        results = [function(*arguments) for _, function, arguments in batch]
+        for (future, _, _), result in zip(batch, results, strict=True):
+            if "the killer" in repr(results):
+                future.set_exception(KilledWorker())
+            else:
+                future.set_result(result)
+
+
+def test_a_run_is_blamed_for_a_dead_worker_only_after_a_try_alone():
+    problems = {"good": Function(bowl), "bad": Function(lambda X: float("the killer"))}
+    with pytest.warns(UserWarning, match="died"):
+        results = compare(
+            problems, {"a": Visits([0.1] * 3)}, budget=1, runs=2, executor=BlamesTheQueue()
+        )
+    assert results.runs.reason.tolist() == ["spent the budget"] * 2 + ["killed its worker"] * 2
+
+
+def test_on_dask_a_hang_is_ended_and_a_lost_cluster_gives_one_line(tmp_path):
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    path = tmp_path / "s.db"
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster, timeout=8) as client:
+        algorithms = {"hangs": Hangs([0.1] * 3), "fine": Visits([0.1] * 3)}
+        where = {"budget": 2, "executor": client.get_executor()}
+        with pytest.warns(UserWarning, match="timeout"):
+            results = compare({"p": Function(bowl)}, algorithms, runs=1, timeout=1, **where)
+        assert results.runs.status.tolist() == ["failed", "budget"]
+
+        def close_once_a_run_is_stored():
+            while not (path.exists() and path.stat().st_size and len(Results.load(path).runs)):
+                time.sleep(0.05)
+            cluster.sync(cluster.scheduler.close)
+
+        threading.Thread(target=close_once_a_run_is_stored, daemon=True).start()
+        with pytest.raises(BrokenExecutor, match="cluster or executor was lost") as caught:
+            small_study(Function(slow), Visits([0.1] * 3), runs=500, out=path, **where)
+    assert "\n" not in str(caught.value) and 0 < len(Results.load(path).runs) < 500
