@@ -34,6 +34,12 @@ def test_compare_report_and_export(icop):
     assert len(pd.read_csv("r.csv")) == 12
 
 
+def test_runs_that_pass_the_timeout_fail_the_command(icop):
+    line = "compare jump cga --n-var 9 --budget 200 --runs 1 -j 1"
+    assert "passed the timeout" in icop(f"{line} --timeout 1e-6", 1)
+    assert "Runs that hit the optimum" in icop(line)
+
+
 def test_measure_and_list(icop):
     ICOP.random(2, 5, seed=1).save("mine.json")
     assert "mine.json covers 1 of 100 cells" in icop("measure mine.json")

@@ -1,15 +1,13 @@
 import numpy as np
 import pytest
-from helpers import FAILED, fake_results, hit, miss
-from hypothesis import given, settings
+from helpers import FAILED, Function, bowl, fake_results, hit, miss, small_study
+from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from pymoo.algorithms.soo.nonconvex.de import DE
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
-from icop_pymoo import ICOP, CompactGA, Jump, compare
+from icop_pymoo import ICOP, CompactGA, Jump, OneMax, compare, plot_ecdf
 from icop_pymoo.experiments import metrics
-from icop_pymoo.experiments.rank_tests import holm
 
 
 def test_ert_charges_unfinished_runs_what_they_spent():
@@ -52,70 +50,65 @@ def test_hits_rank_first_then_values_and_failures_last():
     ]
 
 
-@settings(max_examples=12)
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
-def test_holm_equals_statsmodels(p):
-    assert np.allclose(holm(p), multipletests(p, method="holm")[1])
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=9))
+def test_ranks_with_ties_equal_brute_force(steps):
+    runs = fake_results({("p", "a"): [miss(1.0 + step) for step in steps]}).runs
+    beaten = [sum(1 if b < a - 2 else 0.5 * (b <= a + 2) for b in steps) for a in steps]
+    assert (metrics.ranks(runs, precision=2.0) - 0.5).tolist() == beaten
 
 
-def study(rng, speeds, n_problems, n_runs):
-    return fake_results(
-        {
-            (f"p{i}", name): [hit(int(t)) for t in 2 + rng.gamma(4, 1000 / speed, n_runs)]
-            for i in range(n_problems)
-            for name, speed in speeds.items()
-        },
-        budget=10**6,
-    )
-
-
-@pytest.mark.parametrize("n_problems", [1, 8])
-def test_a_solver_ten_times_as_fast_wins(n_problems):
-    results = study(np.random.default_rng(1), {"slow": 1, "fast": 10}, n_problems, 15)
-    assert "fast is significantly better than slow" in results.verdict()
-    assert (results.tests().better == "fast").all() and results.tests().a12.max() < 0.05
-
-
-@pytest.mark.parametrize("n_problems", [4, 20])
-def test_an_algorithm_against_itself_is_seldom_called_different(n_problems):
-    rng = np.random.default_rng(1)
-    verdicts = [study(rng, {"a": 1, "b": 1}, n_problems, 10).verdict() for _ in range(100)]
-    called = sum("is significantly better than a" in v or "better than b" in v for v in verdicts)
-    called -= sum("than another" in v for v in verdicts)
-    assert stats.binomtest(called, 100, 0.05, alternative="greater").pvalue > 0.05
-
-
-def test_friedman_takes_problems_as_blocks():
-    results = study(np.random.default_rng(1), {"a": 1, "b": 10, "c": 100}, 7, 5)
-    assert results.overall().friedman_p == pytest.approx(stats.chi2.sf(14, 2))
-    assert results.overall().pairs.p.tolist() == [2 / 2**7] * 3
-
-
-def test_too_few_runs_or_problems_are_pointed_out():
-    verdict = study(np.random.default_rng(1), {"a": 1, "b": 100}, 2, 3).verdict()
-    assert "too few runs" in verdict and "2 problems are too few" in verdict
-    assert "it takes 6" in verdict
+def test_the_summarys_rank_is_the_plots_and_no_count_is_called_budget():
+    results = fake_results({("p", "a"): [hit(5), hit(6), miss(2.0)], ("p", "b"): [miss(1.0)] * 3})
+    summary = results.summary()
+    assert summary["rank"].tolist() == results.overall().ranks.loc["p"].tolist() == [1, 2]
+    assert summary.mean_run_rank.tolist() == [3, 4] and summary.out_of_budget.tolist() == [1, 3]
+    assert not {"budget", "mean_rank"} & set(summary)
 
 
 def test_an_unknown_optimum_has_no_ert_and_targets_from_the_best_found():
-    results = fake_results({("p", "a"): [miss(4.0)], ("p", "b"): [miss(3.0)]}, optimum=None)
+    runs = {"a": {1: 90.0, 9: 8.0, 50: 4.0}, "b": {1: 70.0, 5: 6.0, 11: 3.0}}
+    results = fake_results({("p", a): [("budget", 100, runs[a])] for a in runs}, optimum=None)
     assert results.summary().ert.isna().all() and "unknown" in " ".join(results.notes())
-    assert results.targets("p")[[0, -1]] == pytest.approx([3, 10])
+    assert results.targets("p")[[0, -1]] == pytest.approx([3, (8 + 6) / 2])
 
 
 def test_targets_suit_the_problem():
-    problems = {"icop": ICOP([[0], [0.5], [1]], [100, 300, 900]), "jump": Jump(10, 3)}
-    algorithms = {"a": lambda problem: CompactGA() if problem.n_var == 10 else DE()}
+    icop = ICOP(np.linspace(0, 1, 40)[:, None], 100 * np.arange(1, 41))
+    problems = {"icop": icop, "jump": Jump(20, 3)}
+    algorithms = {"a": lambda problem: CompactGA() if problem.n_var == 20 else DE()}
     results = compare(problems, algorithms, budget=9, runs=1, n_jobs=1, precision=1e-6)
-    assert results.targets("icop")[[0, -2, -1]] == pytest.approx(
-        np.add([100, 300, 900], 1e-6), 1e-12
+    assert results.targets("icop")[[0, 26, 27]] == pytest.approx(
+        np.add([100, 200, 300], 1e-6), 1e-12
     )
-    assert results.targets("jump") == pytest.approx([-13, -10, -9, -8])
+    assert results.targets("jump") == pytest.approx([-23, -20, -19, -18, -17])
 
 
-def test_a_few_tied_runs_are_not_significant():
-    results = fake_results({("p", "a"): [miss(1.0)] * 3, ("p", "b"): [miss(2.0)] * 3})
-    assert results.tests().p[0] == pytest.approx(2 / 20) and results.tests().better.isna().all()
+@pytest.mark.parametrize("problem", [ICOP.random(5, 50, seed=1), OneMax(40)], ids=type)
+def test_the_first_evaluation_reaches_next_to_no_target(problem):
+    algorithm = CompactGA() if problem.vtype is bool else DE(pop_size=10)
+    assert small_study(problem, algorithm, budget=1, runs=40).ecdf().a[1] < 0.02
+
+
+@pytest.mark.parametrize("optimum", [0.0, None])
+@pytest.mark.parametrize("slope", [0, 1])
+def test_targets_do_not_depend_on_the_size_of_a_penalty(optimum, slope):
+    def targets(penalty):
+        def f(X):
+            return np.where(X[:, 0] > 0.35, penalty * (1 + slope * X[:, 0]), bowl(X))
+
+        return small_study(Function(f, optimum=optimum), runs=9).targets("p")
+
+    ordinary = targets(1e6)
+    assert ordinary[-1] < 1
+    for penalty in (1e30, 1e300) if slope else (10, 1e30, 1e300, np.inf):
+        assert np.array_equal(targets(penalty), ordinary)
+
+
+def test_the_ecdf_shows_where_each_budget_ends():
+    problems = {"small": OneMax(30), "large": OneMax(90)}
+    results = compare(problems, {"a": CompactGA()}, budget=lambda p: p.n_var, runs=1, n_jobs=1)
+    lines = plot_ecdf(results, ax=Figure().subplots()).lines
+    assert [line.get_xdata()[0] for line in lines if line.get_linestyle() == ":"] == [30, 90]
 
 
 def test_a_problem_that_lacks_an_algorithm_keeps_its_own_ecdf_and_is_noted():

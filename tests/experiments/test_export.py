@@ -1,5 +1,6 @@
 import base64
 import html
+import json
 import re
 
 import iohinspector
@@ -7,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import FAILED, fake_results, hit, miss
+from matplotlib.figure import Figure
 
-from icop_pymoo import CompactGA, Jump, OneMax, compare
+from icop_pymoo import CompactGA, Jump, OneMax, compare, plot_convergence
 
 NAMES = ["<b>x</b>", "../a/b", "$x^$", "_low", "=1+1", "é[中]"]
 
@@ -49,6 +51,27 @@ def test_names_stay_text_in_csv_latex_and_file_names(awkward, tmp_path):
     assert len(list((tmp_path / "deep" / "ioh").rglob("*.json"))) == 12
     with pytest.raises(ValueError, match="new or empty"):
         awkward.to_ioh(tmp_path)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("optimum", [0.0, None])
+@pytest.mark.parametrize("value", [1e300, 1.7e308, -1.7e308, -np.inf])
+def test_huge_and_infinite_values_break_no_table_or_plot(value, optimum, tmp_path):
+    extreme, late = ("budget", 100, {1: value}), ("budget", 100, {1: 1.7e308, 9: 2.0, 30: 1.0})
+    cells = {("p", "a"): [extreme] * 2, ("p", "b"): [late] * 2, ("p", "c"): [("budget", 100, {})]}
+    results = fake_results(cells, optimum=optimum)
+    summary = results.summary()
+    assert summary.median_f.tolist() == [value, 1, np.inf] and summary.aocc.between(0, 1).all()
+    assert results.targets("p").max() < 3
+    assert (
+        abs(np.array(plot_convergence(results, "p", ax=Figure().subplots()).get_ylim())).max() < 9
+    )
+    results.report(tmp_path / "r.html")
+    results.to_latex(tmp_path / "r.tex")
+    assert not re.search(r"nan|inf\b", (tmp_path / "r.tex").read_text(encoding="utf-8"))
+    results.to_ioh(tmp_path / "ioh")
+    for path in (tmp_path / "ioh").rglob("*.json"):
+        json.loads(path.read_text(encoding="utf-8"), parse_constant=pytest.fail)
 
 
 def test_an_export_never_overwrites_the_study(tmp_path):

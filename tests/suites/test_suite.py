@@ -72,6 +72,19 @@ def test_features_and_coverage_list_the_unplaced():
     assert coverage == 2 and Suite().coverage() == 0
 
 
+def test_a_problem_that_cannot_be_measured_is_unplaced_and_stops_no_other():
+    problems = {
+        "unbounded": Function(bowl, xl=None, xu=None),
+        "raises": Function(lambda X: 1 / 0),
+        "NaN": Function(lambda X: X[:, 0] * np.nan),
+        "fine": ICOP.random(3, 5, seed=1),
+    }
+    with pytest.warns(UserWarning, match="is unplaced: cannot measure it") as warned:
+        features = Suite(problems).features()
+    assert len(warned) == 3 and features.optimum.tolist() == ["unmeasured"] * 3 + ["known"]
+    assert features.fdc.isna().tolist() == [True, True, True, False]
+
+
 def test_bad_requests_say_what_is_valid(monkeypatch):
     with pytest.raises(ValueError, match="bbob, ma-bbob, pymoo, jump"):
         get_suite("cec", n_var=2)
