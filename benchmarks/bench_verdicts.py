@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness import Figure
+from joblib import Parallel, delayed
 
 from icop_pymoo import OneMax, OnePlusOneEA, Unitation, compare
 
@@ -12,7 +13,7 @@ CLAIM = re.compile(r"(?<!No algorithm) is significantly better")
 
 # A problem and a budget. The optimum of the first two is out of reach.
 OUTCOMES = {
-    "many values": (OneMax(5000), 1),
+    "many values": (OneMax(100), 1),
     "two values": (Unitation([ones % 2 for ones in range(60)] + [2]), 1),
     "hits and ties": (OneMax(5), 8),
 }
@@ -28,14 +29,16 @@ DESIGNS = [
 ]
 
 
+def is_false(outcomes: str, n_algorithms: int, n_problems: int, runs: int, seed: int) -> bool:
+    problem, budget = OUTCOMES[outcomes]
+    problems = {f"p{i}": problem for i in range(n_problems)}
+    algorithms = {f"a{i}": OnePlusOneEA() for i in range(n_algorithms)}
+    results = compare(problems, algorithms, budget=budget, runs=runs, seed=seed, n_jobs=1)
+    return bool(CLAIM.search(results.verdict()))
+
+
 def figures() -> Iterator[Figure]:
-    for outcomes, n_algorithms, n_problems, runs in DESIGNS:
-        problem, budget = OUTCOMES[outcomes]
-        problems = {f"p{i}": problem for i in range(n_problems)}
-        algorithms = {f"a{i}": OnePlusOneEA() for i in range(n_algorithms)}
-        false = 0
-        for seed in range(STUDIES):
-            results = compare(problems, algorithms, budget=budget, runs=runs, seed=seed, n_jobs=1)
-            false += bool(CLAIM.search(results.verdict()))
-        design = f"{n_algorithms} algorithms x {n_problems} problems x {runs} runs"
-        yield Figure(f"False verdicts in %: {outcomes}, {design}", 100 * false / STUDIES, "<= 5")
+    for design in DESIGNS:
+        false = Parallel(-1)(delayed(is_false)(*design, seed) for seed in range(STUDIES))
+        what = "False verdicts in %: {}, {} algorithms x {} problems x {} runs".format(*design)
+        yield Figure(what, 100 * sum(false) / STUDIES, "<= 5")

@@ -44,10 +44,16 @@ def isolated(seed: int, generators: Sequence[Any] = ()) -> Iterator[Callable[[],
             _reseed(generator, np.random.SeedSequence([seed, 2, index]), stack)
 
         def state() -> bytes:
-            own = [_state(generator) for generator in generators]
-            return pickle.dumps([np.random.get_state(), random.getstate(), own, made])
+            return pickle.dumps(
+                [np.random.get_state(), random.getstate(), states(generators), made]
+            )
 
         yield state
+
+
+def states(generators: Sequence[Any]) -> bytes:
+    """Something that changes whenever one of the generators is drawn from."""
+    return pickle.dumps([_state(generator) for generator in generators])
 
 
 def _state(generator: Any) -> Any:
@@ -55,7 +61,7 @@ def _state(generator: Any) -> Any:
         return generator.getstate()
     if isinstance(generator, np.random.RandomState):
         return generator.get_state(legacy=False)
-    return getattr(generator, "bit_generator", generator).state
+    return getattr(generator, "bit_generator", generator).__getstate__()
 
 
 def _reseed(generator: Any, entropy: np.random.SeedSequence, stack: ExitStack) -> None:
@@ -67,8 +73,9 @@ def _reseed(generator: Any, entropy: np.random.SeedSequence, stack: ExitStack) -
         generator.seed(entropy.generate_state(4))
     else:
         bits = getattr(generator, "bit_generator", generator)
-        stack.callback(setattr, bits, "state", bits.state)
-        bits.state = type(bits)(entropy).state
+        # Unlike `state`, these include the sequence from which it spawns.
+        stack.callback(bits.__setstate__, bits.__getstate__())
+        bits.__setstate__(type(bits)(entropy).__getstate__())
 
 
 @contextmanager

@@ -53,11 +53,11 @@ class Workers:
     def __exit__(self, *error: object) -> None:
         self._processes.close()
 
-    def run(self, tasks: Iterable[Task], report: Report, *, timed: bool = False) -> None:
+    def run(self, tasks: Iterable[Task], report: Report) -> None:
         """Make each task's call, and `report` its result here, in any order.
 
-        A task that kills its worker has a WorkerDied for its result. `timed` says that the tasks'
-        stopwatches have a limit. A task that is killed for passing it has a TimedOut.
+        A task that kills its worker has a WorkerDied for its result, and one that is killed for
+        passing its stopwatch's limit has a TimedOut.
         """
         if self._serial:
             with _clock.watched() as watch:
@@ -69,7 +69,7 @@ class Workers:
         elif self._executor is None:
             self._processes.run(iter(tasks), report)
         else:
-            how = _in_child if timed and not self.shares_memory else _in_place
+            how = _in_place if self.shares_memory else _in_child
             # Dask blames a dead worker on all the tasks that were queued for it.
             for suspect in self._drain(how, iter(tasks), report):
                 if self._drain(how, iter([suspect]), report):
@@ -141,7 +141,11 @@ def _in_place(task: Task) -> Any:
 
 
 def _in_child(task: Task) -> Any:
-    """An executor cannot end a task, so each of its threads keeps a process that it can kill."""
+    """Each of an executor's threads keeps a process for its tasks.
+
+    An executor cannot end a task that hangs. And Dask gives a task that crashes to four workers in
+    turn, after which a local cluster may not bring them back.
+    """
     if not hasattr(_local, "child"):
         _local.child = Processes(1)
     results = []

@@ -24,6 +24,7 @@ from ._isolation import GLOBAL_GENERATORS, TURN
 
 _LOSE_THEIR_POOL = {"StarmapParallelization", "DaskParallelization"}  # pymoo's, when pickled
 _LOOK_UP_BY_NAME = {"globals", "eval", "exec"}
+_IMPORT_BY_NAME = {"import_module", "__import__"}
 _OF_THE_IMPORT = {"__builtins__", "__loader__", "__spec__", "__cached__"}
 _REGISTRY = threading.Lock()  # cloudpickle's list of the modules that it sends by value
 
@@ -161,7 +162,7 @@ class _Pickler(cloudpickle.Pickler):
         else:
             if isinstance(definition, types.FunctionType):
                 self._note_needs(definition)
-            with _by_value(sys.modules[definition.__module__]):
+            with _by_value(_home(definition)):
                 reduced = super().reducer_override(definition)
         if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton"):
             # With its tracking id, a class would be shared by all the runs of a process, and on a
@@ -173,6 +174,8 @@ class _Pickler(cloudpickle.Pickler):
         code = function.__code__
         self._names |= _source.names(code, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
         self._later += _source.imports(function)
+        if _source.names(code, "LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD") & _IMPORT_BY_NAME:
+            self._later += _source.users_modules()
         home = sys.modules.get(function.__globals__.get("__name__", ""))
         if home is not None and _source.is_users(home) and vars(home) is function.__globals__:
             # The function and its module go on sharing their variables.
@@ -212,7 +215,13 @@ class _Trial(_Pickler):
 
 
 def _is_users(definition: Any) -> bool:
-    return _source.is_users(sys.modules.get(getattr(definition, "__module__", None) or ""))
+    return _source.is_users(_home(definition))
+
+
+def _home(definition: Any) -> Any:
+    """The module from which pickle would import it. What `exec` made may not name one."""
+    name = pickle.whichmodule(definition, definition.__qualname__)  # type: ignore[attr-defined]
+    return sys.modules.get(name)
 
 
 @contextmanager

@@ -38,10 +38,25 @@ def names(code: CodeType, *operations: str) -> set[str]:
 def imports(function: FunctionType) -> list[ModuleType]:
     """The user's modules that the function imports when it runs, if they are loaded already."""
     package, wanted = function.__globals__.get("__package__") or "", set()
-    for name in names(function.__code__, "IMPORT_NAME"):
-        for parts in (name.split("."), f"{package}.{name}".split(".")):  # absolute, or relative
+    steps = [step for step in _instructions(function.__code__) if step[0] != "EXTENDED_ARG"]
+    for index, (operation, name) in enumerate(steps):
+        if operation == "IMPORT_NAME":
+            level = int(steps[index - 2][1])  # its leading dots
+            start = package.rsplit(".", level - 1)[0] if level else ""
+            parts = f"{start}.{name}".strip(".").split(".")
             wanted |= {".".join(parts[:end]) for end in range(1, len(parts) + 1)}
     return [sys.modules[name] for name in sorted(wanted) if is_users(sys.modules.get(name))]
+
+
+def users_modules() -> list[ModuleType]:
+    """All of the user's source files that have been imported."""
+    return [
+        module
+        for name, module in sys.modules.copy().items()
+        if not name.startswith("_")
+        and is_users(module)
+        and (vars(module).get("__file__") or "").endswith(".py")
+    ]
 
 
 def is_library(definition: Any) -> bool:

@@ -96,15 +96,17 @@ def run_on_budget(
     many evaluations, while the algorithm still plans for its whole budget. `watch` keeps the
     first batches.
     """
-    algorithm = copy.deepcopy(algorithm)
-    algorithm.save_history = False  # Nobody could read it, and it copies everything at each step.
-    algorithm.evaluator.n_eval = 0
+    original = problem.original if isinstance(problem, Meter) else problem
     allowed = min(budget, cut_at or budget)
     with isolated(seed, generators) as random_state, guarded_interrupt(defer=False) as pressed:
+        # Its generators are seeded by now. A copy of the problem would escape the meter.
+        algorithm = copy.deepcopy(algorithm, {id(original): original})
+        algorithm.save_history = False  # Nobody could read it, and it copies all at each step.
+        algorithm.evaluator.n_eval = 0
         if isinstance(algorithm, BitAlgorithm) and not after_step and algorithm.compiles(problem):
             return _run_compiled(problem, algorithm, allowed, seed, target)
         meter, idle = Meter(problem, allowed, target, random_state if watch else None), 0
-        with suppress(BudgetSpent):
+        with suppress(BudgetSpent), meter.intercepting():
             limits.set_up(algorithm, meter, budget, seed)
             while algorithm.has_next() and not (meter.finished() or pressed):
                 before = meter.spent

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -45,10 +46,30 @@ def copied(X: np.ndarray) -> np.ndarray:
     return copy.deepcopy(X) if X.dtype == object else X.copy(order="K")
 
 
+@contextmanager
+def _replaced(problem: Problem, methods: dict[str, Any]) -> Iterator[None]:
+    """Set attributes of the instance for a while. None stands for the class's own."""
+
+    def put(new: dict[str, Any]) -> None:
+        for name, method in new.items():
+            if method is None:
+                vars(problem).pop(name, None)
+            else:
+                vars(problem)[name] = method
+
+    before = {name: vars(problem).get(name) for name in methods}
+    try:
+        put(methods)
+        yield
+    finally:
+        put(before)
+
+
 class Meter(Problem):
     """Looks like `problem` to an algorithm, and logs each improvement at its exact evaluation.
 
     Attributes:
+        original: The problem, behind any other meters.
         spent: The evaluations so far.
         improvements: Each one's evaluation, from 1, and F. Only feasible points count.
         best_evaluation: The last of them.
@@ -74,25 +95,48 @@ class Meter(Problem):
         self.first_evaluations: list[Evaluation] = []
         self.first_batches: list[Batch] = []
         self.drew_random = False
+        self.original: Problem = problem.original if isinstance(problem, Meter) else problem
+        self._own: dict[str, Any] = {}  # its attributes that `intercepting` has replaced
 
     def __getattr__(self, name: str) -> Any:
         if name == "_problem":
             raise AttributeError(name)
-        if name == "fitness" and isinstance(self._problem, BitProblem):
-            return lambda X: 0.0 - self.evaluate(X, return_values_of=["F"]).T[0]
+        if name == "fitness" and isinstance(self.original, BitProblem):
+            return self._fitness
         return getattr(self._problem, name)
+
+    def _fitness(self, X: Any) -> Any:
+        return 0.0 - self.evaluate(X, return_values_of=["F"]).T[0]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # A copy would come with a budget of its own.
 
     def pareto_front(self, *args: Any, **kwargs: Any) -> Any:
-        return self._problem.pareto_front(*args, **kwargs)
+        with self.uncharged():
+            return self._problem.pareto_front(*args, **kwargs)
 
     def pareto_set(self, *args: Any, **kwargs: Any) -> Any:
-        return self._problem.pareto_set(*args, **kwargs)
+        with self.uncharged():
+            return self._problem.pareto_set(*args, **kwargs)
 
     def name(self) -> str:
         return self._problem.name()
+
+    @contextmanager
+    def intercepting(self) -> Iterator[None]:
+        """Also take the calls made on the problem itself, which an operator may hold."""
+        names = ["evaluate", "do", "pareto_front", "pareto_set"]
+        names += ["fitness"] if isinstance(self.original, BitProblem) else []
+        self._own = {name: vars(self.original).get(name) for name in names}
+        try:
+            with _replaced(self.original, {name: getattr(self, name) for name in names}):
+                yield
+        finally:
+            self._own = {}
+
+    def uncharged(self) -> AbstractContextManager[None]:
+        """Give the problem its own methods back for a while."""
+        return _replaced(self.original, self._own)
 
     def finished(self) -> bool:
         """Whether the budget is spent or the target reached."""
@@ -123,13 +167,14 @@ class Meter(Problem):
         if len(self.first_batches) >= _WATCHED_BATCHES and self.spent >= _WATCHED_EVALUATIONS:
             self._random_state = None
         before = self._random_state and self._random_state()
-        out = self._problem.evaluate(
-            copied(affordable),
-            *args,
-            return_values_of=list(dict.fromkeys([*wanted, *VALUES])),
-            return_as_dictionary=True,
-            **kwargs,
-        )
+        with self.uncharged():
+            out = self._problem.evaluate(
+                copied(affordable),
+                *args,
+                return_values_of=list(dict.fromkeys([*wanted, *VALUES])),
+                return_as_dictionary=True,
+                **kwargs,
+            )
         if self._random_state is not None:
             self.drew_random |= before != self._random_state()
             self.first_batches.append(Batch(copied(affordable), copy.deepcopy(out)))
@@ -171,4 +216,5 @@ def _hit_threshold(meter: Meter) -> float | None:
 
 @optimum.checked_value.register(Meter)
 def _checked_value(meter: Meter, precision: float = optimum.DEFAULT_PRECISION) -> optimum.Checked:
-    return optimum.checked_value(meter._problem, precision)
+    with meter.uncharged():
+        return optimum.checked_value(meter._problem, precision)

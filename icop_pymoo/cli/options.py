@@ -1,5 +1,6 @@
 """Arguments that several commands share, and what they stand for."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -73,5 +74,8 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
         return
     from .._optional import require
 
-    with require("distributed", "dask", "--scheduler").Client(address, timeout=10) as client:
+    distributed = require("distributed", "dask", "--scheduler")
+    # It logs tracebacks for a lost cluster, which the command reports in one line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    with distributed.Client(address, timeout=10) as client:
         yield client.get_executor()

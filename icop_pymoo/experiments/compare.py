@@ -126,4 +126,4 @@ def _run_missing(study: Study, pairs: Pairs, resumable: bool, progress: bool | N
         bar.update()
 
     with progress_bar(total, "run", progress, total - len(missing)) as bar:
-        pairs.workers.run(tasks(), keep, timed=plan.timeout is not None)
+        pairs.workers.run(tasks(), keep)

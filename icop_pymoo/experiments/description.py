@@ -57,12 +57,14 @@ class Description:
     Attributes:
         fingerprint: Its class, code and settings, nested objects included.
         generators: The random generators within its reach, which each run must seed.
+        problems: The problems within its reach, itself included.
         definitions: The classes and functions within its reach, apart from known libraries'.
         custom: Whether it holds any code or object that is not of those libraries.
     """
 
     fingerprint: Fingerprint = field(default_factory=list)
     generators: list[Any] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     definitions: list[Any] = field(default_factory=list)
     custom: bool = False
 
@@ -129,6 +131,8 @@ class Walk:
             return OBJECT, None, {"class": type(owner), "method": getattr(value, "__name__", None)}
         if callable(value) and hasattr(value, "__wrapped__"):  # numba.njit, functools.cache
             return OBJECT, None, {"function": value.__wrapped__}
+        if isinstance(value, Problem):
+            self.found.problems.append(value)
         classes = type(value).__mro__
         from_pymoo = any(cls.__module__.startswith("pymoo.") for cls in classes)
         plain = isinstance(value, types.SimpleNamespace) or not _source.is_installed(type(value))
@@ -192,6 +196,8 @@ def simple(value: Any) -> str | None:
     """A short text for a scalar or a table of numbers; None for anything else."""
     if isinstance(value, list | tuple) and not _may_be_table(value):
         return None
+    if isinstance(value, np.ma.MaskedArray) and (text := short_text(value)):
+        return digest(f"{text}{short_text(np.ma.getmaskarray(value))}")
     return short_text(value)
 
 

@@ -67,8 +67,13 @@ class Evidence(NamedTuple):
             return "it has other constraints"
         if not (moved := _moved(self.values, now)).any():
             return None
-        # Noise that no seed fixes, or that the first batches did not show, is no change.
-        again = _evaluate(pair, self.points, _SEED if self.seeded else _SEED + 1)
+        # Noise that no seed fixes, or that the first batches did not show, is no change. Nor is
+        # what depends on the rest of the batch.
+        if self.seeded:
+            again = _evaluate(pair, self.points, _SEED)
+        else:
+            alone = [_evaluate(pair, [x], _SEED + i) for i, x in enumerate(self.points, 1)]
+            again = np.concatenate(alone)
         with np.errstate(invalid="ignore"):
             noise = np.where(_moved(now, again), abs(again - now), 0.0)
             noise = np.nan_to_num(noise, nan=np.inf).max(axis=0)

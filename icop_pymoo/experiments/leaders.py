@@ -14,11 +14,17 @@ if TYPE_CHECKING:
 
 
 def hit_counts(results: "Results") -> pd.DataFrame:
-    """Each algorithm's `hits` and `runs`, on the compared problems whose optimum is known."""
+    """Each algorithm's `hits`, `runs` and `rate`, on the compared problems with a known optimum.
+
+    Each problem weighs the same in the rate, whatever its number of runs.
+    """
     known = results.problems["optimum"].loc[results.overall().ranks.index].dropna().index
     runs = results.runs[results.runs["problem"].isin(known)]
-    hit = (runs["status"] == "hit").groupby(runs["algorithm"], sort=False)
-    return pd.DataFrame({"hits": hit.sum(), "runs": hit.size()})
+    hit = (runs["status"] == "hit").groupby([runs["algorithm"], runs["problem"]], sort=False)
+    cells = pd.DataFrame({"hits": hit.sum(), "runs": hit.size(), "rate": hit.mean()})
+    return cells.groupby("algorithm", sort=False).agg(
+        {"hits": "sum", "runs": "sum", "rate": "mean"}
+    )
 
 
 def leaders(results: "Results") -> dict[str, list[str]]:
@@ -38,7 +44,7 @@ def leaders(results: "Results") -> dict[str, list[str]]:
                 totals = pd.DataFrame({"cost": cost, "hits": hit}).groupby(runs["algorithm"].values)
                 ert[problem] = (totals["cost"].sum() / totals["hits"].sum()).fillna(np.inf)
     if ert:
-        scores = {"hits": -counts["hits"] / counts["runs"]}
+        scores = {"hits": -counts["rate"]}
         scores["speed (ERT)"] = overall.mean_of(pd.DataFrame(ert).T.rank(axis=1))
     else:
         area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")

@@ -58,7 +58,7 @@ class Pairs:
             )
             for (name, label), check in checks.items()
         )
-        self.workers.run(tasks, keep, timed=timeout is not None)
+        self.workers.run(tasks, keep)
         return answers
 
 

@@ -112,6 +112,7 @@ def make_plan(
             for label, entry in algorithms.items()
         }
         planned[name] = PlannedProblem(Described(problem, describe(problem)), allowed, facts, own)
+    _check_for_copies(planned)
     precision = DEFAULT_PRECISION if given is None else given
     return Plan(planned, list(algorithms), runs, seed, precision, given is None, timeout)
 
@@ -124,6 +125,23 @@ def bbob_block(function: int) -> str:
 def _described(name: str, algorithm: Any) -> Described:
     check_algorithm(algorithm, f"the algorithm {name!r}")
     return Described(algorithm, describe(algorithm))
+
+
+def _check_for_copies(planned: dict[str, PlannedProblem]) -> None:
+    """Refuse an algorithm that holds a copy of its problem, whose evaluations nobody counts."""
+    known = {id(each.problem.thing): each.problem.description for each in planned.values()}
+    in_study = set(known)
+    for name, each in planned.items():
+        for label, algorithm in each.algorithms.items():
+            for held in algorithm.description.problems:
+                if id(held) not in known:
+                    known[id(held)] = describe(held)
+                alike = known[id(held)].fingerprint == each.problem.description.fingerprint
+                if alike and id(held) not in in_study:
+                    raise ValueError(
+                        f"{label!r} holds a copy of {name!r}, which it could evaluate outside its "
+                        "budget; use the problem that pymoo passes to it, or the very same object"
+                    )
 
 
 def _made_for(problem: Problem, label: str, make: Any) -> Any:

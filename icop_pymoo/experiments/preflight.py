@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
+from .._isolation import GLOBAL_GENERATORS, isolated, states
+from .._pickling import Packer
 from ..algorithms.base import BitAlgorithm
 from ..algorithms.budget import run_on_budget
 from ..algorithms.meter import Meter
 from ..problems.base import is_binary, is_integer
+from ..problems.domain import VALUES, Domain
 from ..problems.optimum import check_default_precision, checked_value
 from .copies import check_copies
+from .description import describe
 from .pairs import NoAnswer, PairName, Pairs
 from .parcel import Pair
 from .targets import own_targets
@@ -23,7 +27,33 @@ def preflight(pairs: Pairs) -> None:
     """Refuse a study that cannot be right, and put each problem's optimum among its facts."""
     check_copies(pairs)
     _check_suitability(pairs)
+    _check_instances(pairs)
     _find_optima(pairs)
+
+
+def _check_instances(pairs: Pairs) -> None:
+    """Refuse a problem that draws its instance on first use, by when a run has seeded it anew."""
+    checks = {
+        (name, pairs.plan.algorithms[0]): _draws_only_at_first
+        for name, planned in pairs.plan.problems.items()
+        if planned.problem.description.generators
+    }
+    for (name, _), answer in pairs.ask(checks).items():
+        if answer is True:
+            raise ValueError(
+                f"{name!r} draws from its generator in its first evaluation only, so each run "
+                "would solve another problem; draw in __init__, or evaluate it once beforehand"
+            )
+
+
+def _draws_only_at_first(pair: Pair) -> bool:
+    with isolated(1), Packer().pack(pair.problem).opened() as (twin,):
+        held = [each for each in describe(twin).generators if each not in GLOBAL_GENERATORS]
+        X, seen = Domain(twin).sample(2, np.random.default_rng(0)), [states(held)]
+        for count in (1, 2) if held else ():
+            twin.evaluate(X[:count].copy(), return_values_of=VALUES)
+            seen.append(states(held))
+    return bool(held) and seen[0] != seen[1] == seen[2]
 
 
 def _find_optima(pairs: Pairs) -> None:

@@ -14,6 +14,7 @@ from .._files import PathLike
 from ..problems.optimum import DEFAULT_PRECISION
 from . import export, ioh_export, metrics, points, statistics, store, verdict
 from .metrics import Trace
+from .penalties import typical_gain
 from .plan import Key, Plan, bbob_block
 from .run import REASONS
 from .statistics import Overall
@@ -155,7 +156,7 @@ class Results:
         facts = self.facts[problem]
         if facts["targets"] is not None:
             return np.array(facts["targets"])
-        traces = [trace for name in self.algorithms for trace in self.traces(problem, name)]
+        traces = self._all_traces(problem)
         return observed_targets(facts["optimum"], self.precisions[problem], facts["binary"], traces)
 
     @cached_property
@@ -165,17 +166,15 @@ class Results:
         That is `precision`. But without a known optimum, the default could not be checked
         beforehand. If it spans all that a typical run gains, it is scaled down by that gain.
         """
-        gains: dict[str, list[float]] = {name: [] for name in self.facts}
-        for row in self._rows.values():
-            if self.facts[row.problem]["optimum"] is None and len(values := row.trace[1]) > 1:
-                gains[row.problem].append(float(values[0]) - float(values[-1]))
         precisions = dict.fromkeys(self.facts, self.precision)
-        for name, found in gains.items():
-            if found and self.precision == DEFAULT_PRECISION >= (
-                gain := metrics.median(np.array(found))
-            ):
-                precisions[name] = DEFAULT_PRECISION * float(gain)
+        for name, facts in self.facts.items():
+            if facts["optimum"] is None and self.precision == DEFAULT_PRECISION:
+                gain = typical_gain(self._all_traces(name))
+                precisions[name] *= gain if gain <= DEFAULT_PRECISION else 1
         return precisions
+
+    def _all_traces(self, problem: str) -> list[Trace]:
+        return [trace for name in self.algorithms for trace in self.traces(problem, name)]
 
     def summary(self) -> pd.DataFrame:
         """One row per problem and algorithm.

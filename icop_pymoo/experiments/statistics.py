@@ -30,7 +30,7 @@ def per_problem(runs: pd.DataFrame, precisions: Precisions) -> pd.DataFrame:
             first, second = rank[labels[both] == a], rank[labels[both] == b]
             n, m = len(first), len(second)
             a12 = (second.sum() - m * (m + 1) / 2) / (n * m)  # Vargha and Delaney's
-            enough = 2 / math.comb(n + m, min(n, m, 50)) * len(pairs) < ALPHA
+            enough = least_p(n, m) * len(pairs) < ALPHA
             tests.append((a12, mann_whitney(first, second), enough))
         corrected = holm([p for _, p, _ in tests])
         for (a, b), (a12, p, enough), p_holm in zip(pairs, tests, corrected, strict=True):
@@ -38,6 +38,11 @@ def per_problem(runs: pd.DataFrame, precisions: Precisions) -> pd.DataFrame:
             rows.append((problem, a, b, a12, p, p_holm, better, enough))
     columns = ["problem", "a", "b", "a12", "p", "p_holm", "better", "enough_runs"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def least_p(n: int, m: int) -> float:
+    """The p when all n runs of one algorithm beat all m of another; for many runs, a bound."""
+    return 2 / math.comb(n + m, min(n, m, 50))
 
 
 def algorithm_ranks(runs: pd.DataFrame, rank: np.ndarray) -> dict[str, float]:

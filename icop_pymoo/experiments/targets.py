@@ -4,6 +4,7 @@ They begin where a few random points stop: a target that the first evaluation al
 tells no algorithms apart.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,11 +17,11 @@ from ..problems.domain import Domain
 from ..problems.icop import ICOP
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
 from .metrics import HUGE, Trace, best_so_far
+from .penalties import least_penalty
 
 N_TARGETS = 51
 _START = 10  # random points, or evaluations of a run, whose best is the easiest target
 _SAMPLE = 200
-_PENALTY_JUMP = 1e4  # from one value to the next, in heights above the least
 
 
 def own_targets(problem: Problem, optimum: float | None, precision: float) -> list[float] | None:
@@ -64,18 +65,18 @@ def observed_targets(
 
     A run's start is its best value after ten evaluations, or its first that is no penalty.
     """
-    found = [values[abs(values) < HUGE] for _, values in traces]
-    if not any(map(len, found)):
+    found = np.concatenate([np.empty(0), *(values[abs(values) < HUGE] for _, values in traces)])
+    if not len(found) or (optimum is None and np.ptp(found) == 0):
         return np.array([-np.inf if optimum is None else optimum + precision])
-    floor = np.concatenate(found).min() if optimum is None else optimum
-    penalty, starts = _least_penalty(found, floor + precision, floor), []
+    floor = found.min() if optimum is None else optimum
+    penalty, starts = least_penalty(traces, floor, precision), []
     for trace in traces:
         ordinary = trace[1][(trace[1] < penalty) & (trace[1] > -HUGE)]
         if len(ordinary):
             starts.append(min(ordinary[0], max(best_so_far(trace, np.array(_START)), ordinary[-1])))
     # Runs that end as they start, such as those of a tiny budget, leave only their first values.
     above = [start for start in starts if start > floor + precision] or [
-        value for values in found for value in values[values < penalty][:1]
+        value for _, values in traces for value in values[values < penalty][:1] if value > -HUGE
     ]
     height = max(float(np.median(above)) - floor, 0.0) if above else 0.0
     if binary:
@@ -83,27 +84,11 @@ def observed_targets(
     return _ladder(floor, precision, height, N_TARGETS)
 
 
-def _least_penalty(found: list[np.ndarray], reached: float, floor: float) -> float:
-    """Where the values begin that are not the landscape's own.
-
-    They stand far above a crowd of ordinary values. Or they are one constant: the worst value, if
-    several runs began with it.
-    """
-    values, counts = np.unique(np.concatenate(found), return_counts=True)
-    ordinary = values[values > reached]
-    heights = ordinary - floor
-    for index in np.flatnonzero(heights[1:] / _PENALTY_JUMP > heights[:-1]):
-        # A jump down from the start to a near hit is no sign of a penalty.
-        if 2 * (index + 1) >= len(ordinary) or index >= _START:
-            return float(ordinary[index + 1])
-    return float(values[-1]) if counts[-1] > 1 and len(ordinary) > 1 else HUGE
-
-
 def _ladder(floor: float, precision: float, height: float, count: int) -> np.ndarray:
     """Steps of equal ratio above `floor`, from `precision` up to `height`."""
     if height <= precision:
         return np.array([floor + precision])
-    gaps = np.geomspace(precision or 1e-10 * height, height, count)
+    gaps = np.geomspace(precision or max(1e-10 * height, math.ulp(0)), height, count)
     gaps[0] = precision
     return floor + gaps
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from .leaders import hit_counts, leaders
 from .rank_tests import holm
-from .statistics import ALPHA, blocks_needed
+from .statistics import ALPHA, blocks_needed, least_p
 from .study import OUTDATED
 
 if TYPE_CHECKING:
@@ -27,12 +28,12 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def percent(part: int, whole: int) -> str:
+def percent(share: float) -> str:
     """'37%'. Only none is 0%, and only all is 100%."""
-    text = f"{part / whole:.0%}"
-    if text == "0%" and part:
+    text = f"{share:.0%}"
+    if text == "0%" and share > 0:
         return "<1%"
-    return ">99%" if text == "100%" and part < whole else text
+    return ">99%" if text == "100%" and share < 1 else text
 
 
 def verdict(results: "Results") -> list[str]:
@@ -66,8 +67,14 @@ def _across(results: "Results", leading: dict[str, list[str]]) -> list[str]:
             "That does not show them to be equal."
         ]
     first = overall.mean_ranks.index[0]
-    if not all(first in names for names in leading.values()):
+    in_all = [a for a in results.algorithms if all(a in names for names in leading.values())]
+    if not in_all:
         head = f"No algorithm leads by every measure across the {problems}."
+    elif first not in in_all:
+        head = (
+            f"The ranks and the measures disagree across the {problems}: {first} has the best "
+            "mean rank, but does not lead by every measure."
+        )
     elif len(beaten.get(first, [])) == len(results.algorithms) - 1:
         head = f"{first} is best across the {problems}."
     else:
@@ -88,7 +95,8 @@ def _one_by_one(results: "Results") -> list[str]:
         f"On {listing(problems)}, {winner} is significantly better than {losers} by rank."
         for (winner, losers), problems in places.items()
     ]
-    if not sentences and not tests["enough_runs"].any():
+    most = int(results.runs.groupby(["problem", "algorithm"]).size().max())
+    if not sentences and least_p(most, most) * len(tests) >= ALPHA:
         sentences = ["There are too few runs to detect any difference; use 10 or more."]
     sentences = sentences or [
         "No significant difference was found. That does not show the algorithms to be equal."
@@ -121,14 +129,16 @@ def _hit_rates(results: "Results") -> str:
     counts = hit_counts(results)
     if counts.empty:
         return "No optimum is known, so no run can hit one."
-    counts = counts.loc[
-        (counts["hits"] / counts["runs"]).sort_values(ascending=False, kind="stable").index
-    ]
-    rates = [
-        f"{name} {percent(hits, runs)} ({hits:,} of {runs:,})"
-        for name, hits, runs in counts.itertuples()
-    ]
+    counts = counts.sort_values("rate", ascending=False, kind="stable")
     where = ", where it is known" if results.problems["optimum"].isna().any() else ""
+    if np.allclose(counts["rate"], counts["hits"] / counts["runs"]):
+        rates = [
+            f"{name} {percent(hits / runs)} ({hits:,} of {runs:,})"
+            for name, hits, runs, _ in counts.itertuples()
+        ]
+    else:
+        where += ", as a mean over problems with unequal numbers of runs"
+        rates = [f"{name} {percent(rate)}" for name, rate in counts["rate"].items()]
     return f"Runs that hit the optimum{where}: {', '.join(rates)}."
 
 

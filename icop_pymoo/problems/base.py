@@ -64,14 +64,22 @@ class BenchmarkProblem(Problem):
 
 def is_binary(problem: Problem) -> bool:
     """Whether the problem is over bit strings: `vtype=bool`, or integers from 0 to 1."""
-    if problem.vtype in (bool, np.bool_):
+    if _kind(problem) == "b":
         return True
     return is_integer(problem) and bool(np.all(problem.xl == 0) and np.all(problem.xu == 1))
 
 
 def is_integer(problem: Problem) -> bool:
     """Whether the problem declares whole-numbered variables."""
-    return isinstance(problem.vtype, type) and issubclass(problem.vtype, int | np.integer)
+    return _kind(problem) in "biu"
+
+
+def _kind(problem: Problem) -> str:
+    """numpy's letter for the `vtype`, which may be a class, a dtype or a name."""
+    try:
+        return np.dtype(problem.vtype).kind
+    except (TypeError, ValueError):
+        return "O"
 
 
 def check_single_objective(problem: Any, who: str) -> None:

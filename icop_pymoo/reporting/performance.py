@@ -36,7 +36,7 @@ def plot_convergence(results: Results, problem: str, *, ax: Axes | None = None) 
     """Draw the median best value over time, in a band from the lower to the upper quartile.
 
     A run that has ended keeps its last value. Where the optimum is known, the axis shows the
-    height above it, down to the study's precision. Penalty values lie above the picture.
+    height above it, down to the study's precision. Values far above all targets are cut off.
     """
     targets = results.targets(problem)
     facts, ax = results.problems.loc[problem], axes(ax)
@@ -53,7 +53,8 @@ def plot_convergence(results: Results, problem: str, *, ax: Axes | None = None) 
         low, high = np.quantile(bands, [0.25, 0.75], axis=0, method="inverted_cdf")
         quartiles = np.array([low, metrics.median(bands), high])
         low, middle, high = np.where(abs(quartiles) < metrics.HUGE, quartiles, np.nan)
-        drawn += [low, middle, high]
+        band = ~np.isnan(low + high)
+        drawn += [low[band], middle, high[band]]
         style = line_style(index)
         lines[algorithm] = ax.step(grid, middle, where="post", **style)[0]
         ax.fill_between(grid, low, high, step="post", color=style["color"], alpha=0.15, lw=0)

@@ -100,8 +100,14 @@ def test_targets_do_not_depend_on_the_size_of_a_penalty(optimum, slope):
 
     ordinary = targets(1e6)
     assert ordinary[-1] < 1
-    for penalty in (1e30, 1e300) if slope else (10, 1e30, 1e300, np.inf):
+    for penalty in (100, 1e30, 1e300) + (() if slope else (10, np.inf)):
         assert np.array_equal(targets(penalty), ordinary)
+
+
+@pytest.mark.parametrize("optimum", [0.0, None])
+def test_runs_that_never_leave_a_penalty_reach_no_target(optimum):
+    results = fake_results({("p", "a"): [("budget", 100, {1: 1e6})] * 3}, optimum=optimum)
+    assert results.summary().aocc[0] == 0
 
 
 def test_the_ecdf_shows_where_each_budget_ends():

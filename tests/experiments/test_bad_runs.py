@@ -5,7 +5,7 @@ import os
 import re
 import threading
 import time
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 
 import numba
 import pytest
@@ -111,15 +111,16 @@ class BlamesTheQueue(Executor):
     """Like Dask, it fails all that was queued when a task killed its worker."""
 
     def __init__(self):
-        self.queue = []
+        self.queue, self.thread = [], ThreadPoolExecutor(1)
 
     def submit(self, function, *arguments):
         if not self.queue:
-            threading.Timer(0.2, self.work).start()
+            self.thread.submit(self.work)
         self.queue.append((future := Future(), function, arguments))
         return future
 
     def work(self):
+        time.sleep(0.2)
         batch, self.queue = self.queue, []
         results = [function(*arguments) for _, function, arguments in batch]
         for (future, _, _), result in zip(batch, results, strict=True):
@@ -138,15 +139,21 @@ def test_a_run_is_blamed_for_a_dead_worker_only_after_a_try_alone():
     assert results.runs.reason.tolist() == ["spent the budget"] * 2 + ["killed its worker"] * 2
 
 
-def test_on_dask_a_hang_is_ended_and_a_lost_cluster_gives_one_line(tmp_path):
+def test_on_dask_bad_runs_harm_no_worker_and_a_lost_cluster_gives_one_line(tmp_path):
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     path = tmp_path / "s.db"
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster, timeout=8) as client:
-        algorithms = {"hangs": Hangs([0.1] * 3), "fine": Visits([0.1] * 3)}
+        algorithms = {
+            "hangs": Hangs([0.1] * 3),
+            "crashes": Crashes([0.1] * 3),
+            "fine": Visits([0.1] * 3),
+        }
+        workers = set(cluster.scheduler.workers)
         where = {"budget": 2, "executor": client.get_executor()}
         with pytest.warns(UserWarning, match="timeout"):
             results = compare({"p": Function(bowl)}, algorithms, runs=1, timeout=1, **where)
-        assert results.runs.status.tolist() == ["failed", "budget"]
+        assert results.runs.status.tolist() == ["failed", "failed", "budget"]
+        assert set(cluster.scheduler.workers) == workers
 
         def close_once_a_run_is_stored():
             while not (path.exists() and path.stat().st_size and len(Results.load(path).runs)):

@@ -1,3 +1,4 @@
+import functools
 import random
 import signal
 from importlib import import_module
@@ -15,6 +16,7 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 from pymoo.termination import get_termination
 from pymoo.vendor.vendor_cmaes import MyCMAEvolutionStrategy
+from scipy.stats.qmc import LatinHypercube
 
 from icop_pymoo import CompactGA, Jump, OneMax, Results, compare
 
@@ -117,6 +119,48 @@ def test_generators_that_problems_and_algorithms_keep_are_seeded_by_the_run(make
         assert first.runs.best_f.is_unique
     if make is np.random.default_rng:
         assert_same_runs(first, here(problem, algorithm, budget=9, runs=3, n_jobs=2))
+
+
+@pytest.mark.parametrize(
+    ("make", "draw"),
+    [
+        (np.random.default_rng, lambda rng: rng.random((1, 3))),
+        (np.random.default_rng, lambda rng: rng.spawn(1)[0].random((1, 3))),
+        (lambda: LatinHypercube(3), lambda engine: engine.random(1)),
+    ],
+)
+def test_each_runs_copy_of_an_algorithm_has_its_own_stream(make, draw):
+    class Holds(RandomSearch):
+        def _infill(self):
+            return Population.new(X=draw(self.source))
+
+        _initialize_infill = _infill
+
+    def study(n_jobs):
+        algorithm = Holds()
+        algorithm.source = make()
+        return here(Function(bowl), algorithm, budget=3, runs=3, n_jobs=n_jobs)
+
+    assert_same_runs(first := study(1), study(2))
+    assert first.runs.best_f.is_unique
+
+
+def test_a_problem_that_draws_its_instance_on_first_use_is_refused():
+    class Lazy(Function):
+        @functools.cached_property
+        def shift(self):
+            return self.rng.random()
+
+        def _evaluate(self, X, out, *args, **kwargs):
+            out["F"] = np.full(len(X), self.shift)
+
+    problem = Lazy(bowl)
+    problem.rng = np.random.default_rng(7)
+    with pytest.raises(ValueError, match=r"first evaluation only.*draw in __init__"):
+        here(problem, RandomSearch(), budget=3)
+    problem.evaluate(np.zeros(3))
+    runs = here(problem, RandomSearch(), budget=3, runs=2).runs
+    assert (runs.best_f == np.random.default_rng(7).random()).all()
 
 
 def test_budgets_and_algorithms_may_be_functions_of_the_problem():

@@ -41,6 +41,9 @@ def by_name(X): return X[:, 0] + globals().get("SCALE", 0)
 def imported_late(X):
     from my_settings import LOAD
     return X[:, 0] + LOAD
+def imported_by_name(X):
+    import importlib
+    return X[:, 0] + importlib.import_module("my_settings").LOAD
 def through_a_setter(X):
     my_settings.set_load(my_settings.LOAD + 1)
     my_settings.LOAD -= 1
@@ -94,6 +97,7 @@ def problems(load, tmp_path):
         "in_module",
         "by_name",
         "imported_late",
+        "imported_by_name",
         "through_a_setter",
         "cached",
         "compiled",
@@ -104,7 +108,7 @@ def problems(load, tmp_path):
 
 def test_workers_see_what_was_set_at_run_time(problems):
     results = compare(problems, {"a": HALF}, budget=2, runs=2, n_jobs=2)
-    assert results.runs.best_f.tolist() == [100.5] * 16
+    assert results.runs.best_f.tolist() == [100.5] * 18
 
 
 def test_a_worker_in_the_callers_process_leaves_its_classes_alone(problems):
@@ -114,6 +118,16 @@ def test_a_worker_in_the_callers_process_leaves_its_classes_alone(problems):
         results = compare(problems, {"a": HALF}, budget=2, runs=1, executor=client.get_executor())
     assert (results.runs.best_f == 100.5).all()
     assert all(vars(cls)[name] is member for name, member in before.items())
+
+
+def test_a_relative_import_inside_a_function_finds_the_callers_module(load, tmp_path):
+    (tmp_path / "my_package").mkdir()
+    (tmp_path / "my_package" / "settings.py").write_text(SETTINGS)
+    text = "def cost(X):\n    from .settings import LOAD\n    return X[:, 0] + LOAD"
+    (tmp_path / "my_package" / "__init__.py").write_text(text)
+    load("my_start", "import my_package.settings; my_package.settings.LOAD = 100")
+    problem = Function(sys.modules["my_package"].cost)
+    assert small_study(problem, HALF, budget=1, n_jobs=2).runs.best_f[0] == 100.5
 
 
 class Drifting(Simulation):

@@ -1,5 +1,8 @@
 """What counts as an evaluation, as a feasible point and as a limit."""
 
+import copy
+import functools
+
 import numpy as np
 import pytest
 from helpers import Function, Visits, bowl, small_study
@@ -76,7 +79,12 @@ def test_a_point_that_rounding_carried_past_a_bound_is_put_on_it():
 
 @pytest.mark.parametrize(
     ("vtype", "bounds", "late"),
-    [(int, (0, 5), 0.5), (np.int32, (None, None), -0.5), (bool, (None, None), -1.0)],
+    [
+        (int, (0, 5), 0.5),
+        (np.int32, (None, None), -0.5),
+        (bool, (None, None), -1.0),
+        (np.dtype(int), (0, 5), 0.5),
+    ],
 )
 def test_integrality_holds_all_through_a_run(vtype, bounds, late):
     problem = Function(first, 1, vtype=vtype, xl=bounds[0], xu=bounds[1])
@@ -118,6 +126,50 @@ def test_points_that_were_evaluated_beforehand_are_refused(scored):
     assert hidden.runs.status[0] == "failed"
     small_study(problem := Function(bowl), GA(10, sampling=scored.get("X")))
     assert problem.seen[:30] == scored.get("f").tolist() and len(problem.seen) == 100
+
+
+class Memetic(Visits):
+    """Tries a point of its own at each step, by the means that it was given."""
+
+    def __init__(self, evaluate):
+        super().__init__([0.9] * 3)
+        self.try_out = evaluate
+
+    def _infill(self):
+        self.try_out(np.full((2, 3), 0.4))
+        return super()._infill()
+
+
+@pytest.mark.parametrize(
+    "reach",
+    [
+        lambda p: p.evaluate,
+        lambda p: lambda X: p.evaluate(X),
+        lambda p: functools.partial(Problem.evaluate, p),
+        lambda p: lambda X: copy.deepcopy(p).evaluate(X),
+    ],
+)
+def test_evaluations_of_a_problem_that_the_algorithm_holds_are_charged(reach, tmp_path):
+    problem = Function(bowl)
+    options = {"budget": 30, "out": tmp_path / "s.db"}
+    results = small_study(problem, lambda p: Memetic(reach(p)), **options)
+    assert len(problem.seen) == 30 and not {"evaluate", "do"} & vars(problem).keys()
+    assert results.trace("p", "a", 0)[0].tolist() == [1, 2]
+    small_study(problem, lambda p: Memetic(reach(p)), **options)
+    assert len(problem.seen) == 30 + 4
+
+
+def test_an_algorithm_that_holds_a_copy_of_the_problem_is_refused():
+    with pytest.raises(ValueError, match=r"holds a copy of 'p'.*outside its budget"):
+        small_study(Function(bowl), Memetic(Function(bowl).evaluate))
+    assert small_study(Function(bowl), Memetic(Function(first).evaluate)).runs.n_eval[0] == 100
+
+
+def test_asking_for_the_optimum_is_no_evaluation():
+    problem = get_problem("g24")  # Its pareto_front evaluates its pareto_set.
+    algorithm = Visits([0.0, 0.0])
+    algorithm.callback = lambda running: problem.pareto_front(use_cache=False)
+    assert small_study(problem, algorithm, budget=5).runs.best_f[0] == 0
 
 
 def test_a_look_at_the_fitness_is_charged():

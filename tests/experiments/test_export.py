@@ -74,6 +74,11 @@ def test_huge_and_infinite_values_break_no_table_or_plot(value, optimum, tmp_pat
         json.loads(path.read_text(encoding="utf-8"), parse_constant=pytest.fail)
 
 
+def test_a_problem_with_no_median_to_draw_still_reports(tmp_path):
+    fake_results({("p", "a"): [hit(5), FAILED]}).report(tmp_path / "r.html")
+    assert "Convergence" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
 def test_an_export_never_overwrites_the_study(tmp_path):
     options = {"budget": 9, "n_jobs": 1, "out": tmp_path / "s.db"}
     results = compare({"p": OneMax(5)}, {"a": CompactGA()}, **options)

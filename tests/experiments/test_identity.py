@@ -184,6 +184,16 @@ def test_a_log_that_an_algorithm_keeps_does_not_block_resuming(study):
     assert len(study(Function(bowl), algorithm, budget=5, runs=2).runs) == 2 and log
 
 
+def test_the_mask_of_an_array_counts():
+    assert changes(*(describe([np.ma.array([1.0], mask=[m]), "m"]).fingerprint for m in (0, 1)))
+
+
+def test_values_that_depend_on_their_batch_are_no_change(study):
+    problem = Function(lambda X: bowl(X) + X[:, 0].mean())
+    study(problem)
+    assert len(study(problem, runs=2).runs) == 2
+
+
 def test_the_source_of_a_wrapper_counts():
     def wrapped(do):
         cls = type("Wrapper", (Meta, Problem), {"do": do, "__module__": __name__})

@@ -66,12 +66,30 @@ def test_a_chain_of_near_values_does_not_tie_its_ends():
     assert on_problems(1, **runs).tests().a12.tolist() == [0.5, 1, 0.5]
 
 
-def test_tiny_values_with_no_known_optimum_do_not_all_tie():
-    cells = {
-        ("p", a): [("budget", 100, {1: 9e-12, 2: f})] * 9 for a, f in [("a", 1e-12), ("b", 2e-12)]
-    }
-    results = fake_results(cells, optimum=None)
+@pytest.mark.parametrize("penalty", [1e-10, 1.0])
+def test_tiny_values_with_no_known_optimum_do_not_all_tie(penalty):
+    def runs(last):
+        return [("budget", 100, {1: penalty, 2: 9e-12, 3: 5e-12, 4: last})] * 9
+
+    results = fake_results({("p", "a"): runs(1e-12), ("p", "b"): runs(2e-12)}, optimum=None)
     assert results.tests().better[0] == "a" and "gains less than the" in " ".join(results.notes())
+
+
+def test_a_problem_with_more_runs_does_not_decide_the_lead_in_hits():
+    cells = {("easy", "a"): [hit(9)] * 40, ("easy", "b"): [hit(9)] * 10}
+    cells |= {("hard", "a"): [miss(1.0)] * 10, ("hard", "b"): [hit(9), miss(1.0)] * 5}
+    verdict = fake_results(cells).verdict()
+    assert "b leads in hits" in verdict and "b 75%, a 50%" in verdict
+
+
+def test_the_headline_says_so_when_ranks_and_measures_disagree():
+    verdict = on_problems(10, sure=[hit(50)] * 5, quick=[hit(40)] * 3 + [miss(1.0)] * 2).verdict()
+    assert verdict.startswith("The ranks and the measures disagree") and "is best" not in verdict
+
+
+def test_runs_too_few_for_the_whole_studys_correction_are_pointed_out():
+    runs = {name: [miss(f)] * 5 for f, name in enumerate("abc", 1)}
+    assert "too few runs" in on_problems(3, **runs).verdict()
 
 
 def test_an_algorithm_that_never_hits_is_not_best_beside_one_that_does():
