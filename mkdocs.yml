@@ -26,6 +26,8 @@ nav:
   - Landscapes to order: generating.md
   - Suites: suites.md
   - Comparing algorithms: comparing.md
+  - Storing and resuming: store.md
+  - Reading a study: analysis.md
   - The cGA and Jump: cga.md
   - Adding your own: own.md
   - The command: command.md
