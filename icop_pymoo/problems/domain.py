@@ -9,13 +9,17 @@ import numpy as np
 from pymoo.core import variable
 from pymoo.core.individual import calc_cv
 from pymoo.core.problem import Problem
-from pymoo.problems.single.flowshop_scheduling import FlowshopScheduling
-from pymoo.problems.single.traveling_salesman import TravelingSalesman
 
 from .base import is_binary, is_integer
 
 # pymoo's wrappers raise KeyError unless all three are asked for.
 VALUES = ["F", "G", "H"]
+
+# Whatever bounds they declare. They go by name, since importing them is slow.
+_ON_PERMUTATIONS = {
+    "pymoo.problems.single.flowshop_scheduling.FlowshopScheduling",
+    "pymoo.problems.single.traveling_salesman.TravelingSalesman",
+}
 
 
 class Domain:
@@ -28,9 +32,8 @@ class Domain:
         self._lower, self._upper = _bound(problem.xl, -math.inf), _bound(problem.xu, math.inf)
         if self._binary:
             self._lower, self._upper = np.maximum(self._lower, 0), np.minimum(self._upper, 1)
-        # These two take permutations, whatever bounds they declare.
-        self._permutation = self._whole and isinstance(
-            problem, FlowshopScheduling | TravelingSalesman
+        self._permutation = self._whole and any(
+            f"{cls.__module__}.{cls.__name__}" in _ON_PERMUTATIONS for cls in type(problem).__mro__
         )
         if self._permutation:
             self._lower, self._upper = np.array(0.0), np.array(problem.n_var - 1.0)
