@@ -20,7 +20,7 @@ from .._interrupts import guarded_interrupt
 from .._isolation import isolated
 from . import limits
 from .base import BitAlgorithm
-from .meter import Batch, BudgetSpent, Evaluation, Meter
+from .meter import Batch, BudgetSpent, Evaluation, Meter, behind_meters
 from .termination import TargetTermination
 
 _MAX_IDLE_STEPS = 10_000  # without an evaluation, after which an algorithm counts as stopped
@@ -96,7 +96,7 @@ def run_on_budget(
     many evaluations, while the algorithm still plans for its whole budget. `watch` keeps the
     first batches.
     """
-    original = problem.original if isinstance(problem, Meter) else problem
+    original = behind_meters(problem)
     allowed = min(budget, cut_at or budget)
     with isolated(seed, generators) as random_state, guarded_interrupt(defer=False) as pressed:
         # Its generators are seeded by now. A copy of the problem would escape the meter.

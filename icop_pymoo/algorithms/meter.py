@@ -46,6 +46,11 @@ def copied(X: np.ndarray) -> np.ndarray:
     return copy.deepcopy(X) if X.dtype == object else X.copy(order="K")
 
 
+def behind_meters(problem: Problem) -> Problem:
+    """The problem that a meter stands in for; any other is returned as it is."""
+    return problem.original if isinstance(problem, Meter) else problem
+
+
 @contextmanager
 def _replaced(problem: Problem, methods: dict[str, Any]) -> Iterator[None]:
     """Set attributes of the instance for a while. None stands for the class's own."""
@@ -95,7 +100,7 @@ class Meter(Problem):
         self.first_evaluations: list[Evaluation] = []
         self.first_batches: list[Batch] = []
         self.drew_random = False
-        self.original: Problem = problem.original if isinstance(problem, Meter) else problem
+        self.original = behind_meters(problem)
         self._own: dict[str, Any] = {}  # its attributes that `intercepting` has replaced
 
     def __getattr__(self, name: str) -> Any:

@@ -27,13 +27,13 @@ def hit_counts(results: "Results") -> pd.DataFrame:
     )
 
 
-def leaders(results: "Results") -> dict[str, list[str]]:
+def leaders(results: "Results", counts: pd.DataFrame) -> dict[str, list[str]]:
     """The leaders by each criterion that applies, significant or not.
 
     Speed is ranked by ERT on the problems that some run hit. If none did, it is ranked by the area
-    over the convergence curve.
+    over the convergence curve. `counts` is the table of `hit_counts`.
     """
-    overall, counts = results.overall(), hit_counts(results)
+    overall = results.overall()
     final, ert = {}, {}
     for problem, runs in results.runs.groupby("problem", sort=False):
         if problem in overall.ranks.index:

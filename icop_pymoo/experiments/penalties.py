@@ -4,13 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..problems.optimum import ROUNDING
 from .metrics import HUGE, Trace, median
 
 _CROWD = 10  # values
 # A step is the logarithm of the ratio of two neighbouring values' heights above the least.
 _HUGE_STEP, _CLEAR_STEP = np.log(1e4), np.log(3)
 _TIMES_THE_USUAL = 15
-_ROUNDING = 1e-13  # of a value, as a share of it
+
+
+def moderate_values(traces: Sequence[Trace]) -> list[np.ndarray]:
+    """The values that do not stand for infinity, of each run that has any."""
+    return [kept for _, values in traces if len(kept := values[abs(values) < HUGE])]
 
 
 def least_penalty(traces: Sequence[Trace], floor: float, precision: float) -> float:
@@ -20,7 +25,7 @@ def least_penalty(traces: Sequence[Trace], floor: float, precision: float) -> fl
     times the steps below it, and most runs take it. Or they are one constant: the worst value, if
     several runs began with it.
     """
-    found = [kept for _, values in traces if len(kept := values[abs(values) < HUGE])]
+    found = moderate_values(traces)
     if not found:
         return HUGE
     values, counts = np.unique(np.concatenate(found), return_counts=True)
@@ -45,7 +50,7 @@ def typical_gain(traces: Sequence[Trace]) -> float:
     if not improved:
         return np.inf
     floor = max(min(values[-1] for _, values in traces if len(values)), -HUGE)
-    penalty, gains = least_penalty(traces, floor, _ROUNDING * abs(floor)), []
+    penalty, gains = least_penalty(traces, floor, ROUNDING * abs(floor)), []
     for values in improved:
         ordinary = values[values < penalty]
         first = ordinary[0] if len(ordinary) > 2 else values[0]  # One or two may be a lucky leap.

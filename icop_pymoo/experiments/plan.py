@@ -129,19 +129,23 @@ def _described(name: str, algorithm: Any) -> Described:
 
 def _check_for_copies(planned: dict[str, PlannedProblem]) -> None:
     """Refuse an algorithm that holds a copy of its problem, whose evaluations nobody counts."""
-    known = {id(each.problem.thing): each.problem.description for each in planned.values()}
-    in_study = set(known)
+    in_study = {id(each.problem.thing) for each in planned.values()}
+    others = {
+        id(held): held
+        for each in planned.values()
+        for algorithm in each.algorithms.values()
+        for held in algorithm.description.problems
+        if id(held) not in in_study
+    }
+    fingerprints = {key: describe(held).fingerprint for key, held in others.items()}
     for name, each in planned.items():
         for label, algorithm in each.algorithms.items():
-            for held in algorithm.description.problems:
-                if id(held) not in known:
-                    known[id(held)] = describe(held)
-                alike = known[id(held)].fingerprint == each.problem.description.fingerprint
-                if alike and id(held) not in in_study:
-                    raise ValueError(
-                        f"{label!r} holds a copy of {name!r}, which it could evaluate outside its "
-                        "budget; use the problem that pymoo passes to it, or the very same object"
-                    )
+            held = [fingerprints.get(id(other)) for other in algorithm.description.problems]
+            if each.problem.description.fingerprint in held:
+                raise ValueError(
+                    f"{label!r} holds a copy of {name!r}, which it could evaluate outside its "
+                    "budget; use the problem that pymoo passes to it, or the very same object"
+                )
 
 
 def _made_for(problem: Problem, label: str, make: Any) -> Any:

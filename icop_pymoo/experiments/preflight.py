@@ -49,11 +49,13 @@ def _check_instances(pairs: Pairs) -> None:
 def _draws_only_at_first(pair: Pair) -> bool:
     with isolated(1), Packer().pack(pair.problem).opened() as (twin,):
         held = [each for each in describe(twin).generators if each not in GLOBAL_GENERATORS]
-        X, seen = Domain(twin).sample(2, np.random.default_rng(0)), [states(held)]
-        for count in (1, 2) if held else ():
-            twin.evaluate(X[:count].copy(), return_values_of=VALUES)
-            seen.append(states(held))
-    return bool(held) and seen[0] != seen[1] == seen[2]
+        if not held:
+            return False
+        X, at_start = Domain(twin).sample(2, np.random.default_rng(0)), states(held)
+        twin.evaluate(X[:1].copy(), return_values_of=VALUES)
+        after_first = states(held)
+        twin.evaluate(X, return_values_of=VALUES)
+        return after_first != at_start and states(held) == after_first
 
 
 def _find_optima(pairs: Pairs) -> None:

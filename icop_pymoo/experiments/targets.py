@@ -17,7 +17,7 @@ from ..problems.domain import Domain
 from ..problems.icop import ICOP
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
 from .metrics import HUGE, Trace, best_so_far
-from .penalties import least_penalty
+from .penalties import least_penalty, moderate_values
 
 N_TARGETS = 51
 _START = 10  # random points, or evaluations of a run, whose best is the easiest target
@@ -65,7 +65,7 @@ def observed_targets(
 
     A run's start is its best value after ten evaluations, or its first that is no penalty.
     """
-    found = np.concatenate([np.empty(0), *(values[abs(values) < HUGE] for _, values in traces)])
+    found = np.concatenate([np.empty(0), *moderate_values(traces)])
     if not len(found) or (optimum is None and np.ptp(found) == 0):
         return np.array([-np.inf if optimum is None else optimum + precision])
     floor = found.min() if optimum is None else optimum

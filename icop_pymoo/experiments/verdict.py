@@ -43,11 +43,13 @@ def verdict(results: "Results") -> list[str]:
     overall = results.overall()
     if overall.ranks.empty:
         return ["No problem has runs of every algorithm yet, so there is nothing to compare."]
+    counts = hit_counts(results)
+    rates = _hit_rates(results, counts)
     if len(results.algorithms) == 1:
-        return [_hit_rates(results), "There is no other algorithm to compare it with."]
-    leading = leaders(results)
+        return [rates, "There is no other algorithm to compare it with."]
+    leading = leaders(results, counts)
     claims = _across(results, leading) if overall.enough_problems else _one_by_one(results)
-    return [*claims, _who_leads(results, leading), _hit_rates(results), _what_is_ranked(results)]
+    return [*claims, _who_leads(results, leading), rates, _what_is_ranked(results, counts)]
 
 
 def problems_compared(results: "Results") -> str:
@@ -125,8 +127,7 @@ def _who_leads(results: "Results", leading: dict[str, list[str]]) -> str:
     return f"Significant or not, {'; '.join(clauses)}."
 
 
-def _hit_rates(results: "Results") -> str:
-    counts = hit_counts(results)
+def _hit_rates(results: "Results", counts: pd.DataFrame) -> str:
     if counts.empty:
         return "No optimum is known, so no run can hit one."
     counts = counts.sort_values("rate", ascending=False, kind="stable")
@@ -142,8 +143,8 @@ def _hit_rates(results: "Results") -> str:
     return f"Runs that hit the optimum{where}: {', '.join(rates)}."
 
 
-def _what_is_ranked(results: "Results") -> str:
-    first = "" if hit_counts(results).empty else "by the evaluations to a hit, and without a hit "
+def _what_is_ranked(results: "Results", counts: pd.DataFrame) -> str:
+    first = "" if counts.empty else "by the evaluations to a hit, and without a hit "
     return f"Runs are ranked {first}by their final value; values within {results.precision:g} tie."
 
 

@@ -16,10 +16,10 @@ from .domain import VALUES, Domain, violation
 from .stated_optimum import stated_points, stated_value
 
 DEFAULT_PRECISION = 1e-8
+ROUNDING = 1e-13  # of a value, as a share of it
 
 _POINTS_CHECKED = 4  # of the stated optima
 _RANDOM_POINTS = 9  # of which the median is a typical one
-_ROUNDING = 1e-13  # of a value, as a share of it
 _ROUNDED_VIOLATION = 1e-9  # by which a stated point may break the constraints
 
 
@@ -72,7 +72,7 @@ def checked_value(problem: Problem, precision: float = DEFAULT_PRECISION) -> Che
         return Checked(None, f"evaluating its stated point raised {error!r}")
     if abs(there - value) <= precision:
         return Checked(value)
-    if abs(there - value) <= _ROUNDING * abs(value):
+    if abs(there - value) <= ROUNDING * abs(value):
         return Checked(float(there))  # which, unlike the stated value, is sure to be reachable
     if there == math.inf:
         return Checked(None, "its stated point is not feasible")
@@ -87,7 +87,7 @@ def check_default_precision(problem: Problem, optimum: float, name: str, remedy:
     except Exception:  # It takes only special points. If it takes none, its runs will say so.
         return
     gap = gaps[len(gaps) // 2]
-    if _ROUNDING * abs(optimum) < gap <= DEFAULT_PRECISION:
+    if ROUNDING * abs(optimum) < gap <= DEFAULT_PRECISION:
         raise ValueError(
             f"a typical random point of {name} is only {gap:.2g} above its optimum, and so within "
             f"the default precision of {DEFAULT_PRECISION:g}; rescale its values, or {remedy}"
@@ -105,7 +105,7 @@ def hit_threshold(problem: Problem) -> float | None:
     if value is None or isinstance(problem, BitProblem):
         return value
     if is_binary(problem):
-        return value + _ROUNDING * abs(value)
+        return value + ROUNDING * abs(value)
     check_default_precision(problem, value, problem.name(), "give TargetTermination a value f")
     return value + DEFAULT_PRECISION
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from helpers import Function, assert_same_runs, bowl
+from helpers import Function, assert_same_runs, bowl, small_study
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.ga import BGA, GA
@@ -28,10 +28,6 @@ PYMOO = [
 ]
 
 
-def here(problem, algorithm, **options):
-    return compare({"p": problem}, {"a": algorithm}, **{"runs": 1, "n_jobs": 1, **options})
-
-
 @pytest.mark.parametrize("name", PYMOO)
 def test_every_pymoo_algorithm_is_exact_and_reproducible(name):
     module, cls = name.split(".")
@@ -40,7 +36,7 @@ def test_every_pymoo_algorithm_is_exact_and_reproducible(name):
     problems = [Function(bowl, n_var=20, vtype=bool if cls == "BGA" else float) for _ in "12"]
     np.random.seed(5)
     state = np.random.get_state()[1].copy(), random.getstate(), np.random.default_rng
-    results = [here(problem, algorithm, budget=budget) for problem in problems]
+    results = [small_study(problem, algorithm, budget=budget) for problem in problems]
     assert np.array_equal(state[0], np.random.get_state()[1])
     assert state[1:] == (random.getstate(), np.random.default_rng)
     assert problems[0].seen == problems[1].seen
@@ -54,19 +50,19 @@ def test_every_pymoo_algorithm_is_exact_and_reproducible(name):
 
 def test_a_hit_is_timed_exactly_and_ends_the_run():
     problem = Function(bowl, optimum=0.0)
-    run = here(problem, DE(pop_size=30), budget=10**5, precision=1e-3).runs.iloc[0]
+    run = small_study(problem, DE(pop_size=30), budget=10**5, precision=1e-3).runs.iloc[0]
     assert run.status == "hit" and run.n_eval == len(problem.seen) < run.hit_evaluation + 30
     assert run.hit_evaluation == np.argmax(np.array(problem.seen) <= 1e-3) + 1
 
 
 def test_the_budget_replaces_the_default_termination_but_not_the_users():
     flat = Function(lambda X: np.ones(len(X)))
-    assert here(flat, DE(pop_size=10), budget=907).runs.status[0] == "budget"
-    assert here(flat, CMAES(), budget=907).runs.status[0] == "stopped"
+    assert small_study(flat, DE(pop_size=10), budget=907).runs.status[0] == "budget"
+    assert small_study(flat, CMAES(), budget=907).runs.status[0] == "stopped"
     limited = DE(pop_size=10)
     limited.termination = get_termination("soo", n_max_evals=20)
-    assert here(flat, limited, budget=907).runs.n_eval[0] == 20
-    run = here(Jump(40, 9), CompactGA(termination=("n_gen", 7)), budget=907).runs.iloc[0]
+    assert small_study(flat, limited, budget=907).runs.n_eval[0] == 20
+    run = small_study(Jump(40, 9), CompactGA(termination=("n_gen", 7)), budget=907).runs.iloc[0]
     assert (run.status, run.n_eval) == ("stopped", 14)
 
 
@@ -74,9 +70,9 @@ def test_only_feasible_points_count_and_nan_never():
     def f(X):
         return np.where(X[:, 1] > 0.8, np.nan, X[:, 0])
 
-    results = here(Function(f, g=lambda X: 0.5 - X[:, 0]), RandomSearch(), budget=500)
+    results = small_study(Function(f, g=lambda X: 0.5 - X[:, 0]), RandomSearch(), budget=500)
     assert 0.5 <= results.runs.best_f[0] < 0.52
-    hopeless = here(Function(f, g=lambda X: 2 - X[:, 0]), DE(), budget=150)
+    hopeless = small_study(Function(f, g=lambda X: 2 - X[:, 0]), DE(), budget=150)
     assert np.isnan(hopeless.runs.best_f[0]) and "no feasible point" in " ".join(hopeless.notes())
 
 
@@ -84,10 +80,10 @@ def test_only_feasible_points_count_and_nan_never():
 def test_the_cga_runs_compiled_and_as_it_does_elsewhere(budget, monkeypatch):
     watched = Jump(12, 2)
     watched.callback = lambda X, out: None
-    looped = here(watched, CompactGA(9), budget=budget, runs=8)
+    looped = small_study(watched, CompactGA(9), budget=budget, runs=8)
     calls, original = [], Evaluator.eval
     monkeypatch.setattr(Evaluator, "eval", lambda *a, **k: calls.append(original(*a, **k)))
-    compiled = here(Jump(12, 2), CompactGA(9), budget=budget, runs=8)
+    compiled = small_study(Jump(12, 2), CompactGA(9), budget=budget, runs=8)
     assert len(calls) == 8
     assert_same_runs(compiled, looped)
     for run in compiled.runs.query("status == 'hit'").itertuples():
@@ -96,7 +92,7 @@ def test_the_cga_runs_compiled_and_as_it_does_elsewhere(budget, monkeypatch):
 
 
 def test_a_run_does_not_depend_on_the_rest_of_the_study():
-    small = here(Function(bowl), DE(), budget=150, runs=2)
+    small = small_study(Function(bowl), DE(), budget=150, runs=2)
     problems, algorithms = {"q": Function(bowl), "p": Function(bowl)}, {"b": GA(), "a": DE()}
     large = compare(problems, algorithms, budget=150, runs=3, n_jobs=1)
     assert np.array_equal(small.trace("p", "a", 1), large.trace("p", "a", 1))
@@ -114,11 +110,11 @@ def test_generators_that_problems_and_algorithms_keep_are_seeded_by_the_run(make
     algorithm = Mine()
     algorithm.draw = lambda own=make(): own.random()  # noqa: B008
     for problem in (Function(bowl), Function(lambda X: [noise.random() for _ in X])):
-        first, second = (here(problem, algorithm, budget=9, runs=3) for _ in "12")
+        first, second = (small_study(problem, algorithm, budget=9, runs=3) for _ in "12")
         assert_same_runs(first, second)
         assert first.runs.best_f.is_unique
     if make is np.random.default_rng:
-        assert_same_runs(first, here(problem, algorithm, budget=9, runs=3, n_jobs=2))
+        assert_same_runs(first, small_study(problem, algorithm, budget=9, runs=3, n_jobs=2))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +135,7 @@ def test_each_runs_copy_of_an_algorithm_has_its_own_stream(make, draw):
     def study(n_jobs):
         algorithm = Holds()
         algorithm.source = make()
-        return here(Function(bowl), algorithm, budget=3, runs=3, n_jobs=n_jobs)
+        return small_study(Function(bowl), algorithm, budget=3, runs=3, n_jobs=n_jobs)
 
     assert_same_runs(first := study(1), study(2))
     assert first.runs.best_f.is_unique
@@ -157,9 +153,9 @@ def test_a_problem_that_draws_its_instance_on_first_use_is_refused():
     problem = Lazy(bowl)
     problem.rng = np.random.default_rng(7)
     with pytest.raises(ValueError, match=r"first evaluation only.*draw in __init__"):
-        here(problem, RandomSearch(), budget=3)
+        small_study(problem, RandomSearch(), budget=3)
     problem.evaluate(np.zeros(3))
-    runs = here(problem, RandomSearch(), budget=3, runs=2).runs
+    runs = small_study(problem, RandomSearch(), budget=3, runs=2).runs
     assert (runs.best_f == np.random.default_rng(7).random()).all()
 
 
@@ -180,7 +176,7 @@ def test_cmaes_cannot_swallow_an_interrupt(how, monkeypatch, tmp_path):
     monkeypatch.setattr(MyCMAEvolutionStrategy, "tell", tell)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
-        here(Function(bowl), CMAES(), budget=500, out=tmp_path / "s.db")
+        small_study(Function(bowl), CMAES(), budget=500, out=tmp_path / "s.db")
     signal.signal(signal.SIGINT, previous)
     assert Results.load(tmp_path / "s.db").runs.empty
 
@@ -188,7 +184,7 @@ def test_cmaes_cannot_swallow_an_interrupt(how, monkeypatch, tmp_path):
 def test_an_error_inside_cmaes_is_a_failure_not_a_stop(monkeypatch):
     monkeypatch.setattr(MyCMAEvolutionStrategy, "tell", lambda *args: None + 1)
     with pytest.warns(UserWarning, match="failed.*TypeError"):
-        assert here(Function(bowl), CMAES(), budget=500).runs.status[0] == "failed"
+        assert small_study(Function(bowl), CMAES(), budget=500).runs.status[0] == "failed"
 
 
 @pytest.mark.parametrize(
@@ -212,5 +208,5 @@ def test_an_error_inside_cmaes_is_a_failure_not_a_stop(monkeypatch):
 )
 def test_a_mismatch_is_refused_before_anything_runs(problem, algorithm, message, tmp_path):
     with pytest.raises((ValueError, TypeError), match=message):
-        here(problem, algorithm, budget=100, out=tmp_path / "s.db")
+        small_study(problem, algorithm, budget=100, out=tmp_path / "s.db")
     assert not getattr(problem, "seen", []) and not list(tmp_path.iterdir())
