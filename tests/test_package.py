@@ -11,7 +11,7 @@ from helpers import ROOT
 
 import icop_pymoo
 from icop_pymoo import ICOP, Jump, dispersion_metric, measure
-from icop_pymoo.landscape import _kernels
+from icop_pymoo.landscape import _correlation as _kernels
 from icop_pymoo.problems import _bits, _idw
 
 PACKAGE = ROOT / "icop_pymoo"

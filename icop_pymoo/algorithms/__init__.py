@@ -1,1 +1,1 @@
-"""The compact GA and its relatives, and the means to stop any pymoo algorithm."""
+"""The compact GA and its relatives, and a GA for permutations."""

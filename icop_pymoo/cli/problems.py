@@ -136,7 +136,7 @@ def measure(
     force: Force = False,
 ) -> None:
     """Measure FDC, IL and DM of each problem, and the suite's coverage."""
-    from ..experiments.export import write_csv
+    from ..analysis.export import write_csv
 
     if csv is not None:
         options.check_new(csv, force)
@@ -155,7 +155,7 @@ def list_(
     instances: Instances = None,
 ) -> None:
     """List the named suites and algorithms, or a suite's problems."""
-    from ..experiments.short_names import SHORT_NAMES
+    from ..studies.short_names import SHORT_NAMES
     from ..suites.catalogue import SUITES
 
     if suite is not None:
@@ -182,7 +182,7 @@ def _given(**flags: Any) -> dict[str, Any]:
 
 
 def _check_new_or_unfinished(out: Path, force: bool) -> None:
-    from ..suites.workshop import stored_job
+    from ..suites.job import stored_job
 
     if stored_job(out).get("finished", True):
         options.check_new(out, force)

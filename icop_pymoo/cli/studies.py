@@ -11,7 +11,7 @@ from . import options
 from .options import Force, Instances, Jobs, NVar, Scheduler, Seed, SuiteName
 
 if TYPE_CHECKING:
-    from ..experiments.results import Results
+    from ..analysis.tables import Results
 
 Study = Annotated[Path, Argument(help="The file that `icop compare` wrote.")]
 
@@ -117,7 +117,7 @@ def export(
 
 
 def _lineup(arguments: list[str]) -> dict[str, Any]:
-    from ..experiments.lineup import by_name
+    from ..studies.lineup import by_name
 
     lineup: dict[str, Any] = {}
     for argument in arguments:
@@ -132,7 +132,7 @@ def _lineup(arguments: list[str]) -> dict[str, Any]:
 
 
 def _print_outcome(results: "Results") -> None:
-    from ..experiments.verdict import verdict
+    from ..analysis.verdict import verdict
 
     print(*verdict(results), *(f"Note: {note}" for note in results.notes()), sep="\n")
     if not results.overall().ranks.empty:

@@ -14,11 +14,11 @@ from pymoo.core.algorithm import Algorithm
 from .. import __version__, _checks
 from .._compile import one_thread
 from .._progress import progress_bar
-from ..algorithms.budget import check_algorithm
 from ..landscape.features import DEFAULT_SAMPLES, Features, features_of
-from ..landscape.sample import Points
 from ..problems.binary_icop import BinaryICOP
 from ..problems.icop import ICOP
+from ..running.budget import check_algorithm
+from ..spaces.points import Points
 from .search import Search
 from .seed_evolution import MIN_SPREAD, SeedEvolution
 from .targets import TargetMap, Tolerance

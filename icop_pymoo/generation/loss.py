@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from .._simd import WIDTH
-from ..landscape.sample import Points
 from ..problems import _idw
+from ..spaces.points import Points
 from ._gradient import pull_back
 from .relaxed import Relaxed
 from .seed_evolution import SAFE_SPREAD, SeedEvolution

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from .. import _checks
 from .._isolation import algorithm_seed
-from ..algorithms.budget import run_on_budget
+from ..running.budget import run_on_budget
 from .loss import Loss
 from .polish import Polishing, descend
 from .seed_evolution import SeedEvolution

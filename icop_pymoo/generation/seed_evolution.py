@@ -10,12 +10,12 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from ..landscape.features import MIN_SAMPLES
-from ..landscape.measures import Landscape
-from ..landscape.sample import Points
+from ..landscape.own import Landscape
 from ..problems import _bits, _idw
 from ..problems.binary_icop import BinaryICOP
 from ..problems.icop import ICOP
 from ..problems.seeds import box
+from ..spaces.points import Points
 from .targets import TargetMap, Targets, Tolerance
 
 DEFAULT_GAP = 0.25

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import _checks
-from ..landscape.measures import BUILT_IN, Measure, as_measure
+from ..landscape.own import BUILT_IN, Measure, as_measure
 
 TargetMap = Mapping[Any, float | str]
 Tolerance = float | Mapping[Any, float] | None

@@ -12,11 +12,11 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from ..problems.base import check_single_objective, is_binary, is_integer
-from ..problems.domain import VALUES
 from ..problems.stated_optimum import stated_points, stated_value
+from ..spaces.base import VALUES
+from ..spaces.points import Points, parts, shared_sample
 from .formulas import checked_optima
-from .measures import BUILT_IN, Landscape, Measure
-from .sample import Points, parts, shared_sample
+from .own import BUILT_IN, Landscape, Measure
 
 DEFAULT_SAMPLES = 16_384
 MIN_SAMPLES = 100

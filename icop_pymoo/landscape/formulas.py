@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from ..problems.bits import is_bits
-from . import _kernels
-from .sample import Points
+from ..spaces.points import Points
+from . import _correlation as _kernels
 
 
 def fitness_distance_correlation(X: ArrayLike, f: ArrayLike, optima: ArrayLike) -> float:

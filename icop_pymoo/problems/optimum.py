@@ -10,9 +10,9 @@ from pymoo.core.problem import Problem
 
 from .._isolation import isolated
 from .._pickling import Packer
+from ..spaces.base import VALUES, Domain, violation
 from .base import is_binary
 from .bits import BitProblem, has_kernel
-from .domain import VALUES, Domain, violation
 from .stated_optimum import stated_points, stated_value
 
 DEFAULT_PRECISION = 1e-8

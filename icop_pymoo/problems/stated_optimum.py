@@ -6,7 +6,7 @@ import numpy as np
 from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
-from .domain import Domain
+from ..spaces.base import Domain
 
 # The maximum of x sin(sqrt(x)) on [0, 500]. pymoo's Schwefel subtracts it from 418.9829, and
 # claims that this leaves 0.

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
-from ..experiments.verdict import count, listing
+from ..analysis.verdict import count, listing
 from ..suites import coverage
 from ..suites.coverage import BINS, DM_EDGES, FDC_EDGES
 from ..suites.suite import Suite

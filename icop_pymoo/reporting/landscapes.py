@@ -7,7 +7,7 @@ from pymoo.core.problem import Problem
 from .. import _checks
 from ..generation.evolve import Evolved
 from ..landscape.features import sample_landscape
-from ..landscape.measures import BUILT_IN
+from ..landscape.own import BUILT_IN
 from ..problems.base import check_single_objective, is_binary
 from ..problems.icop import ICOP
 from ..problems.optimum import known_optimum

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..experiments import metrics
-from ..experiments.results import Results
-from ..experiments.verdict import problems_compared
+from ..analysis import metrics
+from ..analysis.tables import Results
+from ..analysis.verdict import problems_compared
 from .coverage import plane
 from .style import axes, label, legend, line_style
 

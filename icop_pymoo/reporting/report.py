@@ -14,9 +14,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .._files import PathLike
-from ..experiments import verdict
-from ..experiments.export import write_output
-from ..experiments.results import Results
+from ..analysis import verdict
+from ..analysis.export import write_output
+from ..analysis.tables import Results
 from .performance import placed_ranks, plot_convergence, plot_ecdf, plot_rank_map, plot_ranks
 
 _MAX_PANELS = 12  # of convergence; more would bury the page, and take minutes to draw

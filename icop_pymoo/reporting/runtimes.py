@@ -9,7 +9,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from .. import _checks
 from ..algorithms.recorder import FrequencyRecorder
-from ..experiments.sweep import Sweep
+from ..studies.sweep import Sweep
 from .style import COLOURS, axes, label, legend, line_style
 
 _MAX_LINES = 200

@@ -16,8 +16,8 @@ from ..generation.seed_evolution import SeedEvolution
 from ..problems.base import is_binary
 from . import coverage
 from .gaps import Gaps
+from .job import Order, Workshop, derived_seed, signature, stored_job, workshop
 from .suite import Suite
-from .workshop import Order, Workshop, derived_seed, signature, stored_job, workshop
 
 MAX_NEW = 10_000
 OPTIONS = ("space", "n_seeds", "budget", "power", "xl", "xu", "gap", "n_samples")

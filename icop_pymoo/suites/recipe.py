@@ -13,11 +13,11 @@ from .._parallel import Workers
 from .._progress import progress_bar
 from ..generation.evolve import Evolved
 from ..generation.seed_evolution import SeedEvolution
-from ..landscape.measures import BUILT_IN
+from ..landscape.own import BUILT_IN
 from . import extend
 from .catalogue import get_suite
+from .job import Order, derived_seed, signature, workshop
 from .suite import Suite
-from .workshop import Order, derived_seed, signature, workshop
 
 _SHAPE = ("space", "power", "xl", "xu", "gap", "n_samples")
 # For each kind of table: the keys it needs, and those it may have.

@@ -12,7 +12,7 @@ from .. import _checks, _files
 from .._files import PathLike
 from .._progress import progress_bar
 from ..landscape.features import DEFAULT_SAMPLES, MIN_SAMPLES, WrongOptimum, measure
-from ..landscape.measures import BUILT_IN
+from ..landscape.own import BUILT_IN
 from ..problems.base import check_single_objective, is_binary
 from ..problems.records import from_record, to_record
 from . import coverage

@@ -12,7 +12,7 @@ from icop_pymoo import (
     plot_coverage,
     run_recipe,
 )
-from icop_pymoo.suites import workshop
+from icop_pymoo.suites import job as workshop
 
 QUICK = {"n_seeds": 20, "budget": 400, "n_samples": 512, "seed": 1, "n_jobs": 1}
 OLD = get_suite("pymoo", n_var=3)

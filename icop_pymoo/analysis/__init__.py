@@ -1,0 +1,1 @@
+"""From records of runs to tables, tests, a verdict and exports."""

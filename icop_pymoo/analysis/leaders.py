@@ -1,0 +1,57 @@
+"""Which algorithms lead in hits, in speed and in final values."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from . import metrics
+from .metrics import Standing
+from .statistics import algorithm_ranks
+
+if TYPE_CHECKING:
+    from .tables import Results
+
+
+def hit_counts(results: "Results") -> pd.DataFrame:
+    """Each algorithm's `hits`, `runs` and `rate`, on the compared problems with a known optimum.
+
+    Each problem weighs the same in the rate, whatever its number of runs.
+    """
+    known = results.problems["optimum"].loc[results.overall().ranks.index].dropna().index
+    runs = results.runs[results.runs["problem"].isin(known)]
+    hit = (runs["status"] == "hit").groupby([runs["algorithm"], runs["problem"]], sort=False)
+    cells = pd.DataFrame({"hits": hit.sum(), "runs": hit.size(), "rate": hit.mean()})
+    return cells.groupby("algorithm", sort=False).agg(
+        {"hits": "sum", "runs": "sum", "rate": "mean"}
+    )
+
+
+def leaders(results: "Results", counts: pd.DataFrame) -> dict[str, list[str]]:
+    """The leaders by each criterion that applies, significant or not.
+
+    Speed is ranked by ERT on the problems that some run hit. If none did, it is ranked by the area
+    over the convergence curve. `counts` is the table of `hit_counts`.
+    """
+    overall = results.overall()
+    final, ert = {}, {}
+    for problem, runs in results.runs.groupby("problem", sort=False):
+        if problem in overall.ranks.index:
+            rank = Standing.of(runs, timed=False).ranks(results.precisions[problem])
+            final[problem] = algorithm_ranks(runs, rank)
+            if (hit := (runs["status"] == "hit").to_numpy()).any():
+                cost = metrics.spent(runs, results.problems.at[problem, "budget"])
+                totals = pd.DataFrame({"cost": cost, "hits": hit}).groupby(runs["algorithm"].values)
+                ert[problem] = (totals["cost"].sum() / totals["hits"].sum()).fillna(np.inf)
+    if ert:
+        scores = {"hits": -counts["rate"]}
+        scores["speed (ERT)"] = overall.mean_of(pd.DataFrame(ert).T.rank(axis=1))
+    else:
+        area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
+        area = area.loc[overall.ranks.index].round(12)
+        scores = {"speed (area)": overall.mean_of(area.rank(axis=1, ascending=False))}
+    scores["final values"] = overall.mean_of(pd.DataFrame(final).T)
+    return {
+        criterion: [name for name in results.algorithms if score[name] <= score.min() + 1e-12]
+        for criterion, score in scores.items()
+    }

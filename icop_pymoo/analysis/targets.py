@@ -1,0 +1,98 @@
+"""The target values over which ECDFs and areas are taken, suited to each problem.
+
+They begin where a few random points stop: a target that the first evaluation already reaches
+tells no algorithms apart.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pymoo.core.meta import Meta
+from pymoo.core.problem import Problem
+
+from ..problems.bits import BitProblem
+from ..problems.icop import ICOP
+from ..problems.ioh_problem import BBOB, ManyAffineBBOB
+from ..spaces.base import Domain
+from .metrics import HUGE, Trace, best_so_far
+from .penalties import least_penalty, moderate_values
+
+N_TARGETS = 51
+_START = 10  # random points, or evaluations of a run, whose best is the easiest target
+_SAMPLE = 200
+
+
+def own_targets(problem: Problem, optimum: float | None, precision: float) -> list[float] | None:
+    """The targets that follow from the problem itself, hardest first; None if none do."""
+    if optimum is None or isinstance(problem, Meta):
+        return None
+    if isinstance(problem, BBOB | ManyAffineBBOB):  # COCO's
+        return _ladder(optimum, precision, 100.0, N_TARGETS).tolist()
+    if _evaluates_like(problem, ICOP):
+        # Half lead down into the optimum's basin, and half tell the decoys apart.
+        levels, easiest = np.unique(problem.values)[1:], _easiest(problem)
+        basin = _ladder(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
+        decoys = _spread(levels[levels < easiest], 25) + precision
+        return np.unique([*basin[:-1], optimum + precision, *decoys]).tolist()
+    if _evaluates_like(problem, BitProblem):
+        levels = np.unique(problem.objective().table)
+        levels = levels[(levels < _easiest(problem)) | (levels == levels[0])]
+        return (_spread(levels, N_TARGETS) + precision).tolist()
+    return None
+
+
+def _evaluates_like(problem: Any, cls: Any) -> bool:
+    return isinstance(problem, cls) and type(problem)._evaluate is cls._evaluate
+
+
+def _easiest(problem: Problem) -> float:
+    """The value that a tenth of uniform points reach."""
+    domain, rng = Domain(problem), np.random.default_rng(0)
+    f: list[float] = []
+    while len(f) < _SAMPLE:
+        out: dict[str, Any] = {}
+        problem._evaluate(domain.sample(np.clip(10**6 // problem.n_var, 1, _SAMPLE), rng), out)
+        f += out["F"].tolist()
+    return float(np.quantile(f, 1 / _START, method="lower"))
+
+
+def observed_targets(
+    optimum: float | None, precision: float, binary: bool, traces: Sequence[Trace]
+) -> np.ndarray:
+    """Targets from the optimum, or else the best found, up to a typical run's start.
+
+    A run's start is its best value after ten evaluations, or its first that is no penalty.
+    """
+    found = np.concatenate([np.empty(0), *moderate_values(traces)])
+    if not len(found) or (optimum is None and np.ptp(found) == 0):
+        return np.array([-np.inf if optimum is None else optimum + precision])
+    floor = found.min() if optimum is None else optimum
+    penalty, starts = least_penalty(traces, floor, precision), []
+    for trace in traces:
+        ordinary = trace[1][(trace[1] < penalty) & (trace[1] > -HUGE)]
+        if len(ordinary):
+            starts.append(min(ordinary[0], max(best_so_far(trace, np.array(_START)), ordinary[-1])))
+    # Runs that end as they start, such as those of a tiny budget, leave only their first values.
+    above = [start for start in starts if start > floor + precision] or [
+        value for _, values in traces for value in values[values < penalty][:1] if value > -HUGE
+    ]
+    height = max(float(np.median(above)) - floor, 0.0) if above else 0.0
+    if binary:
+        return np.unique(floor + precision + np.linspace(0, height, N_TARGETS))
+    return _ladder(floor, precision, height, N_TARGETS)
+
+
+def _ladder(floor: float, precision: float, height: float, count: int) -> np.ndarray:
+    """Steps of equal ratio above `floor`, from `precision` up to `height`."""
+    if height <= precision:
+        return np.array([floor + precision])
+    gaps = np.geomspace(precision or max(1e-10 * height, math.ulp(0)), height, count)
+    gaps[0] = precision
+    return floor + gaps
+
+
+def _spread(levels: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` of the levels, evenly by rank, with the first and the last."""
+    return levels[np.linspace(0, len(levels) - 1, min(count, len(levels))).round().astype(int)]

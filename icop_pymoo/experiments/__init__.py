@@ -1,1 +1,0 @@
-"""Comparing algorithms: running, storing, analysing and exporting studies."""

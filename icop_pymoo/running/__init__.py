@@ -1,0 +1,1 @@
+"""One run of any pymoo algorithm: reproducible, and on an exact budget."""

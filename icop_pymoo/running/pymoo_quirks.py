@@ -1,0 +1,94 @@
+"""Telling the limits that a user set on an algorithm from pymoo's defaults."""
+
+import io
+import math
+from contextlib import suppress
+from functools import cache
+
+import cloudpickle
+from pymoo.algorithms.soo.nonconvex.nrbo import NRBO
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.termination import NoTermination, Termination
+from pymoo.termination.default import (
+    DefaultMultiObjectiveTermination,
+    DefaultSingleObjectiveTermination,
+)
+from pymoo.termination.max_eval import MaximumFunctionCallTermination
+from pymoo.termination.max_gen import MaximumGenerationTermination
+from pymoo.util.misc import termination_from_tuple
+
+from ..algorithms.base import BitAlgorithm
+from .meter import Meter
+
+_CMA_LIMITS = ("maxfevals", "maxiter")
+
+
+def users_termination(algorithm: Algorithm) -> Termination | None:
+    """The algorithm's termination, unless it is the one that pymoo gives it by itself."""
+    own = termination_from_tuple(_cma_options(algorithm).get("termination", algorithm.termination))
+    if own is None or isinstance(algorithm, BitAlgorithm):  # Ours have none by default.
+        return own
+    parents = tuple(c for c in type(algorithm).__mro__ if _is_pymoos(c))
+    for default in _default_terminations(parents):
+        if type(own) is type(default) and _frozen(own) == _frozen(default):
+            return None
+    return own
+
+
+def set_up(algorithm: Algorithm, meter: Meter, budget: int, seed: int) -> None:
+    """Set the algorithm up with its user's limits, and the budget in place of pymoo's."""
+    own, options = users_termination(algorithm), _cma_options(algorithm)
+    options.pop("termination", None)
+    if own is None and isinstance(algorithm, NRBO):
+        # Its steps follow a schedule over max_iteration, and grow without bound past it.
+        needed = math.ceil(budget / algorithm.pop_size)
+        algorithm.max_iteration = max(algorithm.max_iteration, needed)
+    given = {name: options[name] for name in _CMA_LIMITS if name in options}
+    algorithm.setup(meter, termination=own or _Budget(meter, budget), seed=seed)
+    if own is None and type(algorithm.termination) is MaximumGenerationTermination:
+        algorithm.termination.n_max_gen += 1  # RVEA has made it from the budget, one too few.
+    for name, limit in given.items():  # CMAES has overwritten them from the termination.
+        options[name] = limit if isinstance(limit, str) else min(limit, options[name])
+
+
+def _is_pymoos(cls: type) -> bool:
+    return cls.__module__.startswith("pymoo.algorithms.")
+
+
+def is_cmaes(algorithm: Algorithm) -> bool:
+    """Whether it is pymoo's CMAES. Importing that class would import pyplot."""
+    return any(_is_pymoos(c) and c.__name__ == "CMAES" for c in type(algorithm).__mro__)
+
+
+def _cma_options(algorithm: Algorithm) -> dict:
+    """The keywords that pymoo's CMAES hands on to pycma."""
+    return algorithm.options if is_cmaes(algorithm) else {}
+
+
+@cache
+def _default_terminations(classes: tuple[type[Algorithm], ...]) -> list[Termination]:
+    defaults = [NoTermination(), DefaultSingleObjectiveTermination()]
+    if any(".moo." in cls.__module__ for cls in classes):
+        defaults.append(DefaultMultiObjectiveTermination())
+    for cls in classes:
+        with suppress(TypeError):  # It needs arguments.
+            defaults.append(termination_from_tuple(cls().termination))
+    return defaults
+
+
+def _frozen(termination: Termination) -> bytes:
+    pickler = cloudpickle.Pickler(buffer := io.BytesIO())
+    pickler.fast = True  # No memo, so that equal objects give equal bytes.
+    pickler.dump(termination)
+    return buffer.getvalue()
+
+
+class _Budget(MaximumFunctionCallTermination):
+    """Goes by the meter: an algorithm's own count may include points that it never evaluated."""
+
+    def __init__(self, meter: Meter, budget: int) -> None:
+        super().__init__(budget)
+        self._meter = meter
+
+    def _update(self, algorithm: Algorithm) -> float:
+        return self._meter.spent / self.n_max_evals

@@ -1,0 +1,1 @@
+"""Search spaces: how to sample them, scale them, measure distance, and tell what belongs."""

@@ -1,0 +1,1 @@
+"""Many runs: their plan, their store, and what is built on `compare`."""

@@ -1,0 +1,129 @@
+"""Comparing algorithms in one call."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
+from pymoo.core.problem import Problem
+
+from .._files import PathLike
+from .._parallel import Workers
+from .._processes import Task
+from .._progress import progress_bar
+from ..analysis.tables import Results
+from ..analysis.verdict import problems_to_heed
+from ..running.run import Run, execute
+from . import store
+from .dispatch import PairName, Pairs
+from .identity import check_identity
+from .plan import Algorithms, Budget, Key, Plan, make_plan
+from .preflight import preflight
+from .study import Study
+
+
+def compare(
+    problems: Mapping[str, Problem],
+    algorithms: Algorithms,
+    *,
+    budget: Budget,
+    runs: int = 15,
+    seed: int = 0,
+    precision: float | None = None,
+    timeout: float | None = None,
+    out: PathLike | None = None,
+    n_jobs: int = -1,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Results:
+    """Run every algorithm on every problem, fairly and reproducibly.
+
+    A run ends when it comes within `precision` of the known optimum (status "hit"), has spent
+    exactly the budget ("budget"), stops by itself ("stopped"), or raises or passes the timeout
+    ("failed"). Only feasible points count. Its seed depends on `seed`, the two names and the run's
+    number, and nothing else.
+
+    Args:
+        problems: Single-objective pymoo problems by name, such as a `Suite`.
+        algorithms: pymoo algorithms by name, or functions that make one for a problem.
+        budget: The evaluations for each run, or a function of the problem that gives them.
+        runs: The runs of each algorithm on each problem.
+        seed: The study's random seed.
+        precision: How far above the optimum a value still counts as a hit, and how near two
+            values are a tie. The default, 1e-8, is refused if a typical random point meets it.
+        timeout: The seconds that one run may take. With `n_jobs=1` or threads, it can act only
+            between calls of the problem's `evaluate`.
+        out: A file that keeps each run as it finishes. The same call again computes only the runs
+            that are missing or failed. Without it, an interrupted study is lost.
+        n_jobs: The worker processes; -1 is one per core. Each run there has fresh copies. 1 runs
+            in this process, on these very problem objects.
+        executor: A `concurrent.futures.Executor` to use instead, such as Dask's
+            `client.get_executor()`.
+        progress: Whether to show a progress bar. By default, on long studies in a terminal.
+
+    Raises:
+        ValueError: Before anything runs, if an algorithm does not suit a problem, if either
+            cannot be sent to a worker, or if `out` holds runs of a different problem, algorithm
+            or budget under the same name.
+
+    Examples:
+        >>> from icop_pymoo import CompactGA, OneMax
+        >>> results = compare({"OneMax": OneMax(30)}, {"cGA": CompactGA()}, budget=9999, n_jobs=1)
+        >>> results.runs.status.unique().tolist()
+        ['hit']
+    """
+    with Workers(n_jobs, executor) as workers:
+        plan = make_plan(problems, algorithms, budget, runs, seed, precision, timeout)
+        results = run_plan(plan, workers, out, progress)
+    for note in problems_to_heed(results):
+        warnings.warn(note, stacklevel=2)
+    return results
+
+
+def run_plan(plan: Plan, workers: Workers, out: PathLike | None, progress: bool | None) -> Results:
+    """Compute what the store lacks of the plan."""
+    pairs = Pairs(plan, workers)
+    preflight(pairs)
+    with store.writing(out) as file:
+        observed = check_identity(pairs, file)
+        study = Study(plan, file)
+        study.note(observed)
+        try:
+            _run_missing(study, pairs, out is not None, progress)
+            if study.review_optima():  # The runs that stopped at a wrong one get their budget.
+                _run_missing(study, pairs, out is not None, progress)
+        except KeyboardInterrupt:
+            _note_changes(study, workers, out)
+            raise
+        _note_changes(study, workers, out)
+        return Results.from_contents(file.contents, plan)
+
+
+def _note_changes(study: Study, workers: Workers, out: PathLike | None) -> None:
+    if workers.shares_memory and out is not None:
+        study.note_changes_here()
+
+
+def _run_missing(study: Study, pairs: Pairs, resumable: bool, progress: bool | None) -> None:
+    plan, missing = pairs.plan, study.missing()
+    total = len(plan.problems) * len(plan.algorithms) * plan.runs
+    observed: set[PairName] = set()  # One run of each pair is watched, for the sake of resuming.
+
+    def tasks() -> Iterator[Task]:
+        for key in missing:
+            name, label, number = key
+            observe = resumable and (name, label) not in observed
+            call = partial(execute, pairs.sent[name, label], study.terms(key), observe)
+            yield Task(key, f"Run {number} of {label!r} on {name!r}", call)
+
+    def keep(key: Key, result: Any) -> None:
+        if isinstance(result, BaseException):
+            result = Run.failed(study.terms(key), result), None
+        study.add(key, *result)
+        if result[0].status != "failed":
+            observed.add(key[:2])
+        bar.update()
+
+    with progress_bar(total, "run", progress, total - len(missing)) as bar:
+        pairs.workers.run(tasks(), keep)

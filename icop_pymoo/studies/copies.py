@@ -1,0 +1,103 @@
+"""Checking that the copies on a worker are what the caller holds."""
+
+import types
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _source
+from ..running.pair import Pair, Parcel
+from .dispatch import NoAnswer, Pairs
+from .evidence import Evidence
+from .fingerprints.changes import changes, in_words
+from .fingerprints.description import Description, Fingerprint, definition_parts, describe, digest
+
+
+class _Copy(NamedTuple):
+    """What is compared between the caller and a worker."""
+
+    problem: Fingerprint
+    imported: Fingerprint
+
+
+def check_copies(pairs: Pairs) -> None:
+    """Refuse, naming n_jobs=1, what does not arrive whole."""
+    originals, checks = {}, {}
+    seen: set[int] = set()
+    for (name, label), sent in pairs.sent.items():
+        planned = pairs.plan.problems[name]
+        found = [planned.problem.description, planned.algorithms[label].description]
+        custom = {id(each) for each in found if each.custom}
+        if isinstance(sent, Parcel) and (custom - seen or not sent.pickled.by_value):
+            seen |= custom
+            originals[name, label] = _Copy(
+                found[0].fingerprint, _imported(found, sent.pickled.by_value)
+            )
+            checks[name, label] = _sent_by_value if sent.pickled.by_value else _sent_by_name
+    doubtful: dict[tuple[str, str], Any] = {}
+    for key, copy in pairs.ask(checks).items():
+        if isinstance(copy, NoAnswer):
+            raise _refusal(key, copy.cause)
+        if change := in_words(changes(originals[key].imported, copy.imported)):
+            raise _refusal(key, f"a worker imports other code or settings than you hold: {change}")
+        # A copy may well drop a cache or a handle. Then only its values can tell.
+        lost = changes(originals[key].problem, copy.problem)
+        if checks[key] is _sent_by_name or any(not c.path.endswith(".source") for c in lost):
+            try:
+                original = Evidence.of_random_points(pairs.plan.problems[key[0]].pair(key[1]))
+            except Exception:  # It takes only special points.
+                continue
+            doubtful[key] = original.contradiction
+    for key, answer in pairs.ask(doubtful).items():
+        if answer is not None:
+            cause = answer.cause if isinstance(answer, NoAnswer) else answer
+            raise _refusal(key, f"the problem's copy evaluates differently: {cause}")
+
+
+def _refusal(key: tuple[str, str], cause: str) -> ValueError:
+    return ValueError(
+        f"{key[0]!r} with {key[1]!r} cannot be sent to a worker ({cause}); keep all their "
+        "settings in attributes that are pickled, or pass n_jobs=1"
+    )
+
+
+def _sent_by_value(pair: Pair) -> _Copy:
+    return _inspect(pair, by_value=True)
+
+
+def _sent_by_name(pair: Pair) -> _Copy:
+    return _inspect(pair, by_value=False)
+
+
+def _inspect(pair: Pair, by_value: bool) -> _Copy:
+    found = [describe(pair.problem), describe(pair.algorithm)]
+    return _Copy(found[0].fingerprint, _imported(found, by_value))
+
+
+def _imported(found: list[Description], by_value: bool) -> Fingerprint:
+    """The code and the data of the definitions that a worker imports, and is not sent."""
+    state = {}
+    for definition in (each for description in found for each in description.definitions):
+        in_main = getattr(definition, "__module__", None) == "__main__"
+        if in_main or (by_value and not _source.is_installed(definition)):
+            continue
+        parts = definition_parts(definition)
+        if isinstance(definition, types.FunctionType):
+            code, variables = definition.__code__, definition.__globals__
+            parts |= {
+                k: variables[k] for k in _source.names(code, "LOAD_GLOBAL") & variables.keys()
+            }
+            parts["source"] = digest(_source.bytecode(code))  # A worker may not have the file.
+        name = getattr(definition, "__qualname__", definition.__name__)
+        state[name] = {key: parts[key] for key in sorted(parts) if _is_data(parts[key], depth=4)}
+    return describe(dict(sorted(state.items()))).fingerprint
+
+
+def _is_data(value: Any, depth: int) -> bool:
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return depth > 0 and all(_is_data(item, depth - 1) for item in value)
+    if isinstance(value, np.ndarray):
+        return value.dtype != object
+    return value is None or isinstance(value, str | bytes | int | float | np.generic)

@@ -1,0 +1,154 @@
+"""Evolving a problem on which one algorithm beats another."""
+
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.evaluator import Evaluator
+from pymoo.core.problem import Problem
+from pymoo.core.termination import NoTermination
+from pymoo.problems.static import StaticProblem
+
+from .. import __version__, _checks
+from .._parallel import Workers
+from .._progress import progress_bar
+from ..analysis.tables import Results
+from ..generation.seed_evolution import SAFE_SPREAD, SeedEvolution
+from ..landscape.features import measure
+from .compare import run_plan
+from .plan import make_plan
+
+ALPHA = 0.01
+_POPULATION = 10
+_CLEAR = 0.9  # the A12 at which the search has what it came for
+
+
+@dataclass(frozen=True)
+class Discriminating:
+    """What `evolve_discriminating` made, and the one test on fresh random seeds.
+
+    Attributes:
+        problem: The ICOP.
+        confirmed: Whether `better` did beat `worse` in that test, at p < 0.01.
+        p_value: Of the two-sided Mann-Whitney test.
+        a12: The chance that a run of `better` beats one of `worse`.
+        message: The outcome in words.
+        results: The runs of the test.
+        n_eval: The candidate problems that were tried.
+    """
+
+    problem: Problem = field(repr=False)
+    confirmed: bool
+    p_value: float
+    a12: float
+    message: str = field(repr=False)
+    results: Results = field(repr=False)
+    n_eval: int
+
+
+def evolve_discriminating(
+    better: Algorithm,
+    worse: Algorithm,
+    *,
+    n_var: int,
+    n_seeds: int = 10,
+    budget: int = 100,
+    run_budget: int | None = None,
+    runs: int = 4,
+    test_runs: int = 40,
+    seed: int | None = None,
+    n_jobs: int = -1,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Discriminating:
+    """Evolve an ICOP on which `better` beats `worse`, and test the claim on fresh random seeds.
+
+    pymoo's DE searches the seeds, and judges each candidate by short runs of both algorithms,
+    ranked as in `compare`. Each generation's leader is run again on other seeds, since the best of
+    many noisy scores is mostly luck. The final test is reported whichever way it falls.
+
+    Args:
+        better: The pymoo algorithm that should win.
+        worse: The one that should lose.
+        n_var: The dimension.
+        n_seeds: The ICOP's number of seeds.
+        budget: The most candidate problems to try, in generations of 10.
+        run_budget: The evaluations of each run, in the test too; by default 200 * n_var.
+        runs: The runs of each algorithm on each candidate.
+        test_runs: The runs of each algorithm in the final test.
+        seed: The random seed.
+        n_jobs: As for `compare`.
+        executor: As for `compare`.
+        progress: As for `compare`.
+        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu` and `gap`.
+    """
+    _checks.keywords("evolve_discriminating", options, ("space", "power", "xl", "xu", "gap"))
+    # Only its encoding of ICOPs is used, not its targets.
+    space = SeedEvolution(n_var, n_seeds, {"fdc": "max"}, seed=seed, **options)
+    generations = _checks.integer("budget", budget, _POPULATION) // _POPULATION
+    run_budget = _checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
+    runs, test_runs = _checks.integer("runs", runs), _checks.integer("test_runs", test_runs, 5)
+    with (
+        Workers(n_jobs, executor) as workers,
+        progress_bar(generations * _POPULATION, "problem", progress) as bar,
+    ):
+
+        def race(problems: Mapping[str, Problem], runs: int, purpose: str) -> Results:
+            pair, stream = {"better": better, "worse": worse}, space.stream(purpose)
+            plan = make_plan(problems, pair, run_budget, runs, stream)
+            results = run_plan(plan, workers, None, False)
+            if len(errors := results.runs["error"].dropna()):
+                raise ValueError(
+                    f"an algorithm failed, so the race means nothing:\n{errors.iloc[0]}"
+                )
+            return results
+
+        search = DE(pop_size=_POPULATION, variant="DE/rand/1/bin", F=0.5, CR=0.9, prob_mut=0.0)
+        search.setup(space, termination=NoTermination(), seed=space.stream("search"))
+        best, best_lead, n_eval = None, -np.inf, 0
+        while n_eval < generations * _POPULATION and best_lead < _CLEAR:
+            candidates = search.ask()
+            X = candidates.get("X")
+            problems = {str(i): space.decode(x) for i, x in enumerate(X)}
+            leads = _leads(race(problems, runs, f"generation {n_eval}"))
+            leads -= [space.landscape(x, space.sample).f.std() < SAFE_SPREAD for x in X]
+            Evaluator().eval(StaticProblem(space, F=-leads[:, None]), candidates)
+            search.tell(infills=candidates)
+            leader = int(np.argmin(search.pop.get("f")))
+            problem = space.decode(search.pop[leader].X)
+            (lead,) = _leads(race({"leader": problem}, 4 * runs, f"leader {n_eval}"))
+            search.pop[leader].F = np.array([-lead])
+            if lead > best_lead:
+                best, best_lead = problem, lead
+            n_eval += _POPULATION
+            bar.update(_POPULATION)
+        assert best is not None
+        best.features = dict(measure(best).values)
+        best.origin = {
+            "made_by": f"icop_pymoo {__version__} evolve_discriminating",
+            "better": type(better).__name__,
+            "worse": type(worse).__name__,
+            **{"seed": space.seed, "budget": int(budget), "run_budget": run_budget, "runs": runs},
+        }
+        results = race({"evolved": best}, test_runs, "test")
+    a12, p = results.tests().loc[0, ["a12", "p"]].tolist()
+    confirmed = bool(a12 > 0.5 and p < ALPHA)
+    message = (
+        f"{'Confirmed' if confirmed else 'Not confirmed'}: in {test_runs} fresh runs each, "
+        f"{type(better).__name__} beats {type(worse).__name__} in {a12:.0%} of pairs (p = {p:.2g})."
+    )
+    return Discriminating(best, confirmed, float(p), float(a12), message, results, n_eval)
+
+
+def _leads(results: Results) -> np.ndarray:
+    """A12 on each problem. Far from a hit it saturates, so the areas break ties."""
+    area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
+    tests = results.tests().set_index("problem")
+    return (tests["a12"] + 0.1 * (area["better"] - area["worse"]).loc[tests.index]).to_numpy(
+        copy=True
+    )

@@ -1,0 +1,72 @@
+"""A plan's problems and algorithms, on the workers."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from .._clock import Stopwatch, TimedOut
+from .._parallel import Workers
+from .._pickling import CannotPickle, Packer
+from .._processes import Task, WorkerDied
+from ..running.pair import Pair, Parcel
+from .plan import Plan
+
+PairName = tuple[str, str]  # problem, algorithm
+
+
+class NoAnswer(NamedTuple):
+    """Stands in for the result of a check that raised, timed out or killed its worker."""
+
+    cause: str
+
+
+class Pairs:
+    """Each problem with each algorithm: the caller's own objects, or parcels of copies."""
+
+    def __init__(self, plan: Plan, workers: Workers) -> None:
+        self.plan, self.workers = plan, workers
+        self.sent: dict[PairName, Pair | Parcel] = {}
+        packer = Packer()
+        for name, label in plan.pairs():
+            pair = plan.problems[name].pair(label)
+            if workers.shares_memory:
+                self.sent[name, label] = pair
+                continue
+            try:
+                pickled = packer.pack(pair.problem, pair.algorithm)
+                self.sent[name, label] = Parcel(pickled, bool(pair.generators))
+            except CannotPickle as error:
+                raise ValueError(
+                    f"{(name, label)[error.index]!r} cannot be sent to a worker "
+                    f"({error}); make it picklable, or pass n_jobs=1"
+                ) from error
+
+    def ask(self, checks: Mapping[PairName, Callable[[Pair], Any]]) -> dict[PairName, Any]:
+        """Call each check on its pair, where the runs take place and under their timeout."""
+        answers = dict.fromkeys(checks)
+
+        def keep(key: PairName, answer: Any) -> None:
+            lost = isinstance(answer, WorkerDied | TimedOut)
+            answers[key] = NoAnswer(str(answer) or "it passed the timeout") if lost else answer
+
+        timeout = self.plan.timeout
+        tasks = (
+            Task(
+                (name, label),
+                f"A check of {label!r} on {name!r}",
+                partial(_answer, self.sent[name, label], check, timeout),
+            )
+            for (name, label), check in checks.items()
+        )
+        self.workers.run(tasks, keep)
+        return answers
+
+
+def _answer(sent: Pair | Parcel, check: Callable[[Pair], Any], timeout: float | None) -> Any:
+    try:
+        with sent.opened() as pair, Stopwatch(timeout):
+            return check(pair)
+    except TimedOut as error:
+        return error
+    except (Exception, SystemExit) as error:
+        return NoAnswer(f"it raised {error!r}")

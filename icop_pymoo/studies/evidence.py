@@ -1,0 +1,143 @@
+"""Whether a problem still behaves as it did, judged by evaluating a few points again.
+
+That sees what its settings do not show: files, the environment, a server.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .._isolation import isolated
+from ..analysis.metrics import Trace
+from ..running import points
+from ..running.budget import Outcome, run_on_budget
+from ..running.meter import copied, values_of
+from ..running.pair import Pair
+from ..spaces.base import VALUES, Domain
+
+REPLAYED = 5  # the evaluations of a run that are made again
+_SEED = 1
+_NOISE_FACTOR = 50  # A value has changed if it moved this much further than noise was seen to.
+
+
+class Evidence(NamedTuple):
+    """A few points, and a row of F, G and H for each.
+
+    `seeded` says that the problem draws random numbers, and that these are its values under a
+    fixed seed.
+    """
+
+    points: list[bytes]
+    values: np.ndarray
+    seeded: bool
+
+    @classmethod
+    def of_run(cls, pair: Pair, outcome: Outcome) -> Self | None:
+        """From a run's own evaluations. Only a noisy problem is evaluated again."""
+        encoded = [x for each in outcome.examples if (x := points.encode(each.x)) is not None]
+        if not encoded or len(encoded) < len(outcome.examples):
+            return None
+        if outcome.drew_random:
+            return cls(encoded, _evaluate(pair, encoded, _SEED), True)
+        return cls(encoded, np.array([each.values for each in outcome.examples]), False)
+
+    @classmethod
+    def of_random_points(cls, pair: Pair) -> Self:
+        """From three new evaluations."""
+        X = Domain(pair.problem).sample(3, np.random.default_rng(0))
+        encoded = [x for point in X if (x := points.encode(point)) is not None]
+        return cls(encoded, _evaluate(pair, encoded, _SEED), True)
+
+    def to_json(self) -> str:
+        """As the store keeps it."""
+        return json.dumps([[x.hex() for x in self.points], self.values.tolist(), self.seeded])
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """The inverse of `to_json`."""
+        encoded, values, seeded = json.loads(text)
+        return cls([bytes.fromhex(x) for x in encoded], np.array(values, dtype=float), seeded)
+
+    def contradiction(self, pair: Pair) -> str | None:
+        """How the problem now differs on these points, in words; None if it does not."""
+        now = _evaluate(pair, self.points, _SEED)
+        if now.shape != self.values.shape:
+            return "it has other constraints"
+        if not (moved := _moved(self.values, now)).any():
+            return None
+        # Noise that no seed fixes, or that the first batches did not show, is no change. Nor is
+        # what depends on the rest of the batch.
+        if self.seeded:
+            again = _evaluate(pair, self.points, _SEED)
+        else:
+            alone = [_evaluate(pair, [x], _SEED + i) for i, x in enumerate(self.points, 1)]
+            again = np.concatenate(alone)
+        with np.errstate(invalid="ignore"):
+            noise = np.where(_moved(now, again), abs(again - now), 0.0)
+            noise = np.nan_to_num(noise, nan=np.inf).max(axis=0)
+            moved &= ~(abs(now - self.values) / _NOISE_FACTOR <= noise)
+        if not moved.any():
+            return None
+        row, column = np.argwhere(moved)[0]
+        return (
+            f"{'a constraint' if column else 'F'} was {self.values[row, column]:.12g} at a point "
+            f"where it is now {now[row, column]:.12g}"
+        )
+
+
+def replay(pair: Pair, budget: int, seed: int, target: float | None, trace: Trace) -> str | None:
+    """How the start of a stored run now differs, in words; None if it does not.
+
+    This serves where no points were stored. A trace has only feasible values, so the replay goes
+    on to the first of them.
+    """
+    length = int(max(REPLAYED, trace[0][0]))
+    stored = [(at, f) for at, f in zip(*trace, strict=True) if at <= length]
+
+    def start(**how: Any) -> tuple[list[tuple[int, float]], bool]:
+        outcome = run_on_budget(
+            *pair[:2], budget, seed, target, generators=pair.generators, watch=True, **how
+        )
+        return [each for each in outcome.improvements if each[0] <= length], outcome.drew_random
+
+    now, drew_random = start(cut_at=length)
+    if _alike(stored, now) or not _alike(now, start(cut_at=length)[0]):
+        return None  # It is the same, or no seed fixes it and so only its settings can tell.
+    if drew_random:  # Its noise may depend on the size of the batch.
+        now = start(after_step=lambda algorithm: algorithm.problem.spent >= length)[0]
+        if _alike(stored, now):
+            return None
+    found = f"{now[-1][1]:.12g} at evaluation {now[-1][0]}" if now else "nothing feasible"
+    return (
+        f"a run that had reached {stored[-1][1]:.12g} at evaluation {stored[-1][0]} now "
+        f"reaches {found}"
+    )
+
+
+def _evaluate(pair: Pair, encoded: Sequence[bytes], seed: int) -> np.ndarray:
+    X = np.array([points.decode(x) for x in encoded])
+    with isolated(seed, pair.problem_generators):
+        out = pair.problem.evaluate(copied(X), return_values_of=VALUES, return_as_dictionary=True)
+    return np.array([values_of(out, row) for row in range(len(X))], dtype=float)
+
+
+def _alike(old: list[tuple[int, float]], new: list[tuple[int, float]]) -> bool:
+    if [at for at, _ in old] != [at for at, _ in new]:
+        return False
+    return not old or not _moved(np.array(old)[:, 1:], np.array(new)[:, 1:]).any()
+
+
+def _moved(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Which values differ by more than the rounding of another machine or size of batch.
+
+    A value near zero may be what is left of larger ones, so it is judged by its column's size.
+    """
+    size = np.nan_to_num(abs(old), nan=0.0, posinf=0.0)
+    with np.errstate(over="ignore"):
+        single = (size == size.astype(np.float32)).all(axis=0) & (size % 2**-6 != 0).any(axis=0)
+    share = np.where(single, 1e-5, 1e-10)
+    slack = share * np.maximum(size, np.median(size.clip(max=1.0), axis=0))
+    with np.errstate(invalid="ignore", over="ignore"):
+        return ~((abs(new - old) <= slack) | (new == old) | (np.isnan(new) & np.isnan(old)))

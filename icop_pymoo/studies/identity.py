@@ -1,0 +1,177 @@
+"""Whether the problems and algorithms of a call are those whose runs a study holds."""
+
+import json
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NoReturn
+
+from ..problems.bits import has_kernel
+from ..running import run
+from ..running.pair import Pair
+from ..running.run import Observed, observing, run_seed
+from . import evidence
+from .dispatch import NoAnswer, PairName, Pairs
+from .evidence import Evidence
+from .fingerprints import version1 as fingerprint_v1
+from .fingerprints.changes import changes, in_words
+from .fingerprints.description import Node
+from .opening import Opening
+from .plan import Described
+from .store import RunRow, Store
+
+_RESTORE = "Restore it, rename it"
+_RESTORE_INPUTS = (
+    "Its settings are the same, so restore the files or whatever else it reads, rename it"
+)
+
+
+def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
+    """Refuse a change under a name that has runs: in the settings, or else in the behaviour.
+
+    Returns what was seen to change while the behaviour was checked.
+    """
+    plan, contents = pairs.plan, store.contents
+    stored: dict[str, list[RunRow]] = {}
+    for row in contents.runs.values():
+        if row.status != "failed":
+            stored.setdefault(row.problem, []).append(row)
+    for name, value in contents.settings.values() if stored else ():
+        if json.loads(value) != plan.settings[name]:
+            change = f"it was {value} and is now {plan.settings[name]}"
+            _refuse(store, f"the study's {name}", change, "Keep the old value")
+    stored = {name: stored[name] for name in plan.problems if name in stored}
+    for name in stored:
+        old, new = json.loads(contents.problems[name].facts), plan.problems[name].facts
+        for fact in ("n_var", "budget"):
+            if old[fact] != new[fact]:
+                change = f"{fact} was {old[fact]} and is now {new[fact]}"
+                _refuse(store, f"the problem {name!r} or its budget", change, _RESTORE)
+
+    checks = dict(filter(None, (_check(pairs, store, name, rows) for name, rows in stored.items())))
+    answers = pairs.ask({key: partial(_observed, check) for key, check in checks.items()})
+    observed = {key: a[1] for key, a in answers.items() if not isinstance(a, NoAnswer)}
+    _compare_settings(pairs, store, stored, observed)
+    _judge_problems(store, answers)
+    checked = {name for name, _ in checks}
+    for name, rows in stored.items():
+        if name not in checked and _needs_replay(pairs, name) and any(r.trace_values for r in rows):
+            raise ValueError(
+                f"{store.label} holds no points of the problem {name!r}, so it is checked by "
+                "replaying the start of a stored run. Include an algorithm that has found a "
+                "feasible point on it in this call, or write to another file"
+            )
+    _check_algorithms(pairs, store)
+    return observed
+
+
+def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:
+    for (name, label), answer in answers.items():
+        if isinstance(answer, NoAnswer):
+            raise ValueError(
+                f"the problem {name!r} could not be checked against its runs in {store.label}: "
+                f"{answer.cause}. Make it work as it did, or write to another file"
+            )
+        if answer[0] is not None:
+            replayed = store.contents.problems[name].evidence is None
+            what = f"the problem {name!r}" + (f" or the algorithm {label!r}" if replayed else "")
+            _refuse(store, what, answer[0], _RESTORE_INPUTS)
+
+
+def _check_algorithms(pairs: Pairs, store: Store) -> None:
+    """Replay one recorded opening of each algorithm that has code of the user's."""
+    checks, seen = {}, set()
+    for name, label in pairs.plan.pairs():
+        row, planned = store.contents.pairs.get((name, label)), pairs.plan.problems[name]
+        if row is None or row.opening is None or id(planned.algorithms[label]) in seen:
+            continue
+        if (opening := Opening.from_json(row.opening)).versions == run.versions():
+            seen.add(id(planned.algorithms[label]))
+            target = _stored_target(store, name, pairs.plan.precision)
+            checks[name, label] = partial(
+                opening.contradiction, budget=planned.budget, target=target
+            )
+    for (_, label), answer in pairs.ask(checks).items():
+        if isinstance(answer, str):  # If there is no answer, its runs will fail and say why.
+            _refuse(store, f"the algorithm {label!r}", answer, _RESTORE_INPUTS)
+
+
+def _stored_target(store: Store, name: str, precision: float) -> float | None:
+    optimum = json.loads(store.contents.problems[name].facts)["optimum"]
+    return None if optimum is None else optimum + precision
+
+
+def _needs_replay(pairs: Pairs, name: str) -> bool:
+    """The settings say all about a problem of a known library, and about one that runs compiled."""
+    problem, description = pairs.plan.problems[name].problem
+    return description.custom and not has_kernel(problem)
+
+
+def _check(
+    pairs: Pairs, store: Store, name: str, rows: list[RunRow]
+) -> tuple[PairName, Callable[[Pair], str | None]] | None:
+    """The check of a problem's behaviour, and the pair to make it on."""
+    plan, stored = pairs.plan, store.contents.problems[name]
+    if stored.evidence is not None:
+        return (name, plan.algorithms[0]), Evidence.from_json(stored.evidence).contradiction
+    rows = [row for row in rows if row.algorithm in plan.algorithms and row.trace_values]
+    if not _needs_replay(pairs, name):
+        own = plan.problems[name].algorithms
+        rows = [row for row in rows if own[row.algorithm].description.custom]
+    if not rows:
+        return None
+    # The run that says most in its first evaluations.
+    row = min(rows, key=lambda r: (-(r.trace[0] <= evidence.REPLAYED).sum(), r.trace[0][0]))
+    return (name, row.algorithm), partial(
+        evidence.replay,
+        budget=plan.problems[name].budget,
+        seed=run_seed(plan.seed, *row[:3]),
+        target=_stored_target(store, name, plan.precision),
+        trace=row.trace,
+    )
+
+
+def _observed(check: Callable[[Pair], str | None], pair: Pair) -> tuple[str | None, Observed]:
+    with observing(pair) as observed:
+        contradiction = check(pair)
+    return contradiction, observed
+
+
+def _compare_settings(
+    pairs: Pairs, store: Store, stored: dict[str, list[RunRow]], observed: dict[PairName, Observed]
+) -> None:
+    plan, contents = pairs.plan, store.contents
+    parsed = cache(lambda text_id: json.loads(contents.texts[text_id].json))
+
+    def compare(what: str, old: Any, new: Described, exempt: set[str]) -> None:
+        if isinstance(old, dict):
+            found = fingerprint_v1.changes(old, new.thing, exempt)
+        else:
+            found = changes([Node(*node) for node in old], new.description.fingerprint, exempt)
+        if found:
+            _refuse(store, what, in_words(found), _RESTORE)
+
+    for name, rows in stored.items():
+        planned, row = plan.problems[name], contents.problems[name]
+        seen = {label: observed.get((name, label), Observed()) for label in plan.algorithms}
+        old = parsed(row.fingerprint)
+        if isinstance(old, dict):
+            old = fingerprint_v1.settings_only(old, json.loads(row.facts))
+        exempt = exempt_paths(row.exempt).union(*(each.in_problem for each in seen.values()))
+        compare(f"the problem {name!r}", old, planned.problem, exempt)
+        for label in filter({row.algorithm for row in rows}.__contains__, plan.algorithms):
+            pair = contents.pairs[name, label]
+            exempt = exempt_paths(pair.exempt) | seen[label].in_algorithm
+            old = parsed(pair.fingerprint)
+            compare(f"the algorithm {label!r}", old, planned.algorithms[label], exempt)
+
+
+def exempt_paths(stored: str | None) -> set[str]:
+    """The paths in a row's `exempt`."""
+    return set(json.loads(stored or "[]"))
+
+
+def _refuse(store: Store, what: str, change: str, remedy: str) -> NoReturn:
+    raise ValueError(
+        f"{what} has changed since its runs were stored in {store.label}: {change}. "
+        f"{remedy}, or write to another file"
+    )

@@ -1,0 +1,164 @@
+"""Checking a study's arguments, and working out what it consists of, before anything runs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.problem import Problem
+
+from .. import _checks
+from ..problems.base import is_binary
+from ..problems.ioh_problem import BBOB
+from ..problems.optimum import DEFAULT_PRECISION
+from ..problems.records import carried_features
+from ..running.budget import check_algorithm
+from ..running.pair import Pair
+from ..suites.suite import Suite, check_names
+from .fingerprints.description import Description, describe
+
+MAX_RUNS = 10_000_000  # in one study
+
+Algorithms = Mapping[str, Algorithm | Callable[[Problem], Algorithm]]
+Budget = int | Callable[[Problem], int]
+Key = tuple[str, str, int]  # problem, algorithm, run
+
+
+class Described(NamedTuple):
+    """A problem or an algorithm, and what a walk through it found."""
+
+    thing: Any
+    description: Description
+
+
+@dataclass(frozen=True)
+class PlannedProblem:
+    """A problem, with the algorithms that will run on it.
+
+    `facts` is what the analysis needs. Its optimum and targets are filled in by `preflight`.
+    """
+
+    problem: Described
+    budget: int
+    facts: dict[str, Any]
+    algorithms: dict[str, Described]
+
+    def pair(self, label: str) -> Pair:
+        """The problem with one of its algorithms."""
+        (problem, first), (algorithm, second) = self.problem, self.algorithms[label]
+        return Pair(problem, algorithm, first.generators, second.generators)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A whole study."""
+
+    problems: dict[str, PlannedProblem]
+    algorithms: list[str]
+    runs: int
+    seed: int
+    precision: float
+    default_precision: bool
+    timeout: float | None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that all runs of one file must share."""
+        return {"seed": self.seed, "precision": self.precision}
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        """The name of each problem with that of each algorithm."""
+        return ((name, label) for name in self.problems for label in self.algorithms)
+
+
+def make_plan(
+    problems: Mapping[str, Problem],
+    algorithms: Algorithms,
+    budget: Budget,
+    runs: int,
+    seed: int,
+    precision: float | None = None,
+    timeout: float | None = None,
+) -> Plan:
+    """Check the arguments of `compare`, and resolve those that are functions of the problem."""
+    suite = Suite(problems)
+    check_names(algorithms, "algorithms")
+    if not suite or not algorithms:
+        raise ValueError("compare needs at least one problem and one algorithm")
+    runs = _checks.integer("runs", runs)
+    _checks.integer(
+        "problems * algorithms * runs", len(suite) * len(algorithms) * runs, 1, MAX_RUNS
+    )
+    seed = _checks.integer("seed", seed, 0, 2**128)
+    given = None if precision is None else _checks.number("precision", precision, 0)
+    timeout = None if timeout is None else _checks.positive("timeout", timeout)
+    fixed = {
+        name: _described(name, entry)
+        for name, entry in algorithms.items()
+        if isinstance(entry, Algorithm | type) or not callable(entry)
+    }
+    planned = {}
+    for name, problem in suite.items():
+        allowed = _checks.integer("budget", budget(problem) if callable(budget) else budget)
+        facts = {
+            "n_var": int(problem.n_var),
+            "binary": is_binary(problem),
+            "budget": allowed,
+            "block": bbob_block(problem.function) if isinstance(problem, BBOB) else None,
+            "features": carried_features(problem),
+        }
+        own = {
+            label: fixed.get(label) or _described(label, _made_for(problem, label, entry))
+            for label, entry in algorithms.items()
+        }
+        planned[name] = PlannedProblem(Described(problem, describe(problem)), allowed, facts, own)
+    _check_for_copies(planned)
+    precision = DEFAULT_PRECISION if given is None else given
+    return Plan(planned, list(algorithms), runs, seed, precision, given is None, timeout)
+
+
+def bbob_block(function: int) -> str:
+    """The block of a BBOB function: its instances and dimensions are not independent problems."""
+    return f"BBOB f{function}"
+
+
+def _described(name: str, algorithm: Any) -> Described:
+    check_algorithm(algorithm, f"the algorithm {name!r}")
+    return Described(algorithm, describe(algorithm))
+
+
+def _check_for_copies(planned: dict[str, PlannedProblem]) -> None:
+    """Refuse an algorithm that holds a copy of its problem, whose evaluations nobody counts."""
+    in_study = {id(each.problem.thing) for each in planned.values()}
+    others = {
+        id(held): held
+        for each in planned.values()
+        for algorithm in each.algorithms.values()
+        for held in algorithm.description.problems
+        if id(held) not in in_study
+    }
+    fingerprints = {key: describe(held).fingerprint for key, held in others.items()}
+    for name, each in planned.items():
+        for label, algorithm in each.algorithms.items():
+            held = [fingerprints.get(id(other)) for other in algorithm.description.problems]
+            if each.problem.description.fingerprint in held:
+                raise ValueError(
+                    f"{label!r} holds a copy of {name!r}, which it could evaluate outside its "
+                    "budget; use the problem that pymoo passes to it, or the very same object"
+                )
+
+
+def _made_for(problem: Problem, label: str, make: Any) -> Any:
+    """The algorithm that a function makes for a problem, which it may not evaluate."""
+    evaluated: list[bool] = []
+    callback, problem.callback = problem.callback, lambda X, out: evaluated.append(True)
+    try:
+        algorithm = make(problem)
+    finally:
+        problem.callback = callback
+    if evaluated:
+        raise ValueError(
+            f"the function that makes {label!r} evaluates the problem, outside any budget; let "
+            "the algorithm do that in its run, for example in its sampling"
+        )
+    return algorithm

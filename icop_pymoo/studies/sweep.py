@@ -1,0 +1,114 @@
+"""Runtimes over a grid of parameters."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.problem import Problem
+
+from .. import _checks
+from ..analysis.tables import Results
+from .compare import compare
+
+_MAX_POINTS = 100_000
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What `sweep` found.
+
+    Attributes:
+        table: One row per point of the grid: its parameters; `problem` and `algorithm`, its names
+            in `results`; `budget`, `runs` and `hits`; the quartiles `q25`, `median` and `q75` of
+            the hitting time in evaluations, infinite where they fall among the runs that were cut
+            off; its `mean`, NaN unless every run hit; and `ert`.
+        parameters: The names of the grid's axes.
+        results: The study behind it.
+    """
+
+    table: pd.DataFrame
+    parameters: list[str]
+    results: Results = field(repr=False)
+
+
+def sweep(
+    problem: Callable[..., Problem],
+    algorithm: Callable[..., Algorithm],
+    grid: Mapping[str, Any],
+    **options: Any,
+) -> Sweep:
+    """Run `compare` at every combination of some parameters, and tabulate the hitting times.
+
+    Args:
+        problem: A class or function that makes the problem, such as `Jump`.
+        algorithm: One that makes the algorithm, such as `CompactGA`.
+        grid: A value or several for each parameter. Each goes to whichever of the two takes it.
+        **options: `compare`'s, with at least `budget`.
+
+    Examples:
+        >>> from icop_pymoo import CompactGA, Jump
+        >>> grid = {"n_var": 20, "k": [1, 2], "mu": [20, 40]}
+        >>> sweep(Jump, CompactGA, grid, budget=10**5, runs=5, n_jobs=1).table["hits"].tolist()
+        [5, 5, 5, 5]
+    """
+    for_problem, for_algorithm = _keywords(problem), _keywords(algorithm)
+    _checks.keywords("sweep's grid", grid, {**for_problem, **for_algorithm})
+    axes = {name: _values(name, values) for name, values in grid.items()}
+    _checks.integer("the size of the grid", math.prod(map(len, axes.values())), 1, _MAX_POINTS)
+    problem_points = _points({k: v for k, v in axes.items() if k in for_problem}, "problem")
+    own_points = _points({k: v for k, v in axes.items() if k not in for_problem}, "algorithm")
+    problems = {name: problem(**point) for name, point in problem_points.items()}
+    point_of = {id(problems[name]): point for name, point in problem_points.items()}
+
+    def make(own: dict[str, Any], on: Problem) -> Algorithm:
+        return algorithm(**own, **{k: v for k, v in point_of[id(on)].items() if k in for_algorithm})
+
+    results = compare(
+        problems, {name: partial(make, own) for name, own in own_points.items()}, **options
+    )
+    ert = results.summary().set_index(["problem", "algorithm"])["ert"]
+    rows = []
+    for (name, label), runs in results.runs.groupby(["problem", "algorithm"], sort=False):
+        times = runs["hit_evaluation"].fillna(np.inf).to_numpy()
+        q25, q75 = np.quantile(times, [0.25, 0.75], method="inverted_cdf")
+        rows.append(
+            {
+                **problem_points[name],
+                **own_points[label],
+                **{"problem": name, "algorithm": label},
+                "budget": results.problems.at[name, "budget"],
+                **{"runs": len(times), "hits": np.isfinite(times).sum()},
+                **{"q25": q25, "median": np.median(times), "q75": q75},
+                "mean": runs["hit_evaluation"].mean(skipna=False),
+                "ert": ert[name, label],
+            }
+        )
+    return Sweep(pd.DataFrame(rows), list(axes), results)
+
+
+def _keywords(factory: Callable[..., Any]) -> dict[str, None]:
+    if isinstance(factory, Problem | Algorithm) or not callable(factory):
+        raise TypeError(f"sweep takes a class or function, such as Jump, not {factory!r}")
+    parameters = inspect.signature(factory).parameters.values()
+    return {p.name: None for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
+def _values(name: str, given: Any) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(islice(given, _MAX_POINTS + 1)) if several else [given]
+    if not values:
+        raise ValueError(f"the grid has no value for {name}")
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def _points(axes: dict[str, list[Any]], fallback: str) -> dict[str, dict[str, Any]]:
+    """Every combination, by a name such as "n_var=50, k=3"."""
+    points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    return {", ".join(f"{k}={v}" for k, v in point.items()) or fallback: point for point in points}
