@@ -1,7 +1,8 @@
 """Argument checks, and the limits of size that they enforce."""
 
 import math
-from collections.abc import Iterable
+import reprlib
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 MAX_REAL_VARIABLES = 10_000
 MAX_BITS = 10_000_000
+MAX_ITEMS = 5000  # of a permutation
 MAX_SEEDS = 100_000
 MAX_SAMPLES = 250_000
 MAX_ARRAY = 100_000_000  # numbers in one array that we would have to allocate
@@ -17,12 +19,26 @@ MAX_MAGNITUDE = 1e100  # of an ICOP's bounds and values
 MAX_COUNT = 2**62  # evaluations, iterations
 
 
+class _Brief(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxstring, self.maxother = 2, 80, 80
+
+    def repr_ndarray(self, array: np.ndarray, level: int) -> str:
+        return f"an array of shape {array.shape}"
+
+
+def brief(value: Any) -> str:
+    """A user's value for a message: its repr, cut short. An array is only described."""
+    return _Brief().repr(value)
+
+
 def integer(name: str, value: Any, least: int = 1, most: int = MAX_COUNT) -> int:
     """Return `value` as an int in [least, most]. Whole floats such as 1e6 pass."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
+        raise TypeError(f"{name} must be a whole number, not {brief(value)}")
     if not isinstance(value, Integral) and not float(value).is_integer():
-        raise ValueError(f"{name} must be a whole number, not {value!r}")
+        raise ValueError(f"{name} must be a whole number, not {brief(value)}")
     whole = int(value)  # type: ignore[call-overload]
     if whole < least:
         raise ValueError(f"{name} must be at least {least:,}, not {whole:,}")
@@ -34,7 +50,7 @@ def integer(name: str, value: Any, least: int = 1, most: int = MAX_COUNT) -> int
 def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
     """Return `value` as a finite float in [least, most]."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
+        raise TypeError(f"{name} must be a number, not {brief(value)}")
     result = float(value)
     if not math.isfinite(result):
         raise ValueError(f"{name} must be finite, not {result}")
@@ -76,7 +92,7 @@ def choice(what: str, value: Any, valid: Iterable[str]) -> str:
         close = get_close_matches(key, spelling, n=1)
         hint = f" (did you mean {spelling[close[0]]!r}?)" if close else ""
         raise ValueError(
-            f"unknown {what} {value!r}{hint}; choose from: {', '.join(spelling.values())}"
+            f"unknown {what} {brief(value)}{hint}; choose from: {', '.join(spelling.values())}"
         )
     return spelling[key]
 
@@ -87,6 +103,15 @@ def keywords(owner: str, given: Iterable[str], valid: Iterable[str]) -> None:
     for key in given:
         if key not in valid:
             raise TypeError(f"{owner} has no keyword {key!r}; valid ones: {', '.join(valid)}")
+
+
+def names(what: str, mapping: Any) -> None:
+    """Refuse anything but a mapping whose keys are names."""
+    if not isinstance(mapping, Mapping):
+        raise TypeError(f"{what} must be a mapping by name, not a {type(mapping).__name__}")
+    for name in mapping:
+        if not isinstance(name, str) or not name.strip():
+            raise TypeError(f"the names of {what} must be non-empty strings, not {brief(name)}")
 
 
 def finite_array(name: str, value: Any, ndim: int) -> np.ndarray:

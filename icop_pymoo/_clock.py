@@ -85,35 +85,36 @@ def listen(listener: Listener | None) -> None:
     _local.listener = listener
 
 
-class Watch:
+class Watchdog:
     """Follows the stopwatch of one task after another, and names a task that has gone silent."""
 
     def __init__(self) -> None:
         self.name = ""
         self.deadline = math.inf  # on time.monotonic()
-        self._heard: float | None = None
+        self._last_report: float | None = None
         self._longest = 0.0  # of the silences that ended
-        self._named = False
+        self._warned = False
 
     def follow(self, name: str) -> None:
         """Turn to the next task."""
-        self.name, self.deadline, self._heard, self._named = name, math.inf, None, False
+        self.name, self.deadline = name, math.inf
+        self._last_report, self._warned = None, False
 
-    def hear(self, left: float | None) -> None:
+    def on_report(self, left: float | None) -> None:
         """A `Listener`."""
         now = time.monotonic()
-        if self._heard is not None:
-            self._longest = max(self._longest, now - self._heard)
-        self._heard = None if left is None else now
+        if self._last_report is not None:
+            self._longest = max(self._longest, now - self._last_report)
+        self._last_report = None if left is None else now
         self.deadline = math.inf if left is None else now + left
 
     def warn_if_stalled(self) -> None:
         """Warn once, when a silence is long both in itself and beside the earlier ones."""
-        heard = self._heard
-        if heard is None or self._named:
+        last_report = self._last_report
+        if last_report is None or self._warned:
             return
-        if (silence := time.monotonic() - heard) > max(STALL_SECONDS, 10 * self._longest):
-            self._named = True
+        if (silence := time.monotonic() - last_report) > max(STALL_SECONDS, 10 * self._longest):
+            self._warned = True
             warnings.warn(
                 f"{self.name} has finished no evaluation for {silence:.0f} s. If it hangs, "
                 "interrupt the study, and repeat the call with timeout= and without n_jobs=1",
@@ -122,17 +123,17 @@ class Watch:
 
 
 @contextmanager
-def watched() -> Iterator[Watch]:
-    """A watch on this thread's stopwatches, kept by another thread."""
-    watch, done = Watch(), threading.Event()
+def watched() -> Iterator[Watchdog]:
+    """A watchdog for this thread's stopwatches, which another thread polls."""
+    watch, done = Watchdog(), threading.Event()
 
-    def keep() -> None:
+    def poll() -> None:
         while not done.wait(STALL_SECONDS / 30):
             watch.warn_if_stalled()
 
     outer = getattr(_local, "listener", None)
-    listen(watch.hear)
-    threading.Thread(target=keep, daemon=True).start()
+    listen(watch.on_report)
+    threading.Thread(target=poll, daemon=True).start()
     try:
         yield watch
     finally:

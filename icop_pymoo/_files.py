@@ -44,7 +44,7 @@ def write_bytes(path: PathLike, content: bytes) -> None:
 
 
 @contextmanager
-def filling(folder: Path) -> Iterator[Path]:
+def staged_folder(folder: Path) -> Iterator[Path]:
     """A place to write files, which move into the new or empty `folder` once all are there."""
     existed, staging = folder.exists(), folder / f".{uuid.uuid4().hex}.tmp"
     with _naming_a_full_disk(folder):

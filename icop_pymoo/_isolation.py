@@ -15,7 +15,7 @@ from ._compile import one_thread
 
 GENERATORS = (np.random.Generator, np.random.BitGenerator, np.random.RandomState, random.Random)
 GLOBAL_GENERATORS: tuple[Any, Any] = random._inst, np.random.mtrand._rand
-TURN = threading.RLock()  # held by the thread that is using the process's global state
+GLOBAL_STATE_LOCK = threading.RLock()  # for the global generators and sys.modules
 
 
 def algorithm_seed(entropy: int) -> int:
@@ -23,9 +23,14 @@ def algorithm_seed(entropy: int) -> int:
     return 1 + entropy % (2**31 - 1)
 
 
+def random_stream(seed: int, purpose: str) -> int:
+    """An independent random seed for each purpose."""
+    return int(np.random.SeedSequence([seed, *purpose.encode()]).generate_state(1, np.uint64)[0])
+
+
 @contextmanager
 def isolated(seed: int, generators: Sequence[Any] = ()) -> Iterator[Callable[[], bytes]]:
-    """Take a turn with the process's random state: seed it, and afterwards put it back.
+    """Lock the process's random state, seed it, and afterwards put it back.
 
     CMAES uses numpy's global generator, and PatternSearch makes new ones without a seed.
     `generators` are those that a problem or an algorithm keeps for itself: unless they are seeded
@@ -34,7 +39,7 @@ def isolated(seed: int, generators: Sequence[Any] = ()) -> Iterator[Callable[[],
 
     Yields a function whose result changes whenever a random number has been drawn.
     """
-    with TURN, one_thread(), ExitStack() as stack:
+    with GLOBAL_STATE_LOCK, one_thread(), ExitStack() as stack:
         made = stack.enter_context(_seeding_new_generators(seed))
         stack.callback(np.random.set_state, np.random.get_state())
         stack.callback(random.setstate, random.getstate())

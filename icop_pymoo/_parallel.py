@@ -38,7 +38,7 @@ class Workers:
         if executor is not None and not isinstance(executor, Executor):
             raise TypeError(
                 "executor must be a concurrent.futures.Executor, such as Dask's "
-                f"client.get_executor(), not {executor!r}"
+                f"client.get_executor(), not {_checks.brief(executor)}"
             )
         self._executor = executor
         self._processes = Processes(

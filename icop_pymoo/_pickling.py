@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from . import _source
-from ._isolation import GLOBAL_GENERATORS, TURN
+from ._isolation import GLOBAL_GENERATORS, GLOBAL_STATE_LOCK
 
 _LOSE_THEIR_POOL = {"StarmapParallelization", "DaskParallelization"}  # pymoo's, when pickled
 _LOOK_UP_BY_NAME = {"globals", "eval", "exec"}
@@ -53,7 +53,7 @@ class Pickled:
     @contextmanager
     def opened(self) -> Iterator[list[Any]]:
         """Fresh copies. Meanwhile `import` finds the modules that came with them."""
-        with TURN:
+        with GLOBAL_STATE_LOCK:
             unpickler = pickle.Unpickler(io.BytesIO(b"".join(self.pieces)))
             copies = [unpickler.load() for _ in self.pieces[:-1]]
             while isinstance(modules := unpickler.load(), list):
@@ -151,9 +151,10 @@ class _Pickler(cloudpickle.Pickler):
         if cls is functools._lru_cache_wrapper and self._by_value and _is_users(obj):
             return _cached, (obj.__wrapped__, obj.cache_parameters())
         if self._flat and _is_users(cls) and cls.__hash__ in (None, object.__hash__):
-            reduced = obj.__reduce_ex__(4)
-            self._later.append(_Call(_same, (obj,), *reduced[2:3]))
-            return *reduced[:2], None, *reduced[3:]
+            constructor, arguments, *rest = obj.__reduce_ex__(4)
+            state, *items = rest or [None]
+            self._later.append(_Call(_same, (obj,), state))
+            return constructor, arguments, None, *items
         return NotImplemented
 
     def _definition(self, definition: Any) -> Any:
@@ -167,7 +168,8 @@ class _Pickler(cloudpickle.Pickler):
         if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton"):
             # With its tracking id, a class would be shared by all the runs of a process, and on a
             # worker that is a thread of the caller's, it would overwrite the original.
-            return reduced[0], (*reduced[1][:-2], None, reduced[1][-1]), *reduced[2:]
+            make_class, (*arguments, _tracking_id, extra), *rest = reduced
+            return make_class, (*arguments, None, extra), *rest
         return reduced
 
     def _note_needs(self, function: types.FunctionType) -> None:

@@ -89,11 +89,11 @@ class _Worker:
     def __init__(self) -> None:
         self.task: Task | None = None
         self._process: Any = None
-        self._watch = _clock.Watch()
+        self._watchdog = _clock.Watchdog()
 
     def give(self, task: Task, deaths: int = 0) -> None:
         self.task, self._deaths = task, deaths
-        self._watch.follow(task.name)
+        self._watchdog.follow(task.name)
         if self._process is None:
             self._start()
         else:
@@ -117,13 +117,13 @@ class _Worker:
                 self._ready = True
                 self._send()
             else:
-                self._watch.hear(content)
+                self._watchdog.on_report(content)
         if not alive:
             return self._after_death(self.task)
-        if time.monotonic() > self._watch.deadline + _GRACE:
+        if time.monotonic() > self._watchdog.deadline + _GRACE:
             self.kill()
             return self._finish(_clock.TimedOut())
-        self._watch.warn_if_stalled()
+        self._watchdog.warn_if_stalled()
         return None
 
     def kill(self) -> None:

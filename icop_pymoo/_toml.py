@@ -25,7 +25,7 @@ def read(path: PathLike, keys: Iterable[str]) -> dict[str, Any]:
 def table(where: str, content: Any, keys: Iterable[str]) -> dict[str, Any]:
     """A table with its keys, typed in any letter case, spelt as in `keys`."""
     if not isinstance(content, dict):
-        raise ValueError(f"{where} must be a table of settings, not {content!r}")
+        raise ValueError(f"{where} must be a table of settings, not {_checks.brief(content)}")
     keys, entries = list(keys), {}
     for typed, value in content.items():
         try:

@@ -10,21 +10,6 @@ from ..problems._bits import hamming
 from ..problems._idw import EUCLIDEAN, empty_block, gather, squared_distances
 
 
-@kernel
-def euclidean_row_sums(X: np.ndarray, start: int, stop: int, out: np.ndarray) -> None:
-    """out[i] is the sum of the distances from X[i] to the rows before it, for i in the range."""
-    block, lanes = empty_block(X.shape[1]), np.empty(WIDTH)
-    for first in range(start, stop, WIDTH):
-        gather(X, first, block)
-        total, count = full(0.0), min(WIDTH, stop - first)
-        for j in range(first):
-            total = total + sqrt(squared_distances(block, X, j, EUCLIDEAN))
-        for lane in range(count):
-            store(lanes, 0, total)
-            out[first + lane] = lanes[lane]
-            total = total + sqrt(squared_distances(block, X, first + lane, EUCLIDEAN))
-
-
 @inline
 def _centre(values: np.ndarray) -> None:
     """Scale to a range of 1, so that no square overflows, and subtract the mean. Flat gives NaN."""
@@ -52,16 +37,6 @@ def pearson(a: np.ndarray, b: np.ndarray) -> float:
         ab, aa, bb = ab + a[i] * b[i], aa + a[i] * a[i], bb + b[i] * b[i]
     r = ab / math.sqrt(aa * bb)
     return math.copysign(1.0, r) if abs(r) > 1.0 else r
-
-
-@kernel
-def nearest_hamming(X: np.ndarray, optima: np.ndarray) -> np.ndarray:
-    """The Hamming distance from each packed string to the nearest of the optima."""
-    out = np.full(len(X), np.inf)
-    for i in range(len(X)):
-        for j in range(len(optima)):
-            out[i] = min(out[i], hamming(X, i, optima, j))
-    return out
 
 
 @kernel

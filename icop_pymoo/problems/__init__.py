@@ -1,1 +1,1 @@
-"""Benchmark problems: ICOPs, and Jump with its relatives."""
+"""Benchmark problems: ICOPs, Jump with its relatives, and those of ioh and pymoo."""

@@ -1,11 +1,11 @@
-"""Kernels for functions of bit strings. A string is packed into 16-bit words, low bit first."""
+"""Kernels for functions of packed bit strings."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._compile import inline, kernel
-from .._simd import WIDTH, popcount
+from ..spaces._hamming import bit, hamming, pack
 from ._idw import interpolate
 
 UNITATION, LEADING_ONES, INTERPOLATED = range(3)
@@ -28,38 +28,6 @@ def objective(
     """An objective whose fields have the one set of types that the kernels are compiled for."""
     floats, positions = np.array(table, dtype=float), np.array(order, dtype=np.int64)
     return Objective(kind, floats, pack(strings), positions, power, np.zeros(len(strings)))
-
-
-def pack(bits: np.ndarray) -> np.ndarray:
-    """Rows of booleans as rows of words. Spare bits are zero."""
-    packed = np.zeros((len(bits), 2 * n_words(bits.shape[1])), dtype=np.uint8)
-    packed[:, : -(-bits.shape[1] // 8)] = np.packbits(bits, axis=1, bitorder="little")
-    return packed.view(np.uint16)
-
-
-def unpack(words: np.ndarray, n_var: int) -> np.ndarray:
-    """The inverse of `pack`."""
-    return np.unpackbits(words.view(np.uint8), axis=-1, count=n_var, bitorder="little").view(bool)
-
-
-def n_words(n_var: int) -> int:
-    """The words that hold `n_var` bits."""
-    return -(-n_var // WIDTH)
-
-
-@inline
-def bit(X: np.ndarray, row: int, position: int) -> int:
-    """One bit of a packed string."""
-    return (X[row, position >> 4] >> (position & 15)) & 1
-
-
-@inline
-def hamming(X: np.ndarray, i: int, Y: np.ndarray, j: int) -> int:
-    """The number of bits in which X[i] and Y[j] differ."""
-    total = 0
-    for word in range(X.shape[1]):
-        total += popcount(X[i, word] ^ Y[j, word])
-    return total
 
 
 @inline

@@ -2,8 +2,9 @@
 
     f(x) = sum_j w_j u_j / sum_j w_j,    w_j = 1 / d(x, s_j)**p
 
-It is computed as min(u) plus the weighted mean of the heights u_j - min(u). All terms are then
-positive, so f keeps its relative accuracy right down to the optimum.
+`icop.py` has it in plain numpy. Here it is computed as min(u) plus the weighted mean of the
+heights u_j - min(u). All terms are then positive, so f keeps its relative accuracy right down to the
+optimum.
 """
 
 import math
@@ -12,10 +13,9 @@ import numpy as np
 
 from .._compile import inline, kernel
 from .._simd import WIDTH, Lanes, fabs, fma, full, load, maximum, minimum, store, where
+from ..spaces._vectors import CHEBYSHEV, EUCLIDEAN, MANHATTAN, empty_block, gather, squared_distances
 from ._power import power_of
 
-METRICS = ("euclidean", "manhattan", "chebyshev")
-EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)
 
 
 @inline
@@ -70,41 +70,6 @@ def _distance(x: np.ndarray, seed: np.ndarray, metric: int) -> float:
     return largest * math.sqrt(total)
 
 
-@inline
-def gather(X: np.ndarray, start: int, block: np.ndarray) -> None:
-    """Put sixteen points side by side, one row of `block` per variable. The last one repeats."""
-    for lane in range(WIDTH):
-        i = min(start + lane, len(X) - 1)
-        for k in range(X.shape[1]):
-            block[k, lane] = X[i, k]
-
-
-@inline
-def squared_distances(block: np.ndarray, S: np.ndarray, j: int, metric: int) -> Lanes:
-    """From the sixteen points of `block` to row j of S."""
-    total = full(0.0)
-    if metric == EUCLIDEAN:
-        for k in range(S.shape[1]):
-            step = load(block, k * WIDTH) - S[j, k]
-            total = fma(step, step, total)
-        return total
-    largest = full(0.0)
-    for k in range(S.shape[1]):
-        step = fabs(load(block, k * WIDTH) - S[j, k])
-        total, largest = total + step, maximum(largest, step)
-    if metric == MANHATTAN:
-        return total * total
-    return where(total < math.inf, largest * largest, total)  # `maximum` drops a NaN.
-
-
-@kernel
-def empty_block(n_var: int) -> np.ndarray:
-    """Room for `gather`, starting on a cache line."""
-    buffer = np.empty((n_var + 1) * WIDTH)
-    skip = (-np.int64(buffer.ctypes.data) // 8) % 8
-    return buffer[skip : skip + n_var * WIDTH].reshape((n_var, WIDTH))
-
-
 @kernel
 def evaluate(
     X: np.ndarray, S: np.ndarray, values: np.ndarray, power: float, metric: int, out: np.ndarray
@@ -115,7 +80,7 @@ def evaluate(
     heights, floor = values - low, np.nextafter(low, high)
     block = empty_block(n_var)
     squares = np.empty(n_seeds * WIDTH)
-    sums = np.empty((3, WIDTH))
+    numerators, means, scales = np.empty(WIDTH), np.empty(WIDTH), np.empty(WIDTH)
     for start in range(0, len(X), WIDTH):
         gather(X, start, block)
         above = total = full(0.0)
@@ -124,7 +89,7 @@ def evaluate(
                 weight = 1.0 / squared_distances(block, S, j, EUCLIDEAN)
                 above = fma(weight, heights[j], above)
                 total = total + weight
-            closeness = total
+            scale = total  # about 1 / d**2 of the nearest seed
         else:
             nearest = full(math.inf)
             for j in range(n_seeds):
@@ -135,14 +100,14 @@ def evaluate(
                 weight = power_of(nearest / load(squares, j * WIDTH), power / 2.0)
                 above = fma(weight, heights[j], above)
                 total = total + weight
-            closeness = 1.0 / nearest
-        store(sums, 0, above)
-        store(sums, WIDTH, above / total)
-        store(sums, 2 * WIDTH, closeness)
+            scale = 1.0 / nearest
+        store(numerators, 0, above)
+        store(means, 0, above / total)
+        store(scales, 0, scale)
         for lane in range(min(WIDTH, len(X) - start)):
             i = start + lane
-            if sums[0, lane] > 1e-180 and 1e-100 < sums[2, lane] < 1e100:
-                out[i] = min(max(low + sums[1, lane], floor), high)
+            if numerators[lane] > 1e-180 and 1e-100 < scales[lane] < 1e100:
+                out[i] = min(max(low + means[lane], floor), high)
             else:  # On a seed, or where a square or a weight may have left the range of floats.
                 for j in range(n_seeds):
                     squares[j] = _distance(X[i], S[j], metric)

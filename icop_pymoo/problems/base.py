@@ -1,16 +1,28 @@
 """What all our problems share: checked input, a safe optimum and a file."""
 
+import math
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .. import _files
+from .. import _checks, _files
 from .._files import PathLike
 
 
 class BenchmarkProblem(Problem):
     """A single-objective pymoo problem that is wholly described by its `settings()`."""
+
+    @cached_property
+    def features(self) -> dict[str, float]:
+        """Its measures by name, as they were taken when it was evolved; or else empty."""
+        return {}
+
+    @cached_property
+    def origin(self) -> dict[str, Any]:
+        """How it was evolved; or else empty. Like `features`, it goes into the problem's file."""
+        return {}
 
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments, as plain data."""
@@ -42,50 +54,83 @@ class BenchmarkProblem(Problem):
         points = self._calc_pareto_set()
         return None if points is None else np.array(points, ndmin=2)
 
+    def definition(self) -> dict[str, Any]:
+        """The type and settings from which it can be rebuilt. ValueError if there are none."""
+        name = type(self).__name__
+        if not _is_ours(type(self)) or vars(self).keys() & {"evaluate", "_evaluate"}:
+            raise ValueError(f"this {name} is defined or altered by code, and files hold data only")
+        return {"type": name, "settings": self.settings()}
+
     def save(self, path: PathLike) -> None:
         """Write the problem to a JSON file, from which `load` restores the same bits."""
-        from .records import to_record
-
-        _files.write_json(path, "problem", to_record(self))
+        _files.write_json(path, "problem", {**self.definition(), **metadata(self)})
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a file that `save` wrote."""
-        from .records import from_record
-
-        document = _files.read_json(path, "problem")
+        record, types = _files.read_json(path, "problem"), cls.stored_types()
         with _files.damaged(path):
-            problem = from_record(document)
-        if not isinstance(problem, cls):
-            found = type(problem).__name__
-            raise ValueError(f"{path} holds a {found}, not {cls.__name__}; use {found}.load")
+            found = record["type"]
+            for name, stored_type in types.items():
+                if name.lower() == found.strip().lower():
+                    return stored_type.from_record(record)
+        raise ValueError(
+            f"{path} holds a problem of type {_checks.brief(found)}, not {cls.__name__}; open it "
+            "with the `load` of its own class"
+        )
+
+    @classmethod
+    def stored_types(cls) -> dict[str, type[Self]]:
+        """This class and its subclasses, as far as a file may name them: none of a user's."""
+        types = {cls.__name__: cls} if _is_ours(cls) and _is_complete(cls) else {}
+        for subclass in cls.__subclasses__():
+            types |= subclass.stored_types()
+        return types
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        """The problem of this very class that a file holds."""
+        problem = cls(**record["settings"])
+        restore(problem, problem.settings(), record)
         return problem
 
 
-def is_binary(problem: Problem) -> bool:
-    """Whether the problem is over bit strings: `vtype=bool`, or integers from 0 to 1."""
-    if _kind(problem) == "b":
-        return True
-    return is_integer(problem) and bool(np.all(problem.xl == 0) and np.all(problem.xu == 1))
+def _is_ours(cls: type) -> bool:
+    return cls.__module__.startswith(f"{__package__}.")
 
 
-def is_integer(problem: Problem) -> bool:
-    """Whether the problem declares whole-numbered variables."""
-    return _kind(problem) in "biu"
+def _is_complete(cls: type[BenchmarkProblem]) -> bool:
+    return cls.settings is not BenchmarkProblem.settings and not cls.__name__.startswith("_")
 
 
-def _kind(problem: Problem) -> str:
-    """numpy's letter for the `vtype`, which may be a class, a dtype or a name."""
-    try:
-        return np.dtype(problem.vtype).kind
-    except (TypeError, ValueError):
-        return "O"
+def carried_features(problem: Problem) -> dict[str, float]:
+    """The finite measures that any problem carries as `features`."""
+    features = getattr(problem, "features", None)
+    if not isinstance(features, dict):
+        return {}
+    return {k: v for k, v in features.items() if isinstance(v, float) and math.isfinite(v)}
+
+
+def metadata(problem: Problem) -> dict[str, Any]:
+    """The origin and the features of a problem, as far as it has them."""
+    both = {"origin": getattr(problem, "origin", None), "features": carried_features(problem)}
+    return {key: value for key, value in both.items() if value}
+
+
+def restore(problem: Problem, settings: dict[str, Any], record: dict[str, Any]) -> None:
+    """Give a rebuilt problem its record's metadata, if that record has all of its `settings`."""
+    if missing := settings.keys() - record["settings"].keys():  # A default would hide the loss.
+        raise KeyError(min(missing))
+    if "origin" in record:
+        problem.origin = dict(record["origin"])
+    if "features" in record:
+        problem.features = {k: _checks.number(k, v) for k, v in record["features"].items()}
 
 
 def check_single_objective(problem: Any, who: str) -> None:
     """Refuse anything but a pymoo problem with one objective."""
     if not isinstance(problem, Problem):
-        raise TypeError(f"{who} needs an instance of a pymoo Problem, not {problem!r}")
+        raise TypeError(f"{who} needs an instance of a pymoo Problem, not {_checks.brief(problem)}")
     if problem.n_obj != 1:
         raise ValueError(
             f"{who} needs a single-objective problem, but {problem.name()} has "

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from . import _bits
-from .bits import BitProblem, is_bits, length
-from .seeds import Seeded
+from .bits import BitProblem, length
+from .seeds import Seeded, distinct_draws
+from ..spaces.bits import is_bits
 
 
 class BinaryICOP(Seeded, BitProblem):
@@ -44,11 +45,8 @@ class BinaryICOP(Seeded, BitProblem):
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, min(_checks.MAX_SEEDS, 1 << n_var))
         _checks.array_size("n_seeds * n_var", n_seeds * n_var)
         rng = _checks.problem_generator(seed)
-        seeds: dict[bytes, np.ndarray] = {}
-        while len(seeds) < n_seeds:
-            string = rng.random(n_var) < 0.5
-            seeds[string.tobytes()] = string
-        return cls(list(seeds.values()), rng.random(n_seeds), power=power)
+        seeds = distinct_draws(lambda: rng.random(n_var) < 0.5, n_seeds)
+        return cls(seeds, rng.random(n_seeds), power=power)
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -8,6 +8,8 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from . import _bits
+from ..spaces._hamming import pack
+from ..spaces.bits import is_bits
 from .base import BenchmarkProblem
 
 _EVALUATION = ("evaluate", "do", "_evaluate_vectorized", "_evaluate", "_format_dict", "fitness")
@@ -24,7 +26,7 @@ class BitProblem(BenchmarkProblem):
     def objective(self) -> _bits.Objective:
         """The problem as a kernel takes it: a fresh copy, so that threads share no scratch."""
         kind, table, strings, order, power, scratch = self._objective
-        return _bits.Objective(kind, table.copy(), strings.copy(), order.copy(), power, scratch + 0)
+        return _bits.Objective(kind, table.copy(), strings.copy(), order.copy(), power, scratch.copy())
 
     def fitness(self, X: ArrayLike) -> Any:
         """The fitness that the theory maximises, which is minus F, of one string or of each row."""
@@ -35,7 +37,7 @@ class BitProblem(BenchmarkProblem):
                 "GA, DE and PSO send floats: use BGA (pymoo.algorithms.soo.nonconvex.ga) or "
                 "CompactGA"
             )
-        F = _bits.evaluate(self.objective(), _bits.pack(np.atleast_2d(points).astype(bool)))
+        F = _bits.evaluate(self.objective(), pack(np.atleast_2d(points).astype(bool)))
         return 0.0 - (F if points.ndim == 2 else F[0])
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
@@ -60,12 +62,7 @@ def length(n_var: Any) -> int:
     return _checks.integer("n_var", n_var, 1, _checks.MAX_BITS)
 
 
-def is_bits(array: np.ndarray) -> bool:
-    """Whether every entry is 0 or 1."""
-    return array.dtype == bool or bool(((array == 0) | (array == 1)).all())
-
-
-def disguise(
+def _mask_and_permutation(
     n_var: int, mask: ArrayLike | None, permutation: ArrayLike | None, seed: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """A checked XOR mask and permutation: as given, drawn from `seed`, or the identity."""
@@ -87,13 +84,13 @@ def disguise(
 
 
 class MaskedProblem(BitProblem):
-    """A classic function g, seen through a disguise: f(x) = g((x XOR mask)[permutation])."""
+    """A classic function g of a transformed string: f(x) = g((x XOR mask)[permutation])."""
 
     def __init__(
         self, n_var: int, mask: ArrayLike | None, permutation: ArrayLike | None, seed: int | None
     ) -> None:
         super().__init__(n_var)
-        self._mask, self._permutation = disguise(self.n_var, mask, permutation, seed)
+        self._mask, self._permutation = _mask_and_permutation(self.n_var, mask, permutation, seed)
 
     @property
     def mask(self) -> np.ndarray:
@@ -105,7 +102,7 @@ class MaskedProblem(BitProblem):
         """The order in which g sees the bits."""
         return _checks.read_only(self._permutation)
 
-    def _disguise(self) -> dict[str, Any]:
+    def _transformation(self) -> dict[str, Any]:
         settings = {}
         if self._mask.any():
             settings["mask"] = self._mask.astype(int).tolist()

@@ -1,4 +1,25 @@
-"""Interpolated continuous optimisation problems."""
+"""Interpolated continuous optimisation problems: Lacroix, Christie and McCall (GECCO 2017).
+
+Equation (1) of the paper, in plain numpy:
+
+>>> def f(x, seeds, values, power):
+...     distances = np.linalg.norm(seeds - x, axis=1)
+...     if distances.min() == 0:
+...         return values[distances.argmin()]
+...     weights = 1 / distances**power
+...     return weights @ values / weights.sum()
+
+The kernel in `_idw.py` is faster, and safe at any scale. It must give the same:
+
+>>> for power in (1, 2, 3.7):
+...     icop = ICOP.random(n_var=5, n_seeds=30, power=power, seed=1)
+...     X = np.vstack([np.random.default_rng(1).random((100, 5)), icop.positions])
+...     plain = [f(x, icop.positions, icop.values, power) for x in X]
+...     print(np.allclose(icop.evaluate(X)[:, 0], plain, rtol=1e-13, atol=0))
+True
+True
+True
+"""
 
 from collections.abc import Callable
 from typing import Any, Self
@@ -10,7 +31,9 @@ from .. import _checks
 from .._compile import in_chunks
 from . import _idw
 from .base import BenchmarkProblem
-from .seeds import Seeded, box
+from .seeds import Seeded
+from ..spaces._vectors import METRICS
+from ..spaces.box import checked_bounds
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
@@ -49,7 +72,7 @@ class ICOP(Seeded, BenchmarkProblem):
     ) -> None:
         seeds = _checks.finite_array("positions", positions, 2)
         n_var = _checks.integer("n_var", seeds.shape[1], 1, _checks.MAX_REAL_VARIABLES)
-        lower, upper = box(xl, xu, n_var)
+        lower, upper = checked_bounds(xl, xu, n_var)
         outside = ((seeds < lower) | (seeds > upper)).any(axis=1)
         if outside.any():
             raise ValueError(
@@ -59,7 +82,7 @@ class ICOP(Seeded, BenchmarkProblem):
         super().__init__(n_var=n_var, n_obj=1, xl=lower, xu=upper, vtype=float)
         self._set_seeds(seeds, values, power)
         self._metric = (
-            metric if callable(metric) else _checks.choice("metric", metric, _idw.METRICS)
+            metric if callable(metric) else _checks.choice("metric", metric, METRICS)
         )
         if callable(metric):
             for row in range(len(seeds)):
@@ -86,7 +109,7 @@ class ICOP(Seeded, BenchmarkProblem):
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
         _checks.array_size("n_seeds * n_var", n_seeds * n_var)
         rng = _checks.problem_generator(seed)
-        positions = rng.uniform(*box(xl, xu, n_var), size=(n_seeds, n_var))
+        positions = rng.uniform(*checked_bounds(xl, xu, n_var), size=(n_seeds, n_var))
         return cls(positions, rng.random(n_seeds), power=power, xl=xl, xu=xu, metric=metric)
 
     @property
@@ -104,6 +127,14 @@ class ICOP(Seeded, BenchmarkProblem):
             "metric": self._metric,
         }
 
+    def definition(self) -> dict[str, Any]:
+        if callable(self._metric):
+            raise ValueError(
+                "an ICOP with a callable metric cannot be saved, because files hold data only; "
+                "store its positions and values yourself, or use a named metric"
+            )
+        return super().definition()
+
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         X = np.atleast_2d(self._points(X))  # The kernel trusts the width.
         out["F"] = f = np.full(len(X), np.nan)
@@ -113,7 +144,7 @@ class ICOP(Seeded, BenchmarkProblem):
             for i in np.flatnonzero(np.isfinite(X).all(axis=1)):
                 _idw.from_distances(self._distances(X[i])[None], values, self._power, f[i : i + 1])
             return
-        metric = _idw.METRICS.index(self._metric)
+        metric = METRICS.index(self._metric)
 
         def fill(start: int, stop: int) -> None:
             _idw.evaluate(_plain(X[start:stop]), seeds, values, self._power, metric, f[start:stop])
@@ -128,7 +159,7 @@ class ICOP(Seeded, BenchmarkProblem):
         if not valid.all():
             raise ValueError(
                 f"metric must return a finite distance of at least 0, but gave "
-                f"{distances[~valid][0]} from {x} to seed {np.argmin(valid)}"
+                f"{distances[~valid][0]} from a point to seed {np.argmin(valid)}"
             )
         return distances
 

@@ -9,17 +9,27 @@ from .._optional import require
 from .base import BenchmarkProblem
 
 _MAX_DIMENSION = 1000  # ioh builds dense rotation matrices.
+_MAX_INSTANCE = 2**15 - 1
 
 
-class _IOHProblem(BenchmarkProblem):
+class IOHProblem(BenchmarkProblem):
     """ioh's objects cannot be pickled, so each process builds its own from the settings."""
 
+    _suite = "BBOB"
+    _bounds, _vtype = (-5.0, 5.0), float
+
     def __init__(self, instance: int, n_var: int) -> None:
-        n_var = _checks.integer("n_var", n_var, 2, _MAX_DIMENSION)
-        super().__init__(n_var=n_var, n_obj=1, xl=-5.0, xu=5.0, vtype=float)
-        self.instance = _checks.integer("instance", instance, 1, 2**15 - 1)
+        xl, xu = self._bounds
+        super().__init__(n_var=n_var, n_obj=1, xl=xl, xu=xu, vtype=self._vtype)
+        self.instance = _checks.integer("instance", instance, 1, _MAX_INSTANCE)
         self._built: Any = None
-        require("ioh", "bbob", "BBOB")
+        require("ioh", "bbob", self._suite)
+
+    def definition(self) -> dict[str, Any]:
+        xl, xu = self._bounds
+        if np.any(self.xl != xl) or np.any(self.xu != xu):
+            raise ValueError(f"this {self.name()} has altered bounds, which a file cannot hold")
+        return super().definition()
 
     def _build(self, ioh: Any) -> Any:
         raise NotImplementedError
@@ -27,11 +37,35 @@ class _IOHProblem(BenchmarkProblem):
     @property
     def _inner(self) -> Any:
         if self._built is None:
-            self._built = self._build(require("ioh", "bbob", "BBOB"))
+            self._built = self._build(require("ioh", "bbob", self._suite))
         return self._built
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_built": None}
+
+
+class NumberedFunction:
+    """Marks a problem that is one instance of a suite's numbered function."""
+
+    _suite: str
+    function: int
+    instance: int
+    n_var: int
+
+    def settings(self) -> dict[str, Any]:
+        return {"function": self.function, "instance": self.instance, "n_var": self.n_var}
+
+    @classmethod
+    def block(cls, function: int) -> str:
+        """What all instances and sizes of a function share: they are not independent problems."""
+        return f"{cls._suite} f{function}"
+
+
+class RealIOHProblem(IOHProblem):
+    """A problem on [-5, 5] in each variable, with ioh's optimum."""
+
+    def __init__(self, instance: int, n_var: int) -> None:
+        super().__init__(instance, _checks.integer("n_var", n_var, 2, _MAX_DIMENSION))
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         out["F"] = np.array(self._inner(X.astype(float).tolist()) if len(X) else [])
@@ -43,7 +77,7 @@ class _IOHProblem(BenchmarkProblem):
         return np.array(self._inner.optimum.x)
 
 
-class BBOB(_IOHProblem):
+class BBOB(NumberedFunction, RealIOHProblem):
     """One of the 24 noiseless BBOB functions."""
 
     def __init__(self, function: int, instance: int, n_var: int) -> None:
@@ -53,11 +87,8 @@ class BBOB(_IOHProblem):
     def _build(self, ioh: Any) -> Any:
         return ioh.get_problem(self.function, self.instance, self.n_var, ioh.ProblemClass.BBOB)
 
-    def settings(self) -> dict[str, Any]:
-        return {"function": self.function, "instance": self.instance, "n_var": self.n_var}
 
-
-class ManyAffineBBOB(_IOHProblem):
+class ManyAffineBBOB(RealIOHProblem):
     """An MA-BBOB function: an affine combination of BBOB functions."""
 
     def _build(self, ioh: Any) -> Any:

@@ -38,7 +38,7 @@ class LeadingOnes(MaskedProblem):
         )
 
     def settings(self) -> dict[str, Any]:
-        return {"n_var": self.n_var, **self._disguise()}
+        return {"n_var": self.n_var, **self._transformation()}
 
     def _calc_pareto_front(self) -> float:
         return -self.n_var

@@ -10,8 +10,8 @@ from pymoo.core.problem import Problem
 
 from .._isolation import isolated
 from .._pickling import Packer
-from ..spaces.base import VALUES, Domain, violation
-from .base import is_binary
+from .evaluation import probe
+from ..spaces.registry import space_of
 from .bits import BitProblem, has_kernel
 from .stated_optimum import stated_points, stated_value
 
@@ -20,7 +20,6 @@ ROUNDING = 1e-13  # of a value, as a share of it
 
 _POINTS_CHECKED = 4  # of the stated optima
 _RANDOM_POINTS = 9  # of which the median is a typical one
-_ROUNDED_VIOLATION = 1e-9  # by which a stated point may break the constraints
 
 
 @dataclass(frozen=True)
@@ -62,12 +61,12 @@ def checked_value(problem: Problem, precision: float = DEFAULT_PRECISION) -> Che
     value = stated_value(problem)
     if value is None or has_kernel(problem):
         return Checked(value)
-    domain = Domain(problem)
+    space = space_of(problem)
     try:
         if (points := stated_points(problem)) is None:
             return Checked(value)
-        inside = [x for x in domain.snapped(points[:_POINTS_CHECKED]) if domain.contains(x)]
-        there = _probe(problem, domain.typed(np.array(inside))).min() if inside else math.inf
+        inside = [x for x in space.snapped(points[:_POINTS_CHECKED]) if space.contains(x)]
+        there = probe(problem, space.typed(np.array(inside))).min() if inside else math.inf
     except Exception as error:
         return Checked(None, f"evaluating its stated point raised {error!r}")
     if abs(there - value) <= precision:
@@ -82,8 +81,8 @@ def checked_value(problem: Problem, precision: float = DEFAULT_PRECISION) -> Che
 def check_default_precision(problem: Problem, optimum: float, name: str, remedy: str) -> None:
     """Refuse the default precision if a typical random point is already that near the optimum."""
     try:
-        points = Domain(problem).sample(_RANDOM_POINTS, np.random.default_rng(0))
-        gaps = np.sort(_probe(problem, points)) - optimum
+        points = space_of(problem).sample(_RANDOM_POINTS, np.random.default_rng(0))
+        gaps = np.sort(probe(problem, points)) - optimum
     except Exception:  # It takes only special points. If it takes none, its runs will say so.
         return
     gap = gaps[len(gaps) // 2]
@@ -98,30 +97,13 @@ def check_default_precision(problem: Problem, optimum: float, name: str, remedy:
 def hit_threshold(problem: Problem) -> float | None:
     """The value at or below which a point counts as optimal, or None if that is unknown.
 
-    It lies 1e-8 above the optimum for real vectors. Bit strings must match it, apart from rounding
-    in a problem that is not ours.
+    It lies 1e-8 above the optimum for real vectors. Bit strings and permutations must match it,
+    apart from rounding in a problem that has no kernel.
     """
     value = checked_value(problem).value
     if value is None or isinstance(problem, BitProblem):
         return value
-    if is_binary(problem):
+    if space_of(problem).homogeneous:
         return value + ROUNDING * abs(value)
     check_default_precision(problem, value, problem.name(), "give TargetTermination a value f")
     return value + DEFAULT_PRECISION
-
-
-def _probe(problem: Problem, X: np.ndarray) -> np.ndarray:
-    """F at each point, or infinity where it is NaN or infeasible.
-
-    Where it can be, a copy is evaluated, so that the problem's own log never holds its optimum.
-    """
-    options = {"return_values_of": VALUES, "return_as_dictionary": True}
-    with isolated(1):
-        try:
-            with Packer().pack(problem).opened() as (twin,):
-                twin.callback = None
-                out = twin.evaluate(X.copy(), **options)
-        except Exception:  # It cannot be copied, or a copy lacks something.
-            out = problem.evaluate(X.copy(), **options)
-    feasible = [violation(out, row) <= _ROUNDED_VIOLATION for row in range(len(X))]
-    return np.where(feasible & ~np.isnan(out["F"][:, 0]), out["F"][:, 0], math.inf)

@@ -12,11 +12,8 @@ from .. import _checks
 from .optimum import known_optimum
 
 SCALABLE = ("ackley", "griewank", "rastrigin", "rosenbrock", "schwefel", "sphere", "zakharov")
-_NAMES = (
-    *SCALABLE,
-    *("himmelblau", "cantilevered_beam", "pressure_vessel"),
-    *(f"g{number}" for number in range(1, 25)),
-)
+_CONSTRAINED = ("cantilevered_beam", "pressure_vessel", *(f"g{i}" for i in range(1, 25)))
+_NAMES = (*SCALABLE, "himmelblau", *_CONSTRAINED)
 
 
 def build(name: str, **settings: Any) -> Problem:
@@ -30,19 +27,22 @@ def build(name: str, **settings: Any) -> Problem:
     return problem
 
 
-def settings_of(problem: Problem) -> dict[str, Any] | None:
-    """The arguments with which `build` makes this very problem, or None if there are none."""
+def settings_of(problem: Problem) -> dict[str, Any]:
+    """The arguments with which `build` makes this very problem. ValueError if there are none."""
+    refusal = ValueError(
+        f"this {type(problem).__name__} is defined or altered by code, and files hold data only"
+    )
     name = _names_by_class().get(type(problem))
     if name is None:
-        return None
+        raise refusal
     parameters = inspect.signature(type(problem)).parameters
     settings = {
         key: np.asarray(vars(problem)[key]).tolist() for key in parameters & vars(problem).keys()
     }
-    twin, state = vars(build(name, **settings)), vars(problem)
-    for key in (state.keys() | twin.keys()) - {"cache", "origin", "features", "elementwise_runner"}:
-        if not np.array_equal(state.get(key), twin.get(key)):  # type: ignore[arg-type]
-            return None
+    rebuilt, state = vars(build(name, **settings)), vars(problem)
+    for key in (state.keys() | rebuilt.keys()) - {"cache", "origin", "features", "elementwise_runner"}:
+        if not np.array_equal(state.get(key), rebuilt.get(key)):  # type: ignore[arg-type]
+            raise refusal
     return {"name": name, **dict(sorted(settings.items()))}
 
 

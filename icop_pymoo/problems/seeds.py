@@ -1,5 +1,6 @@
-"""The seed solutions that define an ICOP, over real vectors or bit strings."""
+"""The seed solutions that define an ICOP, in any space."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,10 @@ class Seeded:
             raise ValueError(f"values must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale them")
         first: dict[bytes, int] = {}
         for row, position in enumerate(positions + 0):  # Adding 0 turns -0.0 into 0.0.
-            if (twin := first.setdefault(position.tobytes(), row)) != row:
+            earlier = first.setdefault(position.tobytes(), row)
+            if earlier != row:
                 raise ValueError(
-                    f"rows {twin} and {row} of positions are duplicate seeds; remove one of them"
+                    f"rows {earlier} and {row} of positions are duplicate seeds; remove one of them"
                 )
 
     @property
@@ -51,17 +53,10 @@ class Seeded:
         return self._positions[self._values == self._values.min()]
 
 
-def box(xl: Any, xu: Any, n_var: int) -> tuple[np.ndarray, np.ndarray]:
-    """Checked lower and upper bounds, one of each for every variable."""
-    bounds = []
-    for name, bound in (("xl", xl), ("xu", xu)):
-        array = _checks.finite_array(name, np.atleast_1d(bound), 1)
-        if len(array) not in (1, n_var):
-            raise ValueError(f"{name} must be one number or {n_var}, not {len(array)}")
-        if np.abs(array).max() > _checks.MAX_MAGNITUDE:
-            raise ValueError(f"{name} must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale the box")
-        bounds.append(np.broadcast_to(array, n_var).copy())
-    lower, upper = bounds
-    if (lower >= upper).any():
-        raise ValueError(f"xl must be below xu, but is not in variable {np.argmax(lower >= upper)}")
-    return lower, upper
+def distinct_draws(draw: Callable[[], np.ndarray], count: int) -> list[np.ndarray]:
+    """Draw until there are `count` different points."""
+    points: dict[bytes, np.ndarray] = {}
+    while len(points) < count:
+        point = draw()
+        points[point.tobytes()] = point
+    return list(points.values())

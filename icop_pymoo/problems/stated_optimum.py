@@ -6,24 +6,22 @@ import numpy as np
 from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
-from ..spaces.base import Domain
+from ..spaces.registry import space_of
 
 # The maximum of x sin(sqrt(x)) on [0, 500]. pymoo's Schwefel subtracts it from 418.9829, and
 # claims that this leaves 0.
 _SCHWEFEL_X, _SCHWEFEL_PEAK = 420.96874635998205, 418.9828872724337
 
-_WRONG = {
-    # Points that are feasible at pymoo's own tolerance beat these by more than 1e-8.
-    *("G3", "G5", "G10", "G13", "G17", "G18", "G22", "G23"),
-    # Their stated points are infeasible, or their values rounded below what can be reached.
-    *("G16", "G20", "CantileveredBeam", "PressureVessel"),
-    # It states a rounded best known value.
-    "MOPTA08",
-}
+# Points that are feasible at pymoo's own tolerance beat these by more than 1e-8.
+_BEATEN = {"G3", "G5", "G10", "G13", "G17", "G18", "G22", "G23"}
+# Their stated points are infeasible, or their values are rounded.
+_UNREACHABLE = {"G16", "G20", "CantileveredBeam", "PressureVessel", "MOPTA08"}
 # The wrappers that leave the values as they are. Any other has an optimum of its own.
 _TRANSPARENT = {
-    *("AutomaticDifferentiation", "ElementwiseAutomaticDifferentiation"),
-    *("ComplexNumberGradient", "ConstraintsFromBounds"),
+    "AutomaticDifferentiation",
+    "ElementwiseAutomaticDifferentiation",
+    "ComplexNumberGradient",
+    "ConstraintsFromBounds",
 }
 _STATEMENTS = ("_calc_pareto_front", "pareto_front")
 
@@ -81,7 +79,7 @@ def _pymoo_source(problem: Problem) -> type | None:
 def _holds(problem: Any, source: type) -> bool:
     """Whether that statement is right, with this problem's parameters and bounds."""
     name = source.__name__
-    if name in _WRONG or (name == "G2" and problem.n_var != 20):
+    if name in _BEATEN | _UNREACHABLE or (name == "G2" and problem.n_var != 20):
         return False
     if name == "Rastrigin":
         return problem.A >= 0
@@ -95,8 +93,8 @@ def _holds(problem: Any, source: type) -> bool:
 
 
 def _within(problem: Problem, xl: Any, xu: Any) -> bool:
-    lower, upper = Domain(problem).bounds
-    return bool(np.all(lower >= xl) and np.all(upper <= xu))
+    space = space_of(problem)
+    return bool(np.all(space.lower >= xl) and np.all(space.upper <= xu))
 
 
 def _downloads(problem: Problem, method: str) -> bool:

@@ -57,7 +57,7 @@ class Unitation(MaskedProblem):
 
     def settings(self) -> dict[str, Any]:
         named = {name: getattr(self, name) for name in self._parameters}
-        return {**(named or {"values": self._values.tolist()}), **self._disguise()}
+        return {**(named or {"values": self._values.tolist()}), **self._transformation()}
 
     def _calc_pareto_front(self) -> float:
         return 0.0 - self._values.max()
@@ -70,14 +70,15 @@ class Unitation(MaskedProblem):
         if (count := sum(math.comb(n, ones) for ones in levels)) * n > _MAX_LISTED_BITS:
             return None
         optima = np.zeros((count, n), dtype=bool)
-        for row, chosen in enumerate(c for ones in levels for c in combinations(range(n), ones)):
+        choices = (chosen for ones in levels for chosen in combinations(range(n), ones))
+        for row, chosen in enumerate(choices):
             optima[row, list(chosen)] = True
         return optima ^ self._mask
 
 
-def _known(disguise: dict[str, Any]) -> dict[str, Any]:
-    _checks.keywords("this problem", disguise, ("mask", "permutation", "seed"))
-    return disguise
+def _checked(transformation: dict[str, Any]) -> dict[str, Any]:
+    _checks.keywords("this problem", transformation, ("mask", "permutation", "seed"))
+    return transformation
 
 
 def _ones(n_var: int) -> tuple[int, np.ndarray]:
@@ -90,8 +91,9 @@ class OneMax(Unitation):
 
     _parameters = ("n_var",)
 
-    def __init__(self, n_var: int, **disguise: Any) -> None:
-        super().__init__(_ones(n_var)[1], **_known(disguise))
+    def __init__(self, n_var: int, **transformation: Any) -> None:
+        _, ones = _ones(n_var)
+        super().__init__(ones, **_checked(transformation))
 
 
 class _WithGap(Unitation):
@@ -121,10 +123,10 @@ class Jump(_WithGap):
         [3.0, 4.0, 5.0, 2.0, 1.0, 8.0]
     """
 
-    def __init__(self, n_var: int, k: int, **disguise: Any) -> None:
+    def __init__(self, n_var: int, k: int, **transformation: Any) -> None:
         n, k, ones = self._check(n_var, k)
         super().__init__(
-            np.where((n - k < ones) & (ones < n), n - ones, ones + k), **_known(disguise)
+            np.where((n - k < ones) & (ones < n), n - ones, ones + k), **_checked(transformation)
         )
 
 
@@ -138,12 +140,12 @@ class OffsetJump(_WithGap):
 
     _parameters = ("n_var", "k", "offset")
 
-    def __init__(self, n_var: int, k: int, offset: int, **disguise: Any) -> None:
+    def __init__(self, n_var: int, k: int, offset: int, **transformation: Any) -> None:
         n, k, ones = self._check(n_var, k)
         self._offset = _checks.integer("offset", offset, 0, n - k)
         end = n - self._offset
         super().__init__(
-            np.where((end - k < ones) & (ones < end), end - ones, ones + k), **disguise
+            np.where((end - k < ones) & (ones < end), end - ones, ones + k), **_checked(transformation)
         )
 
     @property
@@ -159,9 +161,9 @@ class Cliff(_WithGap):
     2007, who have k = n/3). `mask`, `permutation` and `seed` are as for `Unitation`.
     """
 
-    def __init__(self, n_var: int, k: int, **disguise: Any) -> None:
+    def __init__(self, n_var: int, k: int, **transformation: Any) -> None:
         n, k, ones = self._check(n_var, k)
-        super().__init__(np.where(ones <= n - k, ones, ones - k + 0.5), **_known(disguise))
+        super().__init__(np.where(ones <= n - k, ones, ones - k + 0.5), **_checked(transformation))
 
 
 class Plateau(_WithGap):
@@ -170,9 +172,9 @@ class Plateau(_WithGap):
     `mask`, `permutation` and `seed` are as for `Unitation`.
     """
 
-    def __init__(self, n_var: int, k: int, **disguise: Any) -> None:
+    def __init__(self, n_var: int, k: int, **transformation: Any) -> None:
         n, k, ones = self._check(n_var, k)
-        super().__init__(np.where(ones < n, np.minimum(ones, n - k), n), **_known(disguise))
+        super().__init__(np.where(ones < n, np.minimum(ones, n - k), n), **_checked(transformation))
 
 
 class Trap(Unitation):
@@ -184,6 +186,6 @@ class Trap(Unitation):
 
     _parameters = ("n_var",)
 
-    def __init__(self, n_var: int, **disguise: Any) -> None:
+    def __init__(self, n_var: int, **transformation: Any) -> None:
         n, ones = _ones(n_var)
-        super().__init__(np.where(ones < n, n - ones, n + 1), **_known(disguise))
+        super().__init__(np.where(ones < n, n - ones, n + 1), **_checked(transformation))

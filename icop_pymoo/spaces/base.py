@@ -1,117 +1,121 @@
-"""The points that a problem allows: its bounds, and the kind of its variables."""
+"""What the library needs to know about a kind of variable."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pymoo.core import variable
-from pymoo.core.individual import calc_cv
 from pymoo.core.problem import Problem
 
-from ..problems.base import is_binary, is_integer
-
-# pymoo's wrappers raise KeyError unless all three are asked for.
-VALUES = ["F", "G", "H"]
-
-# Whatever bounds they declare. They go by name, since importing them is slow.
-_ON_PERMUTATIONS = {
-    "pymoo.problems.single.flowshop_scheduling.FlowshopScheduling",
-    "pymoo.problems.single.traveling_salesman.TravelingSalesman",
-}
+from .points import Points
 
 
-class Domain:
-    """A problem's search space, as it is now. Constraints are not part of it."""
+class Space(ABC):
+    """The points that a problem allows. Constraints are not part of it.
 
-    def __init__(self, problem: Problem) -> None:
-        self._n_var, self._binary = problem.n_var, is_binary(problem)
-        self._whole = self._binary or is_integer(problem)
-        self._variables = getattr(problem, "vars", None)
-        self._lower, self._upper = _bound(problem.xl, -math.inf), _bound(problem.xu, math.inf)
-        if self._binary:
-            self._lower, self._upper = np.maximum(self._lower, 0), np.minimum(self._upper, 1)
-        self._permutation = self._whole and any(
-            f"{cls.__module__}.{cls.__name__}" in _ON_PERMUTATIONS for cls in type(problem).__mro__
-        )
-        if self._permutation:
-            self._lower, self._upper = np.array(0.0), np.array(problem.n_var - 1.0)
+    Attributes:
+        lower: The lower bounds, infinite where there are none.
+        upper: The upper bounds.
+    """
 
-    @property
-    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        """The lower and the upper bounds, infinite where there are none."""
-        return self._lower, self._upper
+    name: ClassVar[str]  # as users type it, and as tables show it
+    noun: ClassVar[str]  # its points, for messages
+    family: ClassVar[str]  # the space of the ICOPs that extend a suite of such problems
+    size_label: ClassVar[str] = "d"  # stands before n_var in a problem's name
+    dtype: ClassVar[type] = float
+    points: ClassVar[type[Points]]  # a sample of it
+    # All its points are alike, with no centre and no corners. Distances then crowd around their
+    # mean, so DM hardly moves, and values come in steps, so targets are evenly spaced.
+    homogeneous: ClassVar[bool] = False
+    caveat: ClassVar[str] = ""  # what a reader of its measures should know
+
+    def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
+        self.n_var = n_var
+        self.lower, self.upper = as_bound(lower, -math.inf), as_bound(upper, math.inf)
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        """This kind of space, with the problem's size and bounds as they are now."""
+        return cls(problem.n_var, problem.xl, problem.xu)
+
+    @classmethod
+    @abstractmethod
+    def recognises(cls, problem: Problem) -> bool:
+        """Whether a problem that declares no space has this one."""
+
+    # What belongs
+
+    def holds(self, X: np.ndarray) -> np.ndarray:
+        """Whether each row of numbers is a point of the space."""
+        return (np.isfinite(X) & (self.lower <= X) & (self.upper >= X)).all(axis=-1)
+
+    def contains(self, x: Any) -> bool:
+        """Whether one point belongs. One that is not made of numbers cannot be judged, and does."""
+        if not isinstance(x, np.ndarray):
+            return True
+        if x.dtype == object and all(isinstance(entry, Real | np.bool_) for entry in x.flat):
+            x = x.astype(float)
+        return x.dtype.kind not in "biuf" or bool(self.holds(x).all())
+
+    def checked(self, name: str, table: np.ndarray) -> np.ndarray:
+        """A user's table of points in the space's type. Bounds are the caller's to check."""
+        return self.typed(table)
+
+    def unsuitable(self, X: np.ndarray) -> str | None:
+        """Why an algorithm that asks for these points does not search this space, if so."""
+        return None
 
     def snapped(self, X: np.ndarray) -> np.ndarray:
         """X, with what rounding has carried just past a bound put back on it.
 
         Scaling a point of the unit cube to the box can overshoot in the last digit.
         """
-        if X.dtype != float or not ((self._lower > X) | (self._upper < X)).any():
+        if X.dtype != float or not ((self.lower > X) | (self.upper < X)).any():
             return X
-        inside = X.clip(self._lower, self._upper)
+        inside = X.clip(self.lower, self.upper)
         with np.errstate(invalid="ignore", over="ignore"):
-            rounding = 1e-12 * np.minimum(abs(inside), self._upper - self._lower)
+            rounding = 1e-12 * np.minimum(abs(inside), self.upper - self.lower)
             return np.where(abs(X - inside) <= rounding, inside, X)
 
-    def contains(self, x: Any) -> bool:
-        """Whether the point is within the bounds, and whole or a permutation if it must be."""
-        if isinstance(x, Mapping) and isinstance(self._variables, Mapping):
-            return all(_allowed(kind, x.get(name)) for name, kind in self._variables.items())
-        if not isinstance(x, np.ndarray):
-            return True
-        if x.dtype == object and all(isinstance(entry, Real | np.bool_) for entry in x.flat):
-            x = x.astype(float)
-        if x.dtype.kind not in "biuf":
-            return True
-        if not (np.isfinite(x) & (x >= self._lower) & (x <= self._upper)).all():
-            return False
-        if self._whole and x.dtype.kind == "f" and (x != x.round()).any():
-            return False
-        return not self._permutation or len(np.unique(x)) == self._n_var
-
     def typed(self, X: np.ndarray) -> np.ndarray:
-        """Points of the domain in the type that the problem expects."""
-        return X.astype(bool if self._binary else int if self._whole else float)
+        """Points of the space, in the type that its problems expect."""
+        return X.astype(self.dtype, order="C")
 
+    @abstractmethod
     def sample(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        """Uniform points. A missing bound is taken to lie two units from the other, or at ±1."""
-        if isinstance(self._variables, Mapping):
-            columns = {k: v.sample(size, random_state=rng) for k, v in self._variables.items()}
-            return np.array([{k: v[row] for k, v in columns.items()} for row in range(size)])
-        if self._permutation:
-            return np.array([rng.permutation(self._n_var) for _ in range(size)])
-        lower = np.where(np.isfinite(self._upper), self._upper - 2, -1)
-        lower = np.where(np.isfinite(self._lower), self._lower, lower)
-        upper = np.where(np.isfinite(self._upper), self._upper, lower + 2)
-        if self._whole:
-            lower, upper = np.ceil(lower), np.floor(upper) + 1
-        X = rng.uniform(lower, upper, (size, self._n_var))
-        return self.typed(np.floor(X) if self._whole else X)
+        """A few independent uniform points, as a problem takes them."""
+
+    # Measuring
+
+    def check_measurable(self, name: str) -> None:  # noqa: B027 (most spaces are)
+        """Refuse the problem of this name if its space has no uniform sample or no distance."""
+
+    def place(self, sample: Points) -> tuple[np.ndarray, Points]:
+        """A drawn sample as the problem takes it, and those same points on the unit scale."""
+        return sample.X.copy(), sample
+
+    def to_unit(self, X: np.ndarray) -> np.ndarray:
+        """Points on the scale of `points`."""
+        return self.typed(X)
+
+    def roughly_holds(self, X: np.ndarray) -> bool:
+        """Whether all rows belong, but for the rounding of published optima."""
+        return bool(self.holds(X).all())
 
 
-def violation(out: Mapping[str, np.ndarray], row: int) -> float:
-    """How far a point breaks the constraints, with pymoo's tolerance of 1e-4 for equalities."""
-    G, H = (out[name][row] if name in out else None for name in "GH")
-    return float(calc_cv(G, H))
-
-
-def _bound(bound: Any, missing: float) -> np.ndarray:
+def as_bound(bound: Any, missing: float) -> np.ndarray:
+    """One of pymoo's bounds as an array, with `missing` where there is none."""
     if bound is None or isinstance(bound, Mapping):
         return np.array(missing)
     values = np.array(bound, dtype=float)
     return np.where(np.isnan(values), missing, values)
 
 
-def _allowed(kind: variable.Variable, value: Any) -> bool:
-    """Whether a variable of a mixed problem may take this value."""
-    if isinstance(kind, variable.Binary):
-        return value in (0, 1)
-    if isinstance(kind, variable.Choice):
-        return any(np.array_equal(value, option) for option in kind.options)
-    if not isinstance(kind, variable.BoundedVariable):
-        return True
-    if not isinstance(value, Real) or (isinstance(kind, variable.Integer) and value % 1):
-        return False
-    return bool(_bound(kind.lb, -math.inf) <= value <= _bound(kind.ub, math.inf))
+def vtype_kind(problem: Problem) -> str:
+    """numpy's letter for the `vtype`, which may be a class, a dtype or a name. "O" if none."""
+    try:
+        return "O" if problem.vtype is None else np.dtype(problem.vtype).kind
+    except (TypeError, ValueError):
+        return "O"

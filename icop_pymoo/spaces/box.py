@@ -1,0 +1,102 @@
+"""Real vectors in a box, with Euclidean distance in the unit cube."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pymoo.core.problem import Problem
+
+from .. import _checks
+from .._compile import in_chunks
+from ._vectors import euclidean_row_sums
+from .base import Space
+from .points import Points, parts
+
+
+class Vectors(Points):
+    """Real vectors. They are drawn as scrambled Sobol points; `dispersion` takes O(m**2) time."""
+
+    distance_label = "in the unit cube"
+
+    @classmethod
+    def draw_in_parts(cls, n_var: int, size: int, seed: int) -> Self:
+        _checks.array_size("n_samples * n_var", size * n_var)
+        sizes = [part.stop - part.start for part in parts(size)]
+        seeds = np.random.SeedSequence(seed).generate_state(len(sizes), np.uint64).tolist()
+        return cls(np.vstack([cls._uniform(n_var, m, s) for m, s in zip(sizes, seeds, strict=True)]))
+
+    def distance_to(self, optima: np.ndarray) -> np.ndarray:
+        from scipy import spatial  # slow to import
+
+        if len(optima) == 1:
+            return spatial.distance.cdist(optima, self.X)[0]
+        return spatial.KDTree(optima).query(self.X)[0]
+
+    @staticmethod
+    def _uniform(n_var: int, size: int, seed: int) -> np.ndarray:
+        from scipy.stats import qmc  # slow to import
+
+        points = qmc.Sobol(n_var, rng=seed).random_base2((size - 1).bit_length())
+        return np.ascontiguousarray(points[:size])
+
+    def _mean_distance(self, n_pairs: float) -> float:
+        sums = np.empty(len(self.X))
+
+        def fill(start: int, stop: int) -> None:
+            euclidean_row_sums(self.X, start, stop, sums)
+
+        in_chunks(fill, len(sums), self.X.size)
+        return float(sums.sum() / n_pairs)
+
+
+class Box(Space):
+    """Real variables, each with the bounds that it has."""
+
+    name = family = "real"
+    noun = "real vectors"
+    points: ClassVar[type[Points]] = Vectors
+
+    @classmethod
+    def recognises(cls, problem: Problem) -> bool:
+        return True
+
+    def sample(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.uniform(*self._finite_bounds(), (size, self.n_var))
+
+    def check_measurable(self, name: str) -> None:
+        if not (np.isfinite(self.lower).all() and np.isfinite(self.upper).all()):
+            raise ValueError(f"measure samples a box, so {name} needs finite xl and xu")
+
+    def place(self, sample: Points) -> tuple[np.ndarray, Points]:
+        width = self.upper - self.lower
+        X = self.lower + sample.X * width
+        return X, sample if np.all(width > 0) else Vectors(self.to_unit(X))
+
+    def to_unit(self, X: np.ndarray) -> np.ndarray:
+        width = self.upper - self.lower
+        return (X - self.lower) / np.where(width > 0, width, 1.0)
+
+    def roughly_holds(self, X: np.ndarray) -> bool:
+        margin = 1e-6 * (self.upper - self.lower) + 1e-12
+        return bool(((self.lower - margin <= X) & (self.upper + margin >= X)).all())
+
+    def _finite_bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """A missing bound is taken to lie two units from the other, or at ±1."""
+        lower = np.where(np.isfinite(self.upper), self.upper - 2, -1)
+        lower = np.where(np.isfinite(self.lower), self.lower, lower)
+        return lower, np.where(np.isfinite(self.upper), self.upper, lower + 2)
+
+
+def checked_bounds(xl: Any, xu: Any, n_var: int) -> tuple[np.ndarray, np.ndarray]:
+    """Checked lower and upper bounds, one of each for every variable."""
+    bounds = []
+    for name, bound in (("xl", xl), ("xu", xu)):
+        array = _checks.finite_array(name, np.atleast_1d(bound), 1)
+        if len(array) not in (1, n_var):
+            raise ValueError(f"{name} must be one number or {n_var}, not {len(array)}")
+        if np.abs(array).max() > _checks.MAX_MAGNITUDE:
+            raise ValueError(f"{name} must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale the box")
+        bounds.append(np.broadcast_to(array, n_var).copy())
+    lower, upper = bounds
+    if (lower >= upper).any():
+        raise ValueError(f"xl must be below xu, but is not in variable {np.argmax(lower >= upper)}")
+    return lower, upper
