@@ -13,6 +13,8 @@ from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 
 from icop_pymoo import Results, compare
+from icop_pymoo.analysis.records import ProblemRecord, RunRecord, StudyRecord
+from icop_pymoo.running.trace import Trace
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -96,15 +98,24 @@ def fake_results(cells, budget=100, optimum=0.0):
     rows = []
     for (problem, algorithm), runs in cells.items():
         for number, (status, n_eval, trace) in enumerate(runs):
-            at, values = np.array(list(trace), "<i8"), np.array(list(trace.values()), "<f8")
-            outcome = min(values, default=None), at[-1] if status == "hit" else None, status
-            error = "ValueError: broken" if status == "failed" else None
-            blobs = at.tobytes(), values.tobytes()
-            rows.append((problem, algorithm, number, 1, n_eval, *outcome, error, "v", *blobs))
-    fact = {"n_var": 2, "binary": False, "budget": budget, "optimum": optimum, "features": {}}
-    facts = {problem: {**fact, "targets": None} for problem, _ in cells}
+            rows.append(
+                RunRecord(
+                    problem=problem,
+                    algorithm=algorithm,
+                    run=number,
+                    seed=1,
+                    n_eval=n_eval,
+                    best_f=min(trace.values(), default=None),
+                    hit_evaluation=max(trace) if status == "hit" else None,
+                    status=status,
+                    error="ValueError: broken" if status == "failed" else None,
+                    reason=None,
+                    trace=Trace.of(list(trace.items())),
+                )
+            )
+    problems = {problem: ProblemRecord(2, "real", budget, optimum=optimum) for problem, _ in cells}
     planned = {key: len(runs) for key, runs in cells.items()}
-    return Results(rows, facts, planned, {"seed": 0, "precision": 1e-8}, {"v": "{}"})
+    return Results(StudyRecord(problems, planned, rows, seed=0, precision=1e-8))
 
 
 def hit(at):

@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import numpy as np
 import pytest
@@ -11,17 +12,19 @@ from helpers import ROOT
 
 import icop_pymoo
 from icop_pymoo import ICOP, Jump, dispersion_metric, measure
-from icop_pymoo.landscape import _correlation as _kernels
+from icop_pymoo.landscape import _correlation
 from icop_pymoo.problems import _bits, _idw
+from icop_pymoo.spaces import _vectors
 
 PACKAGE = ROOT / "icop_pymoo"
 LAYERS = [
-    *("problems", "algorithms", "landscape", "generation", "suites", "experiments", "theory"),
-    *("reporting", "cli"),
+    *("spaces", "problems", "algorithms", "running", "landscape", "generation", "suites"),
+    *("analysis", "theory", "reporting", "studies", "cli"),
 ]
 
 
 def imports(path):
+    """Every name that a file imports, also inside a function or only for its types."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -30,18 +33,33 @@ def imports(path):
             yield from (".".join(filter(None, [*home, node.module, a.name])) for a in node.names)
 
 
-def test_a_package_imports_only_from_those_above_it():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
-    rank = {layer: index for index, layer in enumerate(LAYERS)}
-    downward = {
-        (path.name, name)
+def import_graph():
+    files = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): path
         for path in PACKAGE.rglob("*.py")
         if path.name not in ("__init__.py", "__main__.py")
-        for name in imports(path)
-        if name.startswith("icop_pymoo.")
-        and rank.get(name.split(".")[1], -1) > rank.get(path.relative_to(PACKAGE).parts[0], -1)
     }
-    assert downward == {("results.py", "icop_pymoo.reporting.report.write_report")}
+    return {
+        module: {m for name in imports(path) for m in (name, name.rpartition(".")[0]) if m in files}
+        for module, path in files.items()
+    }
+
+
+def test_a_package_imports_only_from_those_above_it():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+
+    def rank(module):
+        layer = module.split(".")[1]
+        return LAYERS.index(layer) if layer in LAYERS else -1
+
+    graph = import_graph()
+    assert "icop_pymoo.reporting.report" in graph["icop_pymoo.studies.results"]
+    assert [(a, b) for a in graph for b in graph[a] if rank(b) > rank(a)] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    graph = import_graph()
+    assert len(list(TopologicalSorter(graph).static_order())) == len(graph) > 100
 
 
 @pytest.mark.parametrize("path", sorted(PACKAGE.glob("*/_[a-z]*.py")), ids=lambda path: path.name)
@@ -68,5 +86,5 @@ def test_a_kernel_has_one_signature_whatever_arrays_users_bring():
         for problem in (ICOP.random(4, 3, power=3), Jump(4, 2)):
             dispersion_metric(points, problem.evaluate(points))
             measure(problem, n_samples=100)
-    for kernel in (_idw.evaluate, _bits.evaluate, _kernels.pearson, _kernels.euclidean_row_sums):
+    for kernel in (_idw.evaluate, _bits.evaluate, _correlation.pearson, _vectors.euclidean_row_sums):
         assert len(kernel.signatures) == 1

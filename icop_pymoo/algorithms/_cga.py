@@ -1,6 +1,7 @@
 """Algorithm 1 of Doerr (FOGA 2019), with its line numbers. F is minus the paper's fitness.
 
-`limits` holds the lower border, the upper border and the step 1/mu, on the scale of `f`.
+`cga.py` has it in plain numpy. `limits` holds the lower border, the upper border and the step 1/mu,
+on the scale of `f`.
 """
 
 import numpy as np
@@ -38,7 +39,7 @@ def update(f: np.ndarray, X: np.ndarray, F: np.ndarray, limits: np.ndarray) -> N
 
 
 @kernel
-def stretch(
+def iterate(
     objective: Objective,
     limit: int,
     best: float,

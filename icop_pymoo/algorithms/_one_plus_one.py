@@ -3,7 +3,8 @@
 import numpy as np
 
 from .._compile import inline, kernel
-from ..problems._bits import UNITATION, Objective, bit, hamming, value
+from ..problems._bits import UNITATION, Objective, value
+from ..spaces._hamming import bit, hamming
 
 
 @kernel
@@ -39,7 +40,7 @@ def mutate(rng: np.random.Generator, rates: np.ndarray, flips: np.ndarray, X: np
 
 
 @kernel
-def stretch(
+def iterate(
     objective: Objective,
     limit: int,
     best: float,

@@ -3,7 +3,8 @@
 import numpy as np
 
 from .._compile import kernel
-from ..problems._bits import Objective, bit, value
+from ..problems._bits import Objective, value
+from ..spaces._hamming import bit
 from ._sampling import frozen, sample_pair
 
 
@@ -26,7 +27,7 @@ def update(f: np.ndarray, X: np.ndarray, F: np.ndarray, levels: np.ndarray, n_va
 
 
 @kernel
-def stretch(
+def iterate(
     objective: Objective,
     limit: int,
     best: float,

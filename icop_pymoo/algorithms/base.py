@@ -1,52 +1,76 @@
-"""What our bit-string algorithms share: pymoo's interface, the best point, the hitting time."""
+"""What algorithms on bit strings share: pymoo's interface, the best point, the hitting time."""
 
 import math
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
-from pymoo.core.callback import Callback
-from pymoo.core.evaluator import Evaluator
 from pymoo.core.individual import Individual
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.result import Result
-from pymoo.util.display.display import Display
 from pymoo.util.misc import termination_from_tuple
 
 from .. import _checks, _clock
-from .._interrupts import guarded_interrupt
-from ..problems import _bits
-from ..problems.base import check_single_objective, is_binary
-from ..problems.bits import BitProblem, has_kernel, is_bits, length
+from ..problems.base import check_single_objective
+from ..problems.bits import length
 from ..problems.optimum import hit_threshold
+from ..spaces.bits import Bits, is_bits
+from ..spaces.registry import space_of
 from .output import BitOutput
-from .recorder import FrequencyRecorder
-from .termination import TargetTermination, iterations_until_due, leaves, mend_fmin
+from .termination import TargetTermination, leaves, with_working_fmin
 
-# The evaluations after which a run without a termination gives up, on our problems and on others.
-CAP_COMPILED, CAP_PYTHON = 10**9, 10**5
+CAP_PYTHON = 10**5  # evaluations, after which a run without a termination gives up
 
 _OPTIONS = (
-    *("termination", "seed", "callback", "verbose", "save_history", "output", "display"),
-    *("archive", "evaluator", "return_least_infeasible"),
+    "termination",
+    "seed",
+    "callback",
+    "verbose",
+    "save_history",
+    "output",
+    "display",
+    "archive",
+    "evaluator",
+    "return_least_infeasible",
 )
-_STEPS = (
-    *("next", "has_next", "infill", "advance", "_initialize_infill", "_initialize_advance"),
-    *("_infill", "_advance", "_post_advance", "_set_optimum", "_sample", "_update"),
-)
-# Bits sampled in one compiled stretch: some 10 ms, after which Ctrl-C and the clock are seen.
-_BITS_PER_STRETCH = 50_000_000
+
+Quality = tuple[float, float]  # of a point: its constraint violation, then F. Lower is better.
+_WORST = (math.inf, math.inf)
+
+
+class Improvement(NamedTuple):
+    """A feasible point that was better than all before it."""
+
+    evaluation: int
+    iteration: int
+    f: float
 
 
 class BitAlgorithm(Algorithm):
-    """An algorithm that samples bit strings, in pymoo's loop or in compiled stretches.
+    """The base of an algorithm on bit strings. Define `_start`, `_sample` and `_update`.
 
-    A subclass defines `_start`, `_sample` and `_update`. If it also defines `_stretch` from the
-    same kernels, `run` takes that route whenever nothing needs to see each iteration.
+    It then has `CompactGA`'s conventions: the result is the best point ever sampled, `res.data`
+    has the hitting time, and a run without a termination stops at the known optimum or after 1e5
+    evaluations. Draw every random number from `self.random_state`. An attribute `frequencies` is
+    followed by `FrequencyRecorder`.
+
+    Args:
+        **options: pymoo's own, such as `termination`, `callback` and `seed`.
+
+    Examples:
+        >>> from pymoo.optimize import minimize
+        >>> from icop_pymoo import OneMax
+        >>> class Guessing(BitAlgorithm):
+        ...     def _sample(self):
+        ...         return self.random_state.random((10, self.problem.n_var)) < 0.5
+        ...
+        ...     def _update(self, X, F):
+        ...         pass
+        >>> minimize(OneMax(5), Guessing(), seed=1).success
+        True
     """
 
-    _samples: np.ndarray  # this iteration's strings, packed, one per row
     _parameters: tuple[str, ...] = ()
 
     def __init__(self, **options: Any) -> None:
@@ -61,32 +85,25 @@ class BitAlgorithm(Algorithm):
         return {name: getattr(self, name) for name in self._parameters}
 
     def _start(self, n_var: int) -> None:
-        """Check the parameters against the problem, and create the state and `_samples`."""
-        raise NotImplementedError
+        """Create the state for a run on `n_var` bits."""
 
-    def _sample(self) -> None:
-        """Fill `_samples`."""
-        raise NotImplementedError
+    def _sample(self) -> np.ndarray:
+        """Return the strings of this iteration, one per row."""
+        raise NotImplementedError(f"{type(self).__name__} must define _sample(self)")
 
-    def _update(self, F: np.ndarray, best: float) -> None:
-        """Learn from `_samples`. F orders them, lowest first, and `best` all earlier points."""
-        raise NotImplementedError
+    def _update(self, X: np.ndarray, F: np.ndarray) -> None:
+        """Learn from those strings and their values. They come sorted, best first.
 
-    def _stretch(self, objective: _bits.Objective, limit: int, best: float, F: np.ndarray) -> int:
-        """Run up to `limit` iterations, but none after one that beats `best`; return how many.
-
-        The last iteration's strings stay in `_samples`, and their values in F.
+        F is minimised. Feasible strings come first and NaN last, and ties keep their order.
         """
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} must define _update(self, X, F)")
 
     def stuck(self) -> str | None:
         """Why the algorithm can never sample another point, if that is so."""
         return None
 
-    def _work(self, objective: _bits.Objective) -> int:
-        """The cost of one iteration, in sampled bits."""
-        per_string = self.problem.n_var * (1 + len(objective.strings) // 8)
-        return len(self._samples) * (per_string + 16 * len(objective.strings))
+    def _default_cap(self, problem: Problem) -> int:
+        return CAP_PYTHON
 
     # pymoo's loop
 
@@ -96,10 +113,10 @@ class BitAlgorithm(Algorithm):
         name = type(self).__name__
         _checks.keywords(f"minimize with {name}", options, (*_OPTIONS, "progress"))
         check_single_objective(problem, name)
-        if not is_binary(problem):
+        if not isinstance(space := space_of(problem), Bits):
             raise ValueError(
-                f"{name} needs a binary problem, and {problem.name()} is continuous or does not "
-                "say; set vtype=bool if it takes bits, or else use an algorithm such as DE"
+                f"{name} needs a binary problem, and {problem.name()} takes {space.noun}; set "
+                f"vtype=bool if it takes bits, or else use an algorithm such as {space.optimiser}"
             )
         if self.problem is not None:
             raise ValueError(f"this {name} was already set up; make a new one for each run")
@@ -107,7 +124,7 @@ class BitAlgorithm(Algorithm):
         self._cap: int | None = None
         self._threshold = hit_threshold(problem)
         if options.get("termination", self.termination) is None:
-            self._cap = CAP_COMPILED if isinstance(problem, BitProblem) else CAP_PYTHON
+            self._cap = self._default_cap(problem)
             options["termination"] = (
                 ("n_eval", self._cap)
                 if self._threshold is None
@@ -117,18 +134,19 @@ class BitAlgorithm(Algorithm):
         return super().setup(problem, verbose=self.verbose, progress=progress, **options)
 
     def _setup(self, problem: Problem, **options: Any) -> None:
-        self._iterations = self._evaluations = 0
-        self._best = (math.inf, math.inf)  # constraint violation, then F
-        self._champion: Individual | None = None
-        self.improvements: list[tuple[int, float]] = []  # evaluation and F, if feasible
+        self._iterations = self._evaluations = self._batch_size = 0
+        self._best: Quality = _WORST
+        self._matched_best = True  # whether the latest strings hold one as good as any before
+        self._best_point: Individual | None = None
+        self.improvements: list[Improvement] = []
         self.log_until: float = math.inf  # the last evaluation that may enter that log
-        self._logged: np.ndarray | None = None
+        self._logged_string: np.ndarray | None = None  # of the last improvement
         self._start(length(problem.n_var))
         self._adopt_termination()
 
     def _adopt_termination(self) -> None:
         """Read the targets of the termination, which a user may replace in order to go on."""
-        self.termination: Any = mend_fmin(termination_from_tuple(self.termination))
+        self.termination: Any = with_working_fmin(termination_from_tuple(self.termination))
         self._adopted = self.termination
         self._targets = [
             leaf.target(self.problem)
@@ -137,8 +155,8 @@ class BitAlgorithm(Algorithm):
         ]
         self._target = min(self._targets, default=self._threshold)
         self.data.update(hit_evaluation=None, hit_iteration=None)
-        for evaluation, f in self.improvements:
-            self._note_hit(evaluation, f)
+        for improvement in self.improvements:
+            self._note_hit(improvement)
 
     def has_next(self) -> bool:
         if self.problem is not None and self.termination is not self._adopted:
@@ -148,27 +166,30 @@ class BitAlgorithm(Algorithm):
 
     def _infill(self) -> Population:
         self.n_iter = self._iterations + 1
-        self._sample()
-        return Population.new(X=_bits.unpack(self._samples, self.problem.n_var))
+        X, n_var = np.asarray(self._sample()), self.problem.n_var
+        if X.shape[1:] != (n_var,) or not len(X) or not is_bits(X):
+            found = "other values than 0 and 1" if X.shape[1:] == (n_var,) and len(X) else None
+            raise ValueError(
+                f"_sample of {type(self).__name__} must return a table with {n_var} bits in each "
+                f"row, not {found or f'the shape {X.shape}'}"
+            )
+        self._batch_size = len(X)
+        return Population.new(X=X.astype(bool))
 
     def _advance(self, infills: Population | None = None, **kwargs: Any) -> None:
-        count = len(self._samples)
+        count = self._batch_size
         if infills is None or len(infills) != count or any(len(i.F) != 1 for i in infills):
             raise ValueError(f"tell needs infills=, the {count} points from ask, evaluated")
-        X, F, CV = infills.get("X", "f", "cv")
+        X, F, CV, feasible = infills.get("X", "f", "cv", "feas")
         if X.shape != (count, self.problem.n_var) or not is_bits(X):
             raise ValueError(f"tell needs strings of {self.problem.n_var} bits as each X")
-        self._samples = _bits.pack(X.astype(bool))
-        # Feasible points come first, as everywhere in pymoo, and NaN comes last.
-        keys = [
-            (math.inf, math.inf) if math.isnan(cv) or math.isnan(f) else (0.0 if ok else cv, f)
-            for cv, f, ok in zip(CV.tolist(), F.tolist(), infills.get("feas"), strict=True)
-        ]
-        rank = {key: float(i) for i, key in enumerate(sorted({*keys, self._best}))}
-        self._update(np.array([rank[key] for key in keys]), rank[self._best])
+        X, qualities = X.astype(bool), list(map(_quality, F.tolist(), CV.tolist(), feasible))
+        order = sorted(range(count), key=qualities.__getitem__)
+        self._matched_best = qualities[order[0]] <= self._best
+        self._update(X[order], F[order])
         self.pop = infills
-        if (row := self._observe(keys, 1)) is not None:
-            self._champion = infills[row]
+        if (row := self._observe(X, qualities, iterations=1)) is not None:
+            self._best_point = infills[row]
 
     def _initialize_infill(self) -> Population:
         return self._infill()
@@ -176,36 +197,36 @@ class BitAlgorithm(Algorithm):
     def _initialize_advance(self, infills: Population | None = None, **kwargs: Any) -> None:
         self._advance(infills)
 
-    def _observe(self, keys: list[tuple[float, float]], iterations: int) -> int | None:
-        """Count `iterations`, the last of which sampled `keys`. Returns the row of a new best."""
+    def _observe(
+        self, strings: np.ndarray, qualities: list[Quality], iterations: int
+    ) -> int | None:
+        """Count `iterations`, the last of which sampled `strings`. Returns a new best's row."""
         self._iterations += iterations
-        self._evaluations += iterations * len(keys)
+        self._evaluations += iterations * len(qualities)
         self.n_iter = self._iterations
         self.evaluator.n_eval = max(self.evaluator.n_eval, self._evaluations)
-        winner = None
-        for row, key in enumerate(keys):
-            if key < self._best:
-                self._best, winner = key, row
-                evaluation = self._evaluations - len(keys) + row + 1
-                if key[0] == 0 and evaluation <= self.log_until:
-                    self.improvements.append((evaluation, key[1]))
-                    self._logged = self._samples[row].copy()
-                    self._note_hit(*self.improvements[-1])
+        best_row = None
+        for row, quality in enumerate(qualities):
+            if quality < self._best:
+                self._best, best_row = quality, row
+                violation, f = quality
+                evaluation = self._evaluations - len(qualities) + row + 1
+                if violation == 0 and evaluation <= self.log_until:
+                    self.improvements.append(Improvement(evaluation, self._iterations, f))
+                    self._logged_string = strings[row].copy()
+                    self._note_hit(self.improvements[-1])
         if self.stuck():
             self.termination.terminate()
-        return winner
+        return best_row
 
-    def logged_best(self) -> np.ndarray | None:
-        """The string of the last of `improvements`."""
-        return None if self._logged is None else _bits.unpack(self._logged, self.problem.n_var)
-
-    def _note_hit(self, evaluation: int, f: float) -> None:
-        if self.data["hit_evaluation"] is None and self._target is not None and f <= self._target:
-            iteration = -(-evaluation // len(self._samples))
-            self.data.update(hit_evaluation=evaluation, hit_iteration=iteration)
+    def _note_hit(self, improvement: Improvement) -> None:
+        reached = self._target is not None and improvement.f <= self._target
+        if reached and self.data["hit_evaluation"] is None:
+            self.data["hit_evaluation"] = improvement.evaluation
+            self.data["hit_iteration"] = improvement.iteration
 
     def _set_optimum(self) -> None:
-        self.opt = Population.empty() if self._champion is None else Population(self._champion)
+        self.opt = Population.empty() if self._best_point is None else Population(self._best_point)
 
     def result(self) -> Result:
         res = super().result()
@@ -224,71 +245,23 @@ class BitAlgorithm(Algorithm):
         res.message = f"{reason}; {outcome}."
         return res
 
-    # The compiled route
-
     def run(self) -> Result:
         if self.is_initialized and not self.has_next():
             raise ValueError(
                 f"this {type(self).__name__} has already finished, and pymoo would ignore a new "
                 "problem or termination; make a new one, or set its .termination to go on"
             )
-        objective = self.problem.objective() if self.compiles(self.problem) else None
-        while self.has_next():
-            if objective is not None and self.is_initialized and (limit := self._limit(objective)):
-                with guarded_interrupt(defer=True):
-                    self._run_compiled(objective, limit)
-            else:
-                self.next()
-            _clock.check(evaluated=True)
+        self._run_to_the_end()
         return self.result()
 
-    def compiles(self, problem: Problem) -> bool:
-        """Whether a run on this problem may take the compiled route."""
-        owner = next(cls for cls in type(self).__mro__ if "_stretch" in vars(cls))
-        return (
-            owner is not BitAlgorithm
-            and not any(
-                step in vars(self) or getattr(type(self), step) is not getattr(owner, step)
-                for step in _STEPS
-            )
-            and has_kernel(problem)
-            and type(self.callback) in (Callback, FrequencyRecorder)
-            and type(self.evaluator) is Evaluator
-            and (
-                self.display is None or (type(self.display) is Display and not self.display.verbose)
-            )
-            and not (self.evaluator.callback or self.save_history)
-            and self.archive is None
-        )
+    def _run_to_the_end(self) -> None:
+        while self.has_next():
+            self.next()
+            _clock.check(evaluated=True)
 
-    def _limit(self, objective: _bits.Objective) -> int:
-        due = iterations_until_due(
-            self.termination, self._iterations, self.evaluator.n_eval, len(self._samples)
-        )
-        if isinstance(self.callback, FrequencyRecorder):
-            due = min(due, self.callback.stride - self._iterations % self.callback.stride)
-        return int(min(due, 1 + _BITS_PER_STRETCH // self._work(objective)))
 
-    def _run_compiled(self, objective: _bits.Objective, limit: int) -> None:
-        F = np.empty(len(self._samples))
-        goal = max((t for t in self._targets if t < self._best[1]), default=-math.inf)
-        champion = None
-        while limit and self._best[1] > goal and not self.termination.force_termination:
-            done = self._stretch(objective, limit, self._best[1], F)
-            limit -= done
-            self.evaluator.n_eval += done * len(F)
-            if (row := self._observe([(0.0, f) for f in F.tolist()], done)) is not None:
-                champion = self._samples[row].copy(), F[row], self._iterations
-        if champion is not None:
-            self._champion = self._individual(*champion)
-        last = zip(self._samples, F, strict=True)
-        self.pop = self.off = Population([self._individual(*s, self._iterations) for s in last])
-        self._post_advance()
-        if not self.has_next():
-            self.finalize()
-
-    def _individual(self, words: np.ndarray, f: float, iteration: int) -> Individual:
-        X = _bits.unpack(words, self.problem.n_var)
-        point = Individual(X=X, F=np.array([f]), CV=np.zeros(1), n_gen=iteration, n_iter=iteration)
-        point.evaluated.update("FGH")
-        return point
+def _quality(f: float, violation: float, feasible: bool) -> Quality:
+    """Feasible points come first, as everywhere in pymoo, and NaN comes last."""
+    if math.isnan(violation) or math.isnan(f):
+        return _WORST
+    return (0.0 if feasible else violation), f

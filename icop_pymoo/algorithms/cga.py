@@ -1,4 +1,38 @@
-"""The compact genetic algorithm."""
+"""The compact genetic algorithm.
+
+One iteration of Algorithm 1 of Doerr (FOGA 2019), in plain numpy. It maximises `fitness`.
+
+>>> def sample(f, rng):  # lines 4 and 5
+...     return rng.random(len(f)) < f
+>>> def update(f, x1, x2, fitness, mu):
+...     y1, y2 = (x1, x2) if fitness(x1) >= fitness(x2) else (x2, x1)  # line 6
+...     f = f + (y1.astype(int) - y2) / mu  # line 7
+...     return f.clip(1 / len(f), 1 - 1 / len(f))  # line 8
+
+The kernels in `_cga.py` have random numbers of their own. Given the strings that they sample, the
+frequencies must be the same in every iteration, and so at the end of a compiled run:
+
+>>> from pymoo.optimize import minimize
+>>> from icop_pymoo import Jump
+>>> jump, f = Jump(n_var=20, k=3), np.full(20, 0.5)
+>>> cga = CompactGA(mu=13).setup(jump, termination=("n_gen", 300), seed=1)
+>>> while cga.has_next():
+...     cga.next()
+...     x1, x2 = cga.pop.get("X")
+...     f = update(f, x1, x2, jump.fitness, mu=13)
+...     assert np.allclose(cga.frequencies, f, rtol=0, atol=1e-12)
+>>> compiled = minimize(jump, CompactGA(mu=13), ("n_gen", 300), seed=1).algorithm
+>>> np.allclose(compiled.frequencies, f, rtol=0, atol=1e-12)
+True
+
+And they must sample each bit as often as `sample` does:
+
+>>> rng, cga = np.random.default_rng(1), CompactGA(initial_frequencies=f).setup(jump, seed=1)
+>>> plain = np.mean([sample(f, rng) for _ in range(10_000)], axis=0)
+>>> kernel = np.mean([cga.ask().get("X") for _ in range(5_000)], axis=(0, 1))
+>>> np.allclose(kernel, plain, rtol=0, atol=0.025)
+True
+"""
 
 import math
 from typing import Any
@@ -8,6 +42,7 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from ..problems._bits import Objective
+from ..spaces._hamming import pack, unpack
 from . import _cga
 from ._sampling import to_fixed
 from .model import Borders, FrequencyAlgorithm
@@ -90,12 +125,15 @@ class CompactGA(FrequencyAlgorithm):
         lower, upper, step = to_fixed(np.array([*self.border_values, 1 / self.mu]))
         self._limits = np.array([lower, upper, min(step, upper - lower)])
 
-    def _sample(self) -> None:
+    def _sample(self) -> np.ndarray:
         _cga.sample(self._state, self._f, self._samples, self._limits)
+        return unpack(self._samples, self.problem.n_var)
 
-    def _update(self, F: np.ndarray, best: float) -> None:
-        _cga.update(self._f, self._samples, F, self._limits)
+    def _update(self, X: np.ndarray, F: np.ndarray) -> None:
+        ranks = np.arange(2.0)
+        _cga.update(self._f, pack(X), ranks, self._limits)
 
-    def _stretch(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
-        model = self._state, self._f, self._samples, self._limits
-        return _cga.stretch(objective, limit, best, F, *model)
+    def _iterate(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
+        return _cga.iterate(
+            objective, limit, best, F, self._state, self._f, self._samples, self._limits
+        )

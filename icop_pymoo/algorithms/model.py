@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from .._simd import WIDTH
-from ..problems._bits import n_words
+from ..spaces._hamming import n_words
 from . import _sampling
 from ._sampling import ALWAYS, NEVER
-from .base import BitAlgorithm
+from .compiled import CompiledAlgorithm
 
 Borders = bool | float | None
 
 
-class FrequencyAlgorithm(BitAlgorithm):
+class FrequencyAlgorithm(CompiledAlgorithm):
     """An algorithm that samples each bit independently, with a frequency of its own."""
 
     def __init__(

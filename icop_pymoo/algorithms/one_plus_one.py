@@ -6,11 +6,12 @@ import numpy as np
 
 from .. import _checks
 from ..problems import _bits
+from ..spaces._hamming import pack, unpack
 from . import _one_plus_one
-from .base import BitAlgorithm
+from .compiled import CompiledAlgorithm
 
 
-class OnePlusOneEA(BitAlgorithm):
+class OnePlusOneEA(CompiledAlgorithm):
     """The (1+1) EA, with `CompactGA`'s conventions.
 
     Each iteration flips each bit of the parent independently, and keeps the offspring unless it is
@@ -53,21 +54,22 @@ class OnePlusOneEA(BitAlgorithm):
             self._rates = np.column_stack([chances.cumsum(), -np.log1p(-rates)])
         self._mean_flips = float(rates @ chances) * n_var
         self._flips = np.zeros(n_var, dtype=np.int64)
-        self._parent = _bits.pack(self.random_state.random((1, n_var)) < 0.5)
+        self._parent = pack(self.random_state.random((1, n_var)) < 0.5)
         self._samples = self._parent.copy()
 
-    def _sample(self) -> None:
+    def _sample(self) -> np.ndarray:
         self._samples = self._parent.copy()
         if self._iterations:
             _one_plus_one.mutate(self.random_state, self._rates, self._flips, self._samples)
+        return unpack(self._samples, self.problem.n_var)
 
-    def _update(self, F: np.ndarray, best: float) -> None:
-        if F[0] <= best:
-            self._parent = self._samples.copy()
+    def _update(self, X: np.ndarray, F: np.ndarray) -> None:
+        if self._matched_best:  # The parent is always as good as the best.
+            self._parent = pack(X)
 
-    def _stretch(self, objective: _bits.Objective, limit: int, best: float, F: np.ndarray) -> int:
+    def _iterate(self, objective: _bits.Objective, limit: int, best: float, F: np.ndarray) -> int:
         state = self.random_state, self._rates, self._flips, self._parent, self._samples
-        return _one_plus_one.stretch(objective, limit, best, F, *state)
+        return _one_plus_one.iterate(objective, limit, best, F, *state)
 
     def _work(self, objective: _bits.Objective) -> int:
         evaluation = 0 if objective.kind == _bits.UNITATION else super()._work(objective)

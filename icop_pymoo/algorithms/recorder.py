@@ -42,7 +42,7 @@ class FrequencyRecorder(Callback):
         if not hasattr(algorithm, "frequencies"):
             raise TypeError(
                 f"{type(algorithm).__name__} has no frequencies to record; FrequencyRecorder "
-                "follows CompactGA, SmartRestartCGA and UMDA"
+                "follows CompactGA, SmartRestartCGA, UMDA and any algorithm with that attribute"
             )
         iteration = algorithm.n_gen
         if iteration <= self._seen:
@@ -50,8 +50,8 @@ class FrequencyRecorder(Callback):
         self._seen = iteration
         if iteration % self.stride and algorithm.has_next():
             return
-        self._borders = algorithm.border_values
-        self._records[iteration] = algorithm.frequencies
+        self._borders = getattr(algorithm, "border_values", self._borders)
+        self._records[iteration] = np.array(algorithm.frequencies, dtype=float)
         room = min(self.max_records, max(2, _MAX_NUMBERS // algorithm.problem.n_var))
         if len(self._records) > room:
             self.stride *= 2

@@ -44,9 +44,9 @@ class SmartRestartCGA(CompactGA):
             self._try_ends += math.ceil(self.b * self.mu**2)
         return self._try_ends - self._iterations
 
-    def _sample(self) -> None:
+    def _sample(self) -> np.ndarray:
         self._iterations_left()
-        super()._sample()
+        return super()._sample()
 
-    def _stretch(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
-        return super()._stretch(objective, min(limit, self._iterations_left()), best, F)
+    def _iterate(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
+        return super()._iterate(objective, min(limit, self._iterations_left()), best, F)

@@ -86,13 +86,13 @@ def leaves(termination: Termination) -> Iterator[Termination]:
         yield termination
 
 
-def mend_fmin(termination: Termination) -> Termination:
+def with_working_fmin(termination: Termination) -> Termination:
     """The same termination, with each `("fmin", f)` replaced by one that works."""
     if type(termination) is MinimumFunctionValueTermination:
         return TargetTermination(termination.fmin)
     if (name := _PARTS.get(type(termination))) is not None:
         termination = copy.copy(termination)
-        setattr(termination, name, [mend_fmin(part) for part in getattr(termination, name)])
+        setattr(termination, name, [with_working_fmin(part) for part in getattr(termination, name)])
     return termination
 
 

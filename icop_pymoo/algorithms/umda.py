@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from ..problems._bits import Objective
+from ..spaces._hamming import pack, unpack
 from . import _umda
 from ._sampling import to_fixed
 from .model import Borders, FrequencyAlgorithm
@@ -52,12 +53,14 @@ class UMDA(FrequencyAlgorithm):
         self._start_model(n_var, batch=self.pop_size)
         self._levels = to_fixed((np.arange(self.mu + 1) / self.mu).clip(*self.border_values))
 
-    def _sample(self) -> None:
+    def _sample(self) -> np.ndarray:
         _umda.sample(self._state, self._f, self._samples, self._levels)
+        return unpack(self._samples, self.problem.n_var)
 
-    def _update(self, F: np.ndarray, best: float) -> None:
-        _umda.update(self._f, self._samples, F, self._levels, self.problem.n_var)
+    def _update(self, X: np.ndarray, F: np.ndarray) -> None:
+        ranks = np.arange(len(X), dtype=float)
+        _umda.update(self._f, pack(X), ranks, self._levels, self.problem.n_var)
 
-    def _stretch(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
+    def _iterate(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
         model = self._state, self._f, self._samples, self._levels, self.problem.n_var
-        return _umda.stretch(objective, limit, best, F, *model)
+        return _umda.iterate(objective, limit, best, F, *model)

@@ -4,32 +4,30 @@ import json
 import math
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from .. import _files
 from .._files import PathLike
-
-if TYPE_CHECKING:
-    from .tables import Results
+from .tables import Analysis
 
 _NO_VALUE = 1e300  # JSON has no infinity.
 _MAX_ID = 2**15 - 1  # Ids and dimensions have 16 bits.
 
 
-def write(results: "Results", folder: PathLike) -> None:
+def write(results: Analysis, folder: PathLike) -> None:
     """One folder per algorithm. Problems are numbered from 1, in the study's order."""
     root = Path(folder)
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise ValueError(f"{folder} must be a new or empty folder: readers load all that it holds")
     if len(results.problems) > _MAX_ID or (results.problems["n_var"] > 2**16 - 1).any():
         raise ValueError("the IOHprofiler format holds 32,767 problems of 65,535 variables at most")
-    with _files.filling(root) as staging:
+    with _files.staged_folder(root) as staging:
         _write_files(results, staging)
 
 
-def _write_files(results: "Results", root: Path) -> None:
+def _write_files(results: Analysis, root: Path) -> None:
     ids = {name: number for number, name in enumerate(results.problems.index, 1)}
     finished = results.runs[(results.runs["status"] != "failed") & (results.runs["n_eval"] > 0)]
     for (problem, algorithm), runs in finished.groupby(["problem", "algorithm"], sort=False):
@@ -54,7 +52,7 @@ def _write_files(results: "Results", root: Path) -> None:
         _files.write_text(home / f"IOHprofiler_{stem}.json", json.dumps(document, indent=1))
 
 
-def _data_files(results: "Results", runs: pd.DataFrame) -> list[tuple[list[str], list[Any]]]:
+def _data_files(results: Analysis, runs: pd.DataFrame) -> list[tuple[list[str], list[Any]]]:
     """The lines of each data file, and the entries of the runs in it."""
     optimum = results.problems.at[runs["problem"].iloc[0], "optimum"]
     files: list[tuple[list[str], list[Any]]] = []

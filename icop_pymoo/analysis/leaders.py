@@ -1,19 +1,15 @@
 """Which algorithms lead in hits, in speed and in final values."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from . import metrics
 from .metrics import Standing
 from .statistics import algorithm_ranks
-
-if TYPE_CHECKING:
-    from .tables import Results
+from .tables import Analysis
 
 
-def hit_counts(results: "Results") -> pd.DataFrame:
+def hit_counts(results: Analysis) -> pd.DataFrame:
     """Each algorithm's `hits`, `runs` and `rate`, on the compared problems with a known optimum.
 
     Each problem weighs the same in the rate, whatever its number of runs.
@@ -27,7 +23,7 @@ def hit_counts(results: "Results") -> pd.DataFrame:
     )
 
 
-def leaders(results: "Results", counts: pd.DataFrame) -> dict[str, list[str]]:
+def leaders(results: Analysis, counts: pd.DataFrame) -> dict[str, list[str]]:
     """The leaders by each criterion that applies, significant or not.
 
     Speed is ranked by ERT on the problems that some run hit. If none did, it is ranked by the area

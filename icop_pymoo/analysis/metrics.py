@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-Trace = tuple[np.ndarray, np.ndarray]  # the evaluations at which the best value improved, and it
+from ..running.trace import Trace
 
 HUGE = 1e150  # From here on a value stands for infinity, and arithmetic on it may overflow.
 _RESAMPLES = 2000

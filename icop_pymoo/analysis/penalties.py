@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..problems.optimum import ROUNDING
-from .metrics import HUGE, Trace, median
+from ..running.trace import Trace
+from .metrics import HUGE, median
 
 _CROWD = 10  # values
 # A step is the logarithm of the ratio of two neighbouring values' heights above the least.

@@ -15,8 +15,10 @@ from pymoo.core.problem import Problem
 from ..problems.bits import BitProblem
 from ..problems.icop import ICOP
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
-from ..spaces.base import Domain
-from .metrics import HUGE, Trace, best_so_far
+from ..problems.permutation_icop import PermutationICOP
+from ..running.trace import Trace
+from ..spaces.registry import space_of
+from .metrics import HUGE, best_so_far
 from .penalties import least_penalty, moderate_values
 
 N_TARGETS = 51
@@ -29,17 +31,19 @@ def own_targets(problem: Problem, optimum: float | None, precision: float) -> li
     if optimum is None or isinstance(problem, Meta):
         return None
     if isinstance(problem, BBOB | ManyAffineBBOB):  # COCO's
-        return _ladder(optimum, precision, 100.0, N_TARGETS).tolist()
+        return _geometric(optimum, precision, 100.0, N_TARGETS).tolist()
     if _evaluates_like(problem, ICOP):
         # Half lead down into the optimum's basin, and half tell the decoys apart.
         levels, easiest = np.unique(problem.values)[1:], _easiest(problem)
-        basin = _ladder(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
-        decoys = _spread(levels[levels < easiest], 25) + precision
+        basin = _geometric(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
+        decoys = _evenly_by_rank(levels[levels < easiest], 25) + precision
         return np.unique([*basin[:-1], optimum + precision, *decoys]).tolist()
     if _evaluates_like(problem, BitProblem):
         levels = np.unique(problem.objective().table)
         levels = levels[(levels < _easiest(problem)) | (levels == levels[0])]
-        return (_spread(levels, N_TARGETS) + precision).tolist()
+        return (_evenly_by_rank(levels, N_TARGETS) + precision).tolist()
+    if _evaluates_like(problem, PermutationICOP):
+        return _even(optimum, precision, _easiest(problem) - optimum).tolist()
     return None
 
 
@@ -49,17 +53,17 @@ def _evaluates_like(problem: Any, cls: Any) -> bool:
 
 def _easiest(problem: Problem) -> float:
     """The value that a tenth of uniform points reach."""
-    domain, rng = Domain(problem), np.random.default_rng(0)
+    space, rng = space_of(problem), np.random.default_rng(0)
     f: list[float] = []
     while len(f) < _SAMPLE:
         out: dict[str, Any] = {}
-        problem._evaluate(domain.sample(np.clip(10**6 // problem.n_var, 1, _SAMPLE), rng), out)
+        problem._evaluate(space.sample(np.clip(10**6 // problem.n_var, 1, _SAMPLE), rng), out)
         f += out["F"].tolist()
     return float(np.quantile(f, 1 / _START, method="lower"))
 
 
 def observed_targets(
-    optimum: float | None, precision: float, binary: bool, traces: Sequence[Trace]
+    optimum: float | None, precision: float, evenly: bool, traces: Sequence[Trace]
 ) -> np.ndarray:
     """Targets from the optimum, or else the best found, up to a typical run's start.
 
@@ -71,7 +75,7 @@ def observed_targets(
     floor = found.min() if optimum is None else optimum
     penalty, starts = least_penalty(traces, floor, precision), []
     for trace in traces:
-        ordinary = trace[1][(trace[1] < penalty) & (trace[1] > -HUGE)]
+        ordinary = trace.values[(trace.values < penalty) & (trace.values > -HUGE)]
         if len(ordinary):
             starts.append(min(ordinary[0], max(best_so_far(trace, np.array(_START)), ordinary[-1])))
     # Runs that end as they start, such as those of a tiny budget, leave only their first values.
@@ -79,12 +83,17 @@ def observed_targets(
         value for _, values in traces for value in values[values < penalty][:1] if value > -HUGE
     ]
     height = max(float(np.median(above)) - floor, 0.0) if above else 0.0
-    if binary:
-        return np.unique(floor + precision + np.linspace(0, height, N_TARGETS))
-    return _ladder(floor, precision, height, N_TARGETS)
+    if evenly:
+        return _even(floor, precision, height)
+    return _geometric(floor, precision, height, N_TARGETS)
 
 
-def _ladder(floor: float, precision: float, height: float, count: int) -> np.ndarray:
+def _even(floor: float, precision: float, height: float) -> np.ndarray:
+    """Steps of equal size above `floor`."""
+    return np.unique(floor + precision + np.linspace(0, height, N_TARGETS))
+
+
+def _geometric(floor: float, precision: float, height: float, count: int) -> np.ndarray:
     """Steps of equal ratio above `floor`, from `precision` up to `height`."""
     if height <= precision:
         return np.array([floor + precision])
@@ -93,6 +102,6 @@ def _ladder(floor: float, precision: float, height: float, count: int) -> np.nda
     return floor + gaps
 
 
-def _spread(levels: np.ndarray, count: int) -> np.ndarray:
+def _evenly_by_rank(levels: np.ndarray, count: int) -> np.ndarray:
     """At most `count` of the levels, evenly by rank, with the first and the last."""
     return levels[np.linspace(0, len(levels) - 1, min(count, len(levels))).round().astype(int)]

@@ -18,8 +18,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(problems.generate, problems.extend, problems.map_, problems.measure, problems.list_),
-    *(studies.compare, studies.report, studies.export),
+    problems.generate,
+    problems.extend,
+    problems.map_,
+    problems.measure,
+    problems.list_,
+    studies.compare,
+    studies.report,
+    studies.export,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -28,8 +28,12 @@ def generate(
     dm: Annotated[str | None, Option(help="A target for DM.")] = None,
     copies: Annotated[int | None, Option(help="How many problems with these targets.")] = None,
     fill: Annotated[int | None, Option(help="Spread this many problems over the map.")] = None,
-    n_seeds: Annotated[int | None, Option(help="Seeds of each problem.  [default: 30]")] = None,
-    space: Annotated[str | None, Option(help="real or binary.  [default: real]")] = None,
+    n_seeds: Annotated[
+        int | None, Option(help="Seeds of each problem.  [default: 30; 10 for permutations]")
+    ] = None,
+    space: Annotated[
+        str | None, Option(help="real, binary or permutation.  [default: real]")
+    ] = None,
     budget: Annotated[
         float | None, Option(metavar="N", help="Evaluations for each search.")
     ] = None,
@@ -45,7 +49,7 @@ def generate(
     Example: icop generate --n-var 5 --fdc -0.6 --dm 0.1 --copies 3 -o deceptive.json
     """
     from .._parallel import Workers
-    from ..suites.recipe import cook
+    from ..suites.recipe import build_suite
 
     targets = _given(fdc=fdc, il=il, dm=dm)
     shared = _given(n_var=n_var, n_seeds=n_seeds, space=space, budget=budget)
@@ -63,7 +67,7 @@ def generate(
     with options.cluster(scheduler) as executor:
         if recipe is None:
             with Workers(n_jobs, executor) as workers:
-                suite = cook(steps, "the flags", workers, out, None, force)
+                suite = build_suite(steps, "the flags", workers, out, None, force)
         else:
             where: Any = {"n_jobs": n_jobs, "executor": executor}
             suite = icop_pymoo.run_recipe(recipe, out=out, overwrite=force, **where)
@@ -137,13 +141,14 @@ def measure(
 ) -> None:
     """Measure FDC, IL and DM of each problem, and the suite's coverage."""
     from ..analysis.export import write_csv
+    from ..spaces.registry import SPACES
 
     if csv is not None:
         options.check_new(csv, force)
     problems = options.open_suite(suite, n_var, instances)
     features = problems.features(n_samples=n_samples, seed=seed)
     print(features.rename_axis(None).round(3).to_string())
-    for _, part in features.groupby("space"):
+    for _, part in features.groupby(features["space"].map(lambda name: SPACES[name].family)):
         _print_coverage(suite, part)
     if csv is not None:
         write_csv(features.reset_index(), csv)
@@ -163,15 +168,15 @@ def list_(
             print(f"{name}\t{type(problem).__name__}\tn_var={problem.n_var}")
         return
     print("Suites:", *SUITES, sep="\n  ")
-    rows = [f"{name:<14}{home.rpartition('.')[2]}" for name, home in SHORT_NAMES.items()]
+    rows = [f"{name:<20}{home.rpartition('.')[2]}" for name, home in SHORT_NAMES.items()]
     print("Algorithms:", *rows, sep="\n  ")
 
 
 def _print_coverage(name: str, features: "pd.DataFrame") -> None:
     from ..suites import coverage
 
-    binary = coverage.is_binary_table(features)
-    grid = "10 bins of FDC (on bits, Jump measures like OneMax)" if binary else "100 cells"
+    space = coverage.space_of_table(features)
+    grid = f"10 bins of FDC. {space.caveat}" if space.homogeneous else "100 cells"
     print(f"{name} covers {len(coverage.occupied(features))} of {grid}")
     if lost := coverage.unplaced(features):
         print(f"Unplaced (no known optimum, flat or not measurable): {', '.join(lost)}")
@@ -189,8 +194,10 @@ def _check_new_or_unfinished(out: Path, force: bool) -> None:
 
 
 def _print_made(suite: Mapping[str, Any], out: Path, skip: Container[str] = ()) -> None:
+    from ..analysis.words import count
+
     for name, problem in suite.items():
         if name not in skip:
             features = getattr(problem, "features", {})
             print(name, *(f"{key} {value:+.3f}" for key, value in features.items()), sep="  ")
-    print(f"Wrote {out}, with {len(suite)} problem{'s' * (len(suite) != 1)}")
+    print(f"Wrote {out}, with {count(len(suite), 'problem')}")

@@ -11,7 +11,7 @@ from . import options
 from .options import Force, Instances, Jobs, NVar, Scheduler, Seed, SuiteName
 
 if TYPE_CHECKING:
-    from ..analysis.tables import Results
+    from ..studies.results import Results
 
 Study = Annotated[Path, Argument(help="The file that `icop compare` wrote.")]
 

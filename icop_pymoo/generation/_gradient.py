@@ -1,4 +1,4 @@
-"""Kernels for polishing: the derivative of equation (1), and of a smooth rank correlation."""
+"""The derivative of equation (1) in the seeds, for polishing."""
 
 import math
 
@@ -6,12 +6,12 @@ import numpy as np
 
 from .._compile import kernel
 from .._simd import WIDTH, fma, full, load, maximum, minimum, store
-from ..problems._idw import EUCLIDEAN, empty_block, gather, squared_distances
 from ..problems._power import power_of
+from ..spaces._vectors import EUCLIDEAN, empty_block, gather, squared_distances
 
 
 @kernel
-def pull_back(
+def idw_gradient(
     X: np.ndarray, S: np.ndarray, u: np.ndarray, power: float, f: np.ndarray, slope: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The gradient of a loss in the seeds S and values u, from its `slope` in each f(x).
@@ -19,6 +19,8 @@ def pull_back(
     With the shares a_j = w_j / sum(w) of equation (1), and Euclidean distances d_j,
 
         df/du_j = a_j,    df/ds_j = power * a_j * (u_j - f) * (x - s_j) / d_j**2.
+
+    Each entry comes as a row of sixteen partial sums.
     """
     n_seeds, n_var = S.shape
     block, point = empty_block(n_var), np.empty((2, WIDTH))
@@ -50,31 +52,3 @@ def pull_back(
                 step = load(block, k * WIDTH) - S[j, k]
                 store(by_position, at, fma(pull, step, load(by_position, at)))
     return by_position, by_value
-
-
-@kernel
-def soft_concordance(
-    a: np.ndarray, b: np.ndarray, n_partners: int
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """Kendall's tau with a smooth sign, and its gradients in a and in b.
-
-    Each point is paired with the `n_partners` after it. The sign of a difference t is replaced by
-    t / sqrt(1 + t**2), and the sum of products is normalised as a correlation is.
-    """
-    m = len(a)
-    ab = aa = bb = 0.0
-    slopes = np.zeros((4, m))  # of ab in a, aa / 2 in a, ab in b, bb / 2 in b
-    for i in range(m):
-        for j in range(i + 1, min(i + 1 + n_partners, m)):
-            s, t = a[i] - a[j], b[i] - b[j]
-            p, q = 1.0 / math.sqrt(1.0 + s * s), 1.0 / math.sqrt(1.0 + t * t)
-            s, t, p, q = s * p, t * q, p * p * p, q * q * q
-            ab, aa, bb = ab + s * t, aa + s * s, bb + t * t
-            for row, term in enumerate((t * p, s * p, s * q, t * q)):
-                slopes[row, i] += term
-                slopes[row, j] -= term
-    norm = math.sqrt(aa * bb) + 1e-300
-    for i in range(m):
-        slopes[0, i] = (slopes[0, i] - slopes[1, i] * ab / aa) / norm
-        slopes[2, i] = (slopes[2, i] - slopes[3, i] * ab / bb) / norm
-    return ab / norm, slopes[0], slopes[2]

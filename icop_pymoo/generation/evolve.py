@@ -15,10 +15,8 @@ from .. import __version__, _checks
 from .._compile import one_thread
 from .._progress import progress_bar
 from ..landscape.features import DEFAULT_SAMPLES, Features, features_of
-from ..problems.binary_icop import BinaryICOP
-from ..problems.icop import ICOP
+from ..problems.base import BenchmarkProblem
 from ..running.budget import check_algorithm
-from ..spaces.points import Points
 from .search import Search
 from .seed_evolution import MIN_SPREAD, SeedEvolution
 from .targets import TargetMap, Tolerance
@@ -34,7 +32,7 @@ class Evolved:
         fitted: Its features on the sample that the search fitted. They flatter it.
         reached: Whether `measured` is within tolerance of every numeric target, on a sound
             landscape. None if there is no numeric target.
-        sound: Whether f's standard deviation over the box is at least 1% of the value range.
+        sound: Whether f's standard deviation over the space is at least 1% of the value range.
         message: The outcome in words.
         n_eval: The evaluations of the budget that were spent.
         targets: The targets, by name.
@@ -42,7 +40,7 @@ class Evolved:
         history: The targeted measures of the current candidate, on the fitted sample, over time.
     """
 
-    problem: ICOP | BinaryICOP = field(repr=False)
+    problem: BenchmarkProblem = field(repr=False)
     measured: Features
     fitted: Features = field(repr=False)
     reached: bool | None
@@ -89,7 +87,7 @@ def evolve_icop(
         seed: The random seed.
         algorithm: Any pymoo algorithm, in place of DE/rand/1/bin with 50 members.
         polish: False leaves the whole budget to `algorithm`, as in the paper. So does a measure
-            of your own among the targets, since it has no gradient.
+            of your own among the targets, since it has no gradient, and so do permutations.
         explore_share: The share of the budget that `algorithm` gets before each polishing.
         tolerance: As for `SeedEvolution`.
         callback: A pymoo callback, called after each step of both phases; `algorithm.data["phase"]`
@@ -103,7 +101,7 @@ def evolve_icop(
         (True, True)
     """
     _checks.keywords("evolve_icop", options, option_names())
-    space = SeedEvolution(n_var, n_seeds, targets, seed=seed, tolerance=tolerance, **options)
+    problem = SeedEvolution(n_var, n_seeds, targets, seed=seed, tolerance=tolerance, **options)
     budget = _checks.integer("budget", budget)
     share = _checks.number("explore_share", explore_share, 0.0, 1.0)
     algorithm = default_algorithm() if algorithm is None else algorithm
@@ -111,13 +109,9 @@ def evolve_icop(
     if budget < (generation := _generation_size(algorithm)):
         raise ValueError(f"a budget of {budget} is too small for one generation of {generation}")
     with one_thread(), progress_bar(budget, "evaluation", progress) as bar:
-        search = Search(space, algorithm, budget, callback, bar)
-        polish = bool(polish) and not space.targets.own
-        if polish:
-            x = search.explore_and_polish(max(generation, round(share * budget)))
-        else:
-            x = search.explore_only()
-        settings = {"budget": budget, "polish": polish, "explore_share": share}
+        search = Search(problem, algorithm, budget, callback, bar)
+        x, polished = search.run(bool(polish), exploring=max(generation, round(share * budget)))
+        settings = {"budget": budget, "polish": polished, "explore_share": share}
         return _report(search, x, {**settings, "algorithm": type(algorithm).__name__})
 
 
@@ -138,15 +132,16 @@ def _generation_size(algorithm: Algorithm) -> int:
 
 
 def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
-    space, targets = search.space, search.space.targets
+    evolution, encoding, targets = search.problem, search.encoding, search.targets
     if targets.own:  # It may depend on the size of the sample, so it always gets the same size.
-        points = space.draw("measure", space.n_samples)
+        points = evolution.draw("measure", evolution.n_samples)
     else:
-        size = search.capped(max(DEFAULT_SAMPLES, space.n_samples))
-        points = Points.for_measuring(space.dimension, size, space.stream("measure"), space.binary)
-    fresh = space.landscape(x, points)
-    measured = features_of(fresh, targets.own, "known")
-    fitted = features_of(space.landscape(x, search.fitted_on), targets.own, "known")
+        size = search.capped(max(DEFAULT_SAMPLES, evolution.n_samples))
+        stream = evolution.stream("measure")
+        points = encoding.space.points.draw_in_parts(encoding.n_var, size, stream)
+    fresh, seen = encoding.landscape(x, points), encoding.landscape(x, search.fitted_on)
+    measured = features_of(fresh, targets.own, "known", encoding.space.name)
+    fitted = features_of(seen, targets.own, "known", encoding.space.name)
     sound = bool(fresh.f.std() >= MIN_SPREAD)
     reached = sound and targets.within(measured.values) if targets.numbers else None
     found = ", ".join(
@@ -157,15 +152,15 @@ def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
     if not sound:
         message += " It is nearly flat: raise the budget or the power, or use fewer seeds."
         warnings.warn(message, stacklevel=3)
-    problem = space.decode(x)
+    problem = encoding.decode(x)
     problem.features = dict(measured.values)
     problem.origin = {
         "made_by": f"icop_pymoo {__version__} evolve_icop",
         "targets": targets.as_dict(),
         "tolerance": targets.tolerance,
-        "seed": space.seed,
-        "gap": space.gap,
-        "n_samples": space.n_samples,
+        "seed": evolution.seed,
+        "gap": encoding.gap,
+        "n_samples": evolution.n_samples,
         **settings,
     }
     return Evolved(
@@ -177,6 +172,6 @@ def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
         message=message,
         n_eval=search.spent,
         targets=targets.as_dict(),
-        seed=space.seed,
+        seed=evolution.seed,
         history=pd.DataFrame(search.history, columns=["n_eval", "phase", *targets.measures]),
     )

@@ -1,4 +1,4 @@
-"""Polishing: L-BFGS-B on the seeds, dressed as a pymoo algorithm for the sake of callbacks."""
+"""Polishing: L-BFGS-B on the seeds, and the pymoo algorithm that callbacks see meanwhile."""
 
 import math
 import time
@@ -12,7 +12,6 @@ from pymoo.core.population import Population
 from pymoo.core.termination import NoTermination
 from scipy.optimize import Bounds, minimize
 
-from .loss import Loss
 from .seed_evolution import SeedEvolution
 
 _FIRST_STEP = 0.02  # of the box, at most
@@ -25,9 +24,9 @@ class _Stop(Exception):
 class Polishing(Algorithm):
     """What a callback is given while polishing: `opt` and `pop` hold the current candidate."""
 
-    def __init__(self, space: SeedEvolution) -> None:
+    def __init__(self, problem: SeedEvolution) -> None:
         super().__init__(termination=NoTermination())
-        self.problem, self.start_time, self.is_initialized = space, time.time(), True
+        self.problem, self.start_time, self.is_initialized = problem, time.time(), True
 
     def show(self, x: np.ndarray) -> "Polishing":
         """Take `x` as the candidate, with the F that `SeedEvolution` gives it."""
@@ -37,7 +36,7 @@ class Polishing(Algorithm):
 
 
 def descend(
-    loss: Loss,
+    loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
     x: np.ndarray,
     bounds: tuple[np.ndarray, np.ndarray],
     steps: int,

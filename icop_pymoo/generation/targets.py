@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import _checks
-from ..landscape.own import BUILT_IN, Measure, as_measure
+from ..landscape.base import BaseMeasure
+from ..landscape.registry import BUILT_IN, as_measure
 
 TargetMap = Mapping[Any, float | str]
 Tolerance = float | Mapping[Any, float] | None
@@ -19,10 +20,12 @@ class Targets:
 
     def __init__(self, targets: TargetMap, tolerance: Tolerance = None) -> None:
         if not isinstance(targets, Mapping):
-            raise TypeError(f"targets must be a mapping such as {{'fdc': 0.5}}, not {targets!r}")
+            raise TypeError(
+                f"targets must be a mapping such as {{'fdc': 0.5}}, not {_checks.brief(targets)}"
+            )
         if not targets:
             raise ValueError("targets is empty; give at least one, such as {'fdc': 0.5}")
-        self.measures: dict[str, Measure] = {}
+        self.measures: dict[str, BaseMeasure] = {}
         self.numbers: dict[str, float] = {}
         self.signs: dict[str, float] = {}  # of the extremes: +1 to minimise, -1 to maximise
         for key, goal in targets.items():
@@ -36,20 +39,26 @@ class Targets:
                 self.signs[name] = 1.0 if goal.lower() == "min" else -1.0
             else:
                 raise ValueError(
-                    f"the target for {name} must be 'min', 'max' or a number, not {goal!r}"
+                    f"the target for {name} must be 'min', 'max' or a number, "
+                    f"not {_checks.brief(goal)}"
                 )
         self.tolerance = {name: measure.tolerance for name, measure in self.measures.items()}
         if tolerance is not None and not isinstance(tolerance, Mapping):
             tolerance = dict.fromkeys(self.measures, tolerance)
         for key, value in (tolerance or {}).items():
-            name = key.name if isinstance(key, Measure) else key
+            name = key.name if isinstance(key, BaseMeasure) else key
             name = _checks.choice("measure in tolerance", name, {**BUILT_IN, **self.measures})
             self.tolerance[name] = _checks.positive(f"the tolerance of {name}", value)
 
     @property
-    def own(self) -> list[Measure]:
-        """The user's own measures, which have no gradient."""
+    def own(self) -> list[BaseMeasure]:
+        """The user's own measures, whose values may depend on the size of the sample."""
         return [measure for name, measure in self.measures.items() if name not in BUILT_IN]
+
+    @property
+    def smooth(self) -> bool:
+        """Whether every measure has a stand-in with a gradient."""
+        return all(measure.stand_in is not None for measure in self.measures.values())
 
     def as_dict(self) -> dict[str, float | str]:
         """The targets by name."""

@@ -1,13 +1,10 @@
-"""Kernels for the sums over pairs of points that the measures need."""
+"""Kernels for correlations: Pearson's, one of ranks, and a smooth one of ranks."""
 
 import math
 
 import numpy as np
 
 from .._compile import inline, kernel
-from .._simd import WIDTH, full, sqrt, store
-from ..problems._bits import hamming
-from ..problems._idw import EUCLIDEAN, empty_block, gather, squared_distances
 
 
 @inline
@@ -15,10 +12,8 @@ def _centre(values: np.ndarray) -> None:
     """Scale to a range of 1, so that no square overflows, and subtract the mean. Flat gives NaN."""
     low = high = values[0]
     for i in range(len(values)):
-        low, high = (
-            (values[i] if values[i] < low else low),
-            (values[i] if values[i] > high else high),
-        )
+        low = values[i] if values[i] < low else low
+        high = values[i] if values[i] > high else high
     total = 0.0
     for i in range(len(values)):
         values[i] = (values[i] / 2 - low / 2) / (high / 2 - low / 2)
@@ -74,3 +69,31 @@ def disagreement(a: np.ndarray, b: np.ndarray, by_a: np.ndarray, by_b: np.ndarra
                 node += node & -node
         start = stop
     return total
+
+
+@kernel
+def soft_concordance(
+    a: np.ndarray, b: np.ndarray, n_partners: int
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Kendall's tau with a smooth sign, and its gradients in a and in b.
+
+    Each point is paired with the `n_partners` after it. The sign of a difference t is replaced by
+    t / sqrt(1 + t**2), and the sum of products is normalised as a correlation is.
+    """
+    m = len(a)
+    ab = aa = bb = 0.0
+    slopes = np.zeros((4, m))  # of ab in a, aa / 2 in a, ab in b, bb / 2 in b
+    for i in range(m):
+        for j in range(i + 1, min(i + 1 + n_partners, m)):
+            s, t = a[i] - a[j], b[i] - b[j]
+            p, q = 1.0 / math.sqrt(1.0 + s * s), 1.0 / math.sqrt(1.0 + t * t)
+            s, t, p, q = s * p, t * q, p * p * p, q * q * q
+            ab, aa, bb = ab + s * t, aa + s * s, bb + t * t
+            for row, term in enumerate((t * p, s * p, s * q, t * q)):
+                slopes[row, i] += term
+                slopes[row, j] -= term
+    norm = math.sqrt(aa * bb) + 1e-300
+    for i in range(m):
+        slopes[0, i] = (slopes[0, i] - slopes[1, i] * ab / aa) / norm
+        slopes[2, i] = (slopes[2, i] - slopes[3, i] * ab / bb) / norm
+    return ab / norm, slopes[0], slopes[2]

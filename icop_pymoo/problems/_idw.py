@@ -3,8 +3,8 @@
     f(x) = sum_j w_j u_j / sum_j w_j,    w_j = 1 / d(x, s_j)**p
 
 `icop.py` has it in plain numpy. Here it is computed as min(u) plus the weighted mean of the
-heights u_j - min(u). All terms are then positive, so f keeps its relative accuracy right down to the
-optimum.
+heights u_j - min(u). All terms are then positive, so f keeps its relative accuracy right down to
+the optimum.
 """
 
 import math
@@ -12,10 +12,16 @@ import math
 import numpy as np
 
 from .._compile import inline, kernel
-from .._simd import WIDTH, Lanes, fabs, fma, full, load, maximum, minimum, store, where
-from ..spaces._vectors import CHEBYSHEV, EUCLIDEAN, MANHATTAN, empty_block, gather, squared_distances
+from .._simd import WIDTH, fma, full, load, minimum, store
+from ..spaces._vectors import (
+    CHEBYSHEV,
+    EUCLIDEAN,
+    MANHATTAN,
+    empty_block,
+    gather,
+    squared_distances,
+)
 from ._power import power_of
-
 
 
 @inline

@@ -2,14 +2,13 @@
 
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks
+from ..spaces.bits import is_bits
 from . import _bits
 from .bits import BitProblem, length
 from .seeds import Seeded, distinct_draws
-from ..spaces.bits import is_bits
 
 
 class BinaryICOP(Seeded, BitProblem):

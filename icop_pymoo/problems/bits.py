@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
 from .. import _checks
-from . import _bits
 from ..spaces._hamming import pack
 from ..spaces.bits import is_bits
+from . import _bits
 from .base import BenchmarkProblem
 
 _EVALUATION = ("evaluate", "do", "_evaluate_vectorized", "_evaluate", "_format_dict", "fitness")
@@ -26,7 +26,9 @@ class BitProblem(BenchmarkProblem):
     def objective(self) -> _bits.Objective:
         """The problem as a kernel takes it: a fresh copy, so that threads share no scratch."""
         kind, table, strings, order, power, scratch = self._objective
-        return _bits.Objective(kind, table.copy(), strings.copy(), order.copy(), power, scratch.copy())
+        return _bits.Objective(
+            kind, table.copy(), strings.copy(), order.copy(), power, scratch.copy()
+        )
 
     def fitness(self, X: ArrayLike) -> Any:
         """The fitness that the theory maximises, which is minus F, of one string or of each row."""

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 from pymoo.core.individual import calc_cv
 from pymoo.core.problem import Problem
 
 from .._isolation import isolated
-from .._pickling import Packer, Pickled
+from .._pickling import Packer
 
 # pymoo's wrappers raise KeyError unless all three are asked for.
 VALUES = ["F", "G", "H"]

@@ -29,11 +29,11 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from .._compile import in_chunks
+from ..spaces._vectors import METRICS
+from ..spaces.box import checked_bounds
 from . import _idw
 from .base import BenchmarkProblem
 from .seeds import Seeded
-from ..spaces._vectors import METRICS
-from ..spaces.box import checked_bounds
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
@@ -81,9 +81,7 @@ class ICOP(Seeded, BenchmarkProblem):
             )
         super().__init__(n_var=n_var, n_obj=1, xl=lower, xu=upper, vtype=float)
         self._set_seeds(seeds, values, power)
-        self._metric = (
-            metric if callable(metric) else _checks.choice("metric", metric, METRICS)
-        )
+        self._metric = metric if callable(metric) else _checks.choice("metric", metric, METRICS)
         if callable(metric):
             for row in range(len(seeds)):
                 if np.flatnonzero(self._distances(seeds[row]) == 0).tolist() != [row]:

@@ -1,4 +1,4 @@
-"""BBOB and MA-BBOB, evaluated by the real ioh."""
+"""Problems that the real ioh evaluates: what they share, and BBOB and MA-BBOB."""
 
 from typing import Any
 
@@ -16,7 +16,8 @@ class IOHProblem(BenchmarkProblem):
     """ioh's objects cannot be pickled, so each process builds its own from the settings."""
 
     _suite = "BBOB"
-    _bounds, _vtype = (-5.0, 5.0), float
+    _bounds: tuple[float, float] = (-5.0, 5.0)
+    _vtype: type = float
 
     def __init__(self, instance: int, n_var: int) -> None:
         xl, xu = self._bounds

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .._isolation import isolated
-from .._pickling import Packer
-from .evaluation import probe
 from ..spaces.registry import space_of
 from .bits import BitProblem, has_kernel
+from .evaluation import probe
 from .stated_optimum import stated_points, stated_value
 
 DEFAULT_PRECISION = 1e-8

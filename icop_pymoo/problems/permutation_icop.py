@@ -88,12 +88,10 @@ class PermutationICOP(Seeded, BenchmarkProblem):
         out["F"] = interpolated(P, self._pair_bits, self._values, self._power)
 
 
-def interpolated(
-    P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: float
-) -> np.ndarray:
+def interpolated(P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: float) -> np.ndarray:
     """Equation (1) at checked permutations, for seeds that are given as pair bits."""
     # Arrays that came through a pickle may be read-only, which numba takes for another type.
-    seeds, values = (np.require(array, requirements="CW") for array in (seeds, values))
+    seeds, values = (np.require(array, requirements=["C", "W"]) for array in (seeds, values))
     f = np.empty(len(P))
 
     def fill(start: int, stop: int) -> None:

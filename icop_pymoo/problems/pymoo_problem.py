@@ -40,7 +40,12 @@ def settings_of(problem: Problem) -> dict[str, Any]:
         key: np.asarray(vars(problem)[key]).tolist() for key in parameters & vars(problem).keys()
     }
     rebuilt, state = vars(build(name, **settings)), vars(problem)
-    for key in (state.keys() | rebuilt.keys()) - {"cache", "origin", "features", "elementwise_runner"}:
+    for key in (state.keys() | rebuilt.keys()) - {
+        "cache",
+        "origin",
+        "features",
+        "elementwise_runner",
+    }:
         if not np.array_equal(state.get(key), rebuilt.get(key)):  # type: ignore[arg-type]
             raise refusal
     return {"name": name, **dict(sorted(settings.items()))}

@@ -145,7 +145,8 @@ class OffsetJump(_WithGap):
         self._offset = _checks.integer("offset", offset, 0, n - k)
         end = n - self._offset
         super().__init__(
-            np.where((end - k < ones) & (ones < end), end - ones, ones + k), **_checked(transformation)
+            np.where((end - k < ones) & (ones < end), end - ones, ones + k),
+            **_checked(transformation),
         )
 
     @property

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
-from ..analysis.verdict import count, listing
+from ..analysis.words import count, listing
 from ..suites import coverage
-from ..suites.coverage import BINS, DM_EDGES, FDC_EDGES
+from ..suites.coverage import DM_EDGES, FDC_EDGES
 from ..suites.suite import Suite
 from .style import axes, label, legend, line_style
 
@@ -44,15 +44,14 @@ def plot_coverage(
         k: v if isinstance(v, pd.DataFrame) else Suite(v).features() for k, v in named.items()
     }
     everything = pd.concat([table for table in tables.values() if len(table)] or tables.values())
-    binary, filled = coverage.is_binary_table(everything), coverage.occupied(everything)
+    space, filled = coverage.space_of_table(everything), coverage.occupied(everything)
     ax = plane(axes(ax, (7.5, 5.6)))
-    heights = DM_EDGES[[0, -1]] if binary else DM_EDGES
-    for column in range(BINS):
-        for row in range(len(heights) - 1):
-            size = FDC_EDGES[column + 1] - FDC_EDGES[column], heights[row + 1] - heights[row]
-            colour = "white" if (column, row) in filled else _EMPTY
-            corner = FDC_EDGES[column], heights[row]
-            ax.add_patch(Rectangle(corner, *size, facecolor=colour, edgecolor="0.8", lw=0.5))
+    cells, heights = coverage.cells(space), coverage.dm_edges(space)
+    for column, row in cells:
+        size = FDC_EDGES[column + 1] - FDC_EDGES[column], heights[row + 1] - heights[row]
+        colour = "white" if (column, row) in filled else _EMPTY
+        corner = FDC_EDGES[column], heights[row]
+        ax.add_patch(Rectangle(corner, *size, facecolor=colour, edgecolor="0.8", lw=0.5))
     handles: list[Any] = []
     names = []
     for index, (name, table) in enumerate(tables.items()):
@@ -60,11 +59,10 @@ def plot_coverage(
         dm = table["dm"].astype(float).clip(*DM_EDGES[[0, -1]])
         handles.append(ax.scatter(table["fdc"], dm, s=22, alpha=0.8, clip_on=False, **style))
         names.append(f"{name}: {count(len(coverage.occupied(table)), 'cell')}")
-    n_cells = BINS * (len(heights) - 1)
     handles.append(Patch(facecolor=_EMPTY, edgecolor="0.8"))
-    names.append(f"empty: {n_cells - len(filled)} of {n_cells}")
+    names.append(f"empty: {len(cells) - len(filled)} of {len(cells)}")
     legend(ax, handles, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
-    notes = ["On bit strings only FDC counts, and Jump measures like OneMax."] * binary
+    notes = [f"{space.caveat}. Only FDC counts."] if space.homogeneous else []
     if lost := coverage.unplaced(everything):
         notes.append(
             f"Unplaced (no known optimum, flat or not measurable): {label(listing(lost), 70)}"

@@ -7,10 +7,12 @@ from pymoo.core.problem import Problem
 from .. import _checks
 from ..generation.evolve import Evolved
 from ..landscape.features import sample_landscape
-from ..landscape.own import BUILT_IN
-from ..problems.base import check_single_objective, is_binary
+from ..landscape.measures.fdc import FDC
+from ..problems.base import check_single_objective
 from ..problems.icop import ICOP
 from ..problems.optimum import known_optimum
+from ..spaces.box import Box
+from ..spaces.registry import space_of
 from .style import COLOURS, axes, legend, line_style
 
 _OPTIMUM = {"marker": "*", "s": 220, "c": COLOURS[1], "edgecolors": "white", "zorder": 4}
@@ -35,8 +37,12 @@ def plot_landscape(
         ax: The axes to draw on.
     """
     check_single_objective(problem, "plot_landscape")
-    if is_binary(problem) or not problem.has_bounds():
-        raise ValueError("plot_landscape needs a real box; on bits, use plot_fitness_distance")
+    space = space_of(problem)
+    if space.homogeneous or not isinstance(space, Box) or not problem.has_bounds():
+        raise ValueError(
+            f"plot_landscape needs a real box with bounds, and {problem.name()} takes "
+            f"{space.noun}; on bit strings and permutations, use plot_fitness_distance"
+        )
     n_var, optima = problem.n_var, known_optimum(problem).points
     resolution = _checks.integer("resolution", resolution, 2, 2000)
     shown = [_checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
@@ -80,13 +86,13 @@ def plot_fitness_distance(
 ) -> Axes:
     """Scatter f against the distance to the nearest optimum: the picture behind FDC."""
     landscape, _ = sample_landscape(problem, n_samples, seed, None)
-    if landscape.distance is None:
+    if landscape.optima is None:
         raise ValueError(f"the optimum of {problem.name()} is unknown, so there is no distance")
     ax = axes(ax)
     ax.scatter(landscape.distance, landscape.f, s=6, alpha=0.4, color=COLOURS[0], linewidths=0)
-    scale = "Hamming distance / n" if is_binary(problem) else "in the unit cube"
+    scale = landscape.points.distance_label
     ax.set(xlabel=f"Distance to the nearest optimum ({scale})", ylabel="f")
-    ax.set_title(f"FDC {BUILT_IN['fdc'].of(landscape):.2f} on these {n_samples:,} points")
+    ax.set_title(f"FDC {FDC().of(landscape):.2f} on these {n_samples:,} points")
     return ax
 
 

@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..analysis import metrics
-from ..analysis.tables import Results
+from ..analysis.tables import Analysis
 from ..analysis.verdict import problems_compared
 from .coverage import plane
 from .style import axes, label, legend, line_style
 
 
-def plot_ecdf(results: Results, problem: str | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_ecdf(results: Analysis, problem: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw the share of (run, target) pairs reached over time, on one problem or on all.
 
     A dotted line marks each budget: past it, the problems that had it can add nothing.
@@ -32,18 +32,18 @@ def plot_ecdf(results: Results, problem: str | None = None, *, ax: Axes | None =
     return ax
 
 
-def plot_convergence(results: Results, problem: str, *, ax: Axes | None = None) -> Axes:
+def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None) -> Axes:
     """Draw the median best value over time, in a band from the lower to the upper quartile.
 
     A run that has ended keeps its last value. Where the optimum is known, the axis shows the
     height above it, down to the study's precision. Values far above all targets are cut off.
     """
     targets = results.targets(problem)
-    facts, ax = results.problems.loc[problem], axes(ax)
-    grid = np.unique(np.geomspace(1, facts["budget"], 150).round())
-    known, lines = not np.isnan(facts["optimum"]), {}
-    logarithmic = known and not facts["binary"]
-    base, drawn = facts["optimum"] if known else 0.0, [np.empty(0)]
+    record, ax = results.records[problem], axes(ax)
+    grid = np.unique(np.geomspace(1, record.budget, 150).round())
+    known, lines = record.optimum is not None, {}
+    logarithmic = known and not record.values_in_steps
+    base, drawn = record.optimum or 0.0, [np.empty(0)]
     for index, algorithm in enumerate(results.algorithms):
         curves = [metrics.best_so_far(t, grid) for t in results.traces(problem, algorithm)]
         if not curves:
@@ -58,7 +58,7 @@ def plot_convergence(results: Results, problem: str, *, ax: Axes | None = None) 
         style = line_style(index)
         lines[algorithm] = ax.step(grid, middle, where="post", **style)[0]
         ax.fill_between(grid, low, high, step="post", color=style["color"], alpha=0.15, lw=0)
-    ax.set(xscale="log", xlim=(1, max(10, facts["budget"])))
+    ax.set(xscale="log", xlim=(1, max(10, record.budget)))
     ax.set(xlabel="Evaluations", ylabel="Best F - optimum" if known else "Best F")
     values = np.concatenate(drawn)
     if len(values := values[~np.isnan(values)]):
@@ -84,7 +84,7 @@ def _fit_view(ax: Axes, values: np.ndarray, targets: np.ndarray, logarithmic: bo
         ax.set_ylim((low / 2, high * 2) if logarithmic else (low - margin, high + margin))
 
 
-def plot_ranks(results: Results, *, ax: Axes | None = None) -> Axes:
+def plot_ranks(results: Analysis, *, ax: Axes | None = None) -> Axes:
     """Draw each algorithm's mean rank. A bar joins algorithms that no test tells apart."""
     overall = results.overall()
     order, k = overall.mean_ranks, len(results.algorithms)
@@ -115,7 +115,7 @@ def plot_ranks(results: Results, *, ax: Axes | None = None) -> Axes:
 
 
 def placed_ranks(
-    results: Results, features: pd.DataFrame | None
+    results: Analysis, features: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The features and the ranks of the problems that have both."""
     table = results.problems if features is None else features
@@ -129,7 +129,7 @@ def placed_ranks(
 
 
 def plot_rank_map(
-    results: Results,
+    results: Analysis,
     algorithm: str,
     features: pd.DataFrame | None = None,
     *,

@@ -14,16 +14,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .._files import PathLike
-from ..analysis import verdict
 from ..analysis.export import write_output
-from ..analysis.tables import Results
+from ..analysis.notes import notes
+from ..analysis.tables import Analysis
+from ..analysis.verdict import verdict
+from ..analysis.words import count, listing
+from ..spaces.registry import SPACES
 from .performance import placed_ranks, plot_convergence, plot_ecdf, plot_rank_map, plot_ranks
 
 _MAX_PANELS = 12  # of convergence; more would bury the page, and take minutes to draw
 _MAX_ERRORS = 10
 
 
-def write_report(results: Results, path: PathLike, features: pd.DataFrame | None) -> None:
+def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | None) -> None:
     """Write the page. Names are escaped, and pictures are embedded."""
     overall, summary, tests = results.overall(), results.summary(), results.tests()
     places, _ = placed_ranks(results, features)
@@ -33,6 +36,7 @@ def write_report(results: Results, path: PathLike, features: pd.DataFrame | None
     rivals = comparable and len(results.algorithms) > 1
     panel, rank_size = (4.3, 3.3), (5.6, 1.2 + 0.4 * len(results.algorithms))
     failed = results.runs[results.runs["status"] == "failed"]
+    spaces = {record.space for record in results.records.values()}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -40,21 +44,22 @@ def write_report(results: Results, path: PathLike, features: pd.DataFrame | None
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=_number, count=verdict.count)
+    environment.filters.update(number=_number, count=count)
     page = environment.get_template("report.html").render(
         results=results,
-        verdict=verdict.verdict(results),
-        notes=results.notes(),
+        verdict=verdict(results),
+        notes=notes(results),
         budgets=sorted(set(results.problems["budget"])),
-        ecdf=comparable and _picture((6.4, 4.2), plot_ecdf, results),
-        ranks=rivals and _picture(rank_size, plot_ranks, results),
+        ecdf=_picture((6.4, 4.2), plot_ecdf, results) if comparable else None,
+        ranks=_picture(rank_size, plot_ranks, results) if rivals else None,
         overall=overall,
         pairs=overall.pairs.to_dict("records"),
         maps={
             name: _picture(panel, plot_rank_map, results, name, features)
             for name in (results.algorithms if rivals and len(places) else [])
         },
-        unplaced=verdict.listing(overall.ranks.index.difference(places.index, sort=False)),
+        unplaced=listing(overall.ranks.index.difference(places.index, sort=False)),
+        caveats=[kind.caveat for name, kind in SPACES.items() if kind.caveat and name in spaces],
         convergence={
             problems[i]: _picture(panel, plot_convergence, results, problems[i]) for i in picks
         },

@@ -9,7 +9,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from .. import _checks
 from ..algorithms.recorder import FrequencyRecorder
-from ..studies.sweep import Sweep
+from ..analysis.runtimes import RuntimeTable
 from .style import COLOURS, axes, label, legend, line_style
 
 _MAX_LINES = 200
@@ -28,7 +28,7 @@ def plot_frequencies(recorder: FrequencyRecorder, *, ax: Axes | None = None) -> 
     return ax
 
 
-def plot_runtime(sweep: Sweep, x: str, *, ax: Axes | None = None) -> Axes:
+def plot_runtime(sweep: RuntimeTable, x: str, *, ax: Axes | None = None) -> Axes:
     """Draw the median runtime against the parameter `x`, with a line for each value of the others.
 
     Bars span the quartiles. A hollow dot had some runs cut off. Where half or more were, the
@@ -39,9 +39,8 @@ def plot_runtime(sweep: Sweep, x: str, *, ax: Axes | None = None) -> Axes:
     others = [name for name in sweep.parameters if name != x and table[name].nunique(False) > 1]
     handles: list[Any] = []
     names = []
-    for index, (values, rows) in enumerate(
-        table.groupby(others, dropna=False) if others else [((), table)]
-    ):
+    lines = table.groupby(others, dropna=False) if others else [((), table)]
+    for index, (values, rows) in enumerate(lines):
         style, known = line_style(index), np.isfinite(rows["median"])
         colour, some = style["color"], known & (rows["hits"] < rows["runs"])
         handles += ax.plot(rows[x], rows["median"].where(known), marker="o", ms=4.5, **style)

@@ -1,9 +1,7 @@
 """Running any pymoo algorithm reproducibly, on an exact budget."""
 
 import copy
-import math
-import traceback
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,12 +13,13 @@ from pymoo.core.problem import Problem
 from pymoo.core.termination import TerminateIfAny
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 
-from .. import _clock
+from .. import _checks, _clock
 from .._interrupts import guarded_interrupt
 from .._isolation import isolated
 from ..algorithms.base import BitAlgorithm
+from ..algorithms.compiled import CompiledAlgorithm
 from ..algorithms.termination import TargetTermination
-from . import pymoo_quirks as limits
+from . import pymoo_quirks
 from .meter import Batch, BudgetSpent, Evaluation, Meter, behind_meters
 
 _MAX_IDLE_STEPS = 10_000  # without an evaluation, after which an algorithm counts as stopped
@@ -56,14 +55,12 @@ class Outcome:
 def check_algorithm(algorithm: Any, label: str) -> None:
     """Refuse anything but a pymoo algorithm that has not been set up, or given a free start."""
     if not isinstance(algorithm, Algorithm):
-        raise TypeError(f"{label} must be a pymoo Algorithm such as DE(), not {algorithm!r}")
+        raise TypeError(
+            f"{label} must be a pymoo Algorithm such as DE(), not {_checks.brief(algorithm)}"
+        )
     if algorithm.problem is not None:
         raise ValueError(f"{label} was already set up on a problem; pass a new one")
-    if limits.is_cmaes(algorithm) and not algorithm.parallelize:
-        raise ValueError(
-            f"{label} has parallelize=False, with which pymoo's CMAES hangs before it asks for a "
-            "point; leave that option out"
-        )
+    pymoo_quirks.check_options(algorithm, label)
     held: dict[int, Any] = {id(algorithm.callback): None}  # which may hold a log of earlier runs
     try:
         copy.deepcopy(algorithm, held)
@@ -103,11 +100,15 @@ def run_on_budget(
         algorithm = copy.deepcopy(algorithm, {id(original): original})
         algorithm.save_history = False  # Nobody could read it, and it copies all at each step.
         algorithm.evaluator.n_eval = 0
-        if isinstance(algorithm, BitAlgorithm) and not after_step and algorithm.compiles(problem):
+        if (
+            isinstance(algorithm, CompiledAlgorithm)
+            and not after_step
+            and algorithm.compiles(problem)
+        ):
             return _run_compiled(problem, algorithm, allowed, seed, target)
         meter, idle = Meter(problem, allowed, target, random_state if watch else None), 0
         with suppress(BudgetSpent), meter.intercepting():
-            limits.set_up(algorithm, meter, budget, seed)
+            pymoo_quirks.set_up(algorithm, meter, budget, seed)
             while algorithm.has_next() and not (meter.finished() or pressed):
                 before = meter.spent
                 _step(algorithm, meter)
@@ -115,26 +116,24 @@ def run_on_budget(
                 if idle > _MAX_IDLE_STEPS or (after_step and after_step(algorithm)):
                     break
     best = meter.best_evaluation
+    if idle > _MAX_IDLE_STEPS:
+        why_stopped = f"took {_MAX_IDLE_STEPS:,} steps without an evaluation"
+    else:
+        why_stopped = _why_stopped(algorithm)
     return Outcome(
-        meter.spent,
-        meter.improvements,
-        None if best is None else best.x,
-        f"took {_MAX_IDLE_STEPS:,} steps without an evaluation"
-        if idle > _MAX_IDLE_STEPS
-        else _why_stopped(algorithm),
-        meter.first_evaluations + ([] if best is None else [best]),
-        meter.first_batches,
-        meter.drew_random,
+        n_eval=meter.spent,
+        improvements=meter.improvements,
+        best_point=None if best is None else best.x,
+        why_stopped=why_stopped,
+        examples=meter.first_evaluations + ([] if best is None else [best]),
+        first_batches=meter.first_batches,
+        drew_random=meter.drew_random,
     )
 
 
 def _step(algorithm: Algorithm, meter: Meter) -> None:
     first = not algorithm.is_initialized
-    if isinstance(getattr(algorithm, "es", None), Generator):
-        algorithm.es = _CmaSteps(algorithm.es)
-    algorithm.next()
-    if isinstance(steps := getattr(algorithm, "es", None), _CmaSteps) and steps.error is not None:
-        raise steps.error
+    pymoo_quirks.step(algorithm)
     if first and algorithm.off is not None:
         values = {np.asarray(p.F).tobytes() for p in np.atleast_1d(algorithm.off) if p.evaluated}
         if len(values) > meter.spent:
@@ -145,20 +144,19 @@ def _step(algorithm: Algorithm, meter: Meter) -> None:
 def _why_stopped(algorithm: Algorithm) -> str:
     if isinstance(algorithm, BitAlgorithm) and (reason := algorithm.stuck()):
         return reason
-    steps = getattr(algorithm, "es", None)
-    if isinstance(steps, _CmaSteps) and steps.criteria:
-        return f"met pycma's criterion {', '.join(steps.criteria)}"
+    if criteria := pymoo_quirks.cma_criteria(algorithm):
+        return f"met pycma's criterion {', '.join(criteria)}"
     if getattr(algorithm.termination, "force_termination", True):
         return "ended by itself"
     return "met its own termination"
 
 
 def _run_compiled(
-    problem: Problem, algorithm: BitAlgorithm, budget: int, seed: int, target: float | None
+    problem: Problem, algorithm: CompiledAlgorithm, budget: int, seed: int, target: float | None
 ) -> Outcome:
     """The algorithm keeps its own log. What its last iteration does past the budget is cut."""
     criteria = [
-        limits.users_termination(algorithm),
+        pymoo_quirks.users_termination(algorithm),
         MaximumFunctionCallTermination(budget),
         None if target is None else TargetTermination(target),
     ]
@@ -166,34 +164,5 @@ def _run_compiled(
     algorithm.log_until = budget
     algorithm.run()
     spent = min(algorithm.evaluator.n_eval, budget)
-    return Outcome(spent, algorithm.improvements, algorithm.logged_best(), _why_stopped(algorithm))
-
-
-class _CmaSteps:
-    """The generator in pymoo's CMAES, which takes any error for a normal stop and spins on NaN."""
-
-    def __init__(self, steps: Any) -> None:
-        self._steps = steps
-        self._strategy: Any = None
-        self.error: BaseException | None = None
-        self.criteria: list[str] = []
-
-    @property
-    def gi_frame(self) -> Any:
-        return self._steps.gi_frame
-
-    def send(self, values: Any) -> Any:
-        if self.gi_frame is not None:
-            self._strategy = self.gi_frame.f_locals.get("es")
-        if isinstance(values, list | float):
-            values = np.where(np.isnan(values), math.inf, values).tolist()
-        try:
-            return self._steps.send(values)
-        except BaseException as error:
-            # With cma 4, the generator's own closing `return` raises TypeError after every run.
-            depth = len(traceback.extract_tb(error.__traceback__))
-            if not (isinstance(error, StopIteration) or (type(error) is TypeError and depth == 2)):
-                self.error = error
-            elif self._strategy is not None:
-                self.criteria = sorted(self._strategy.stop(check=False))
-            raise
+    improvements = [(each.evaluation, each.f) for each in algorithm.improvements]
+    return Outcome(spent, improvements, algorithm.logged_best(), _why_stopped(algorithm))

@@ -12,7 +12,9 @@ from pymoo.core.problem import Problem
 from .. import _clock
 from ..problems import optimum
 from ..problems.bits import BitProblem
-from ..spaces.base import VALUES, Domain, violation
+from ..problems.evaluation import VALUES, violation
+from ..spaces.base import Space
+from ..spaces.registry import space_of
 
 _FIRST_KEPT = 3  # evaluations
 _WATCHED_BATCHES, _WATCHED_EVALUATIONS = 3, 20  # A watch lasts until both are reached.
@@ -77,7 +79,8 @@ class Meter(Problem):
         original: The problem, behind any other meters.
         spent: The evaluations so far.
         improvements: Each one's evaluation, from 1, and F. Only feasible points count.
-        best_evaluation: The last of them.
+        best_f: The last one's F, or infinity.
+        best_evaluation: The last one's point and values.
         first_evaluations: The first few, feasible or not.
         first_batches: The first few, if `random_state` was given.
         drew_random: Whether `random_state()` changed while one of them was evaluated.
@@ -92,8 +95,8 @@ class Meter(Problem):
     ) -> None:
         # Problem.__init__ is left out: its attributes come from the real problem.
         self._problem, self._budget, self._target = problem, budget, target
-        self._domain, self._random_state = Domain(problem), random_state
-        self._best = math.inf
+        self._space, self._random_state = space_of(problem), random_state
+        self.best_f = math.inf
         self.spent = 0
         self.improvements: list[tuple[int, float]] = []
         self.best_evaluation: Evaluation | None = None
@@ -145,7 +148,7 @@ class Meter(Problem):
 
     def finished(self) -> bool:
         """Whether the budget is spent or the target reached."""
-        reached = self._target is not None and self._best <= self._target
+        reached = self._target is not None and self.best_f <= self._target
         return reached or self.spent >= self._budget
 
     def do(self, X: Any, return_values_of: list[str], *args: Any, **kwargs: Any) -> Any:
@@ -166,7 +169,7 @@ class Meter(Problem):
         X = np.asarray(X)
         single = X.ndim == 0 or (X.ndim == 1 and X.dtype != object)
         points = X[None] if single else X
-        affordable = self._domain.snapped(points[: self._budget - self.spent])
+        affordable = self._space.snapped(points[: self._budget - self.spent])
         counts = {"F": 1, "G": self.n_ieq_constr, "H": self.n_eq_constr}
         wanted = return_values_of or [name for name, count in counts.items() if count]
         if len(self.first_batches) >= _WATCHED_BATCHES and self.spent >= _WATCHED_EVALUATIONS:
@@ -199,10 +202,10 @@ class Meter(Problem):
 
         self.first_evaluations += map(kept, range(min(len(X), _FIRST_KEPT - self.spent)))
         f, best_row = out["F"][:, 0], None
-        for row in np.flatnonzero(f < self._best).tolist():
-            if f[row] < self._best and self._feasible(X[row], out, row):
-                self._best, best_row = float(f[row]), row
-                self.improvements.append((self.spent + row + 1, self._best))
+        for row in np.flatnonzero(f < self.best_f).tolist():
+            if f[row] < self.best_f and self._feasible(X[row], out, row):
+                self.best_f, best_row = float(f[row]), row
+                self.improvements.append((self.spent + row + 1, self.best_f))
         if best_row is not None:
             self.best_evaluation = kept(best_row)
         self.spent += len(X)
@@ -210,7 +213,12 @@ class Meter(Problem):
     def _feasible(self, x: Any, out: dict[str, np.ndarray], row: int) -> bool:
         if self._problem.has_constraints() and not violation(out, row) <= 0:
             return False
-        return self._domain.contains(x)
+        return self._space.contains(x)
+
+
+@space_of.register(Meter)
+def _space_of(meter: Meter) -> Space:
+    return meter._space
 
 
 # An algorithm that asks for the optimum must not have it evaluated as a part of its run.

@@ -1,4 +1,4 @@
-"""A problem with an algorithm, as a task receives them."""
+"""A problem with an algorithm, and the random generators that they keep."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
-from .._isolation import TURN
-from .._pickling import Pickled
-from ..studies.fingerprints.description import describe
+from .._isolation import GLOBAL_STATE_LOCK
 
 
 class Pair(NamedTuple):
@@ -28,19 +26,5 @@ class Pair(NamedTuple):
     @contextmanager
     def opened(self) -> Iterator["Pair"]:
         """These very objects, for one thread at a time."""
-        with TURN:
+        with GLOBAL_STATE_LOCK:
             yield self
-
-
-class Parcel(NamedTuple):
-    """A pair on its way to a worker."""
-
-    pickled: Pickled
-    has_generators: bool
-
-    @contextmanager
-    def opened(self) -> Iterator[Pair]:
-        """Fresh copies, for one thread at a time."""
-        with self.pickled.opened() as copies:
-            kept = [describe(each).generators if self.has_generators else [] for each in copies]
-            yield Pair(*copies, *kept)

@@ -1,11 +1,21 @@
-"""Telling the limits that a user set on an algorithm from pymoo's defaults."""
+"""The workarounds that pymoo's algorithms need in order to run on an exact budget.
+
+- Their default terminations cannot be told from a user's, except by comparing them.
+- NRBO and RVEA plan for a number of generations.
+- CMAES overwrites a user's limits, takes any error for a normal stop, spins on NaN, and hangs
+  without `parallelize`.
+"""
 
 import io
 import math
+import traceback
+from collections.abc import Generator
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import cloudpickle
+import numpy as np
 from pymoo.algorithms.soo.nonconvex.nrbo import NRBO
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.termination import NoTermination, Termination
@@ -21,6 +31,15 @@ from ..algorithms.base import BitAlgorithm
 from .meter import Meter
 
 _CMA_LIMITS = ("maxfevals", "maxiter")
+
+
+def check_options(algorithm: Algorithm, label: str) -> None:
+    """Refuse an option with which the algorithm would never return."""
+    if _is_cmaes(algorithm) and not algorithm.parallelize:
+        raise ValueError(
+            f"{label} has parallelize=False, with which pymoo's CMAES hangs before it asks for a "
+            "point; leave that option out"
+        )
 
 
 def users_termination(algorithm: Algorithm) -> Termination | None:
@@ -51,18 +70,34 @@ def set_up(algorithm: Algorithm, meter: Meter, budget: int, seed: int) -> None:
         options[name] = limit if isinstance(limit, str) else min(limit, options[name])
 
 
+def step(algorithm: Algorithm) -> None:
+    """`algorithm.next()`, which also raises what CMAES would swallow."""
+    if isinstance(getattr(algorithm, "es", None), Generator):
+        algorithm.es = _CmaSteps(algorithm.es)
+    algorithm.next()
+    steps = getattr(algorithm, "es", None)
+    if isinstance(steps, _CmaSteps) and steps.error is not None:
+        raise steps.error
+
+
+def cma_criteria(algorithm: Algorithm) -> list[str]:
+    """The stopping criteria of pycma that the algorithm has met."""
+    steps = getattr(algorithm, "es", None)
+    return steps.criteria if isinstance(steps, _CmaSteps) else []
+
+
 def _is_pymoos(cls: type) -> bool:
     return cls.__module__.startswith("pymoo.algorithms.")
 
 
-def is_cmaes(algorithm: Algorithm) -> bool:
+def _is_cmaes(algorithm: Algorithm) -> bool:
     """Whether it is pymoo's CMAES. Importing that class would import pyplot."""
     return any(_is_pymoos(c) and c.__name__ == "CMAES" for c in type(algorithm).__mro__)
 
 
 def _cma_options(algorithm: Algorithm) -> dict:
     """The keywords that pymoo's CMAES hands on to pycma."""
-    return algorithm.options if is_cmaes(algorithm) else {}
+    return algorithm.options if _is_cmaes(algorithm) else {}
 
 
 @cache
@@ -92,3 +127,33 @@ class _Budget(MaximumFunctionCallTermination):
 
     def _update(self, algorithm: Algorithm) -> float:
         return self._meter.spent / self.n_max_evals
+
+
+class _CmaSteps:
+    """The generator in pymoo's CMAES, which takes any error for a normal stop and spins on NaN."""
+
+    def __init__(self, steps: Any) -> None:
+        self._steps = steps
+        self._strategy: Any = None
+        self.error: BaseException | None = None
+        self.criteria: list[str] = []
+
+    @property
+    def gi_frame(self) -> Any:
+        return self._steps.gi_frame
+
+    def send(self, values: Any) -> Any:
+        if self.gi_frame is not None:
+            self._strategy = self.gi_frame.f_locals.get("es")
+        if isinstance(values, list | float):
+            values = np.where(np.isnan(values), math.inf, values).tolist()
+        try:
+            return self._steps.send(values)
+        except BaseException as error:
+            # With cma 4, the generator's own closing `return` raises TypeError after every run.
+            depth = len(traceback.extract_tb(error.__traceback__))
+            if not (isinstance(error, StopIteration) or (type(error) is TypeError and depth == 2)):
+                self.error = error
+            elif self._strategy is not None:
+                self.criteria = sorted(self._strategy.stop(check=False))
+            raise

@@ -49,5 +49,3 @@ def nearest_hamming(X: np.ndarray, optima: np.ndarray) -> np.ndarray:
         for j in range(len(optima)):
             out[i] = min(out[i], hamming(X, i, optima, j))
     return out
-
-

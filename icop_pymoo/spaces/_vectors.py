@@ -59,5 +59,3 @@ def euclidean_row_sums(X: np.ndarray, start: int, stop: int, out: np.ndarray) ->
             store(lanes, 0, total)
             out[first + lane] = lanes[lane]
             total = total + sqrt(squared_distances(block, X, first + lane, EUCLIDEAN))
-
-

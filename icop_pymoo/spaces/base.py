@@ -22,10 +22,12 @@ class Space(ABC):
 
     name: ClassVar[str]  # as users type it, and as tables show it
     noun: ClassVar[str]  # its points, for messages
+    optimiser: ClassVar[str]  # an algorithm that suits it, for messages
     family: ClassVar[str]  # the space of the ICOPs that extend a suite of such problems
     size_label: ClassVar[str] = "d"  # stands before n_var in a problem's name
     dtype: ClassVar[type] = float
     points: ClassVar[type[Points]]  # a sample of it
+    discrete: ClassVar[bool] = False  # An algorithm made for real vectors does not suit it.
     # All its points are alike, with no centre and no corners. Distances then crowd around their
     # mean, so DM hardly moves, and values come in steps, so targets are evenly spaced.
     homogeneous: ClassVar[bool] = False
@@ -44,6 +46,11 @@ class Space(ABC):
     @abstractmethod
     def recognises(cls, problem: Problem) -> bool:
         """Whether a problem that declares no space has this one."""
+
+    @classmethod
+    def may_be(cls, problem: Problem, found: "Space") -> bool:
+        """Whether an algorithm for this space may run on a problem whose space is `found`."""
+        return isinstance(found, cls)
 
     # What belongs
 
@@ -92,6 +99,11 @@ class Space(ABC):
     def check_measurable(self, name: str) -> None:  # noqa: B027 (most spaces are)
         """Refuse the problem of this name if its space has no uniform sample or no distance."""
 
+    def as_points(self, name: str, table: np.ndarray) -> Points:
+        """A user's table with this space's distance, unscaled."""
+        self.check_measurable(name)
+        return self.points(self.checked(name, table))
+
     def place(self, sample: Points) -> tuple[np.ndarray, Points]:
         """A drawn sample as the problem takes it, and those same points on the unit scale."""
         return sample.X.copy(), sample
@@ -111,6 +123,14 @@ def as_bound(bound: Any, missing: float) -> np.ndarray:
         return np.array(missing)
     values = np.array(bound, dtype=float)
     return np.where(np.isnan(values), missing, values)
+
+
+def declared_name(problem: Problem) -> str | None:
+    """The text that a problem has as its attribute `space`, or was given as that keyword."""
+    keywords = getattr(problem, "data", None)  # where pymoo keeps those that it does not know
+    as_keyword = keywords.get("space") if isinstance(keywords, dict) else None
+    both = getattr(problem, "space", None), as_keyword
+    return next((declared for declared in both if isinstance(declared, str)), None)
 
 
 def vtype_kind(problem: Problem) -> str:

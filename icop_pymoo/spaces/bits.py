@@ -7,7 +7,7 @@ import numpy as np
 from pymoo.core.problem import Problem
 
 from ._hamming import nearest_hamming, pack
-from .base import vtype_kind
+from .base import Space, vtype_kind
 from .integers import Integers
 from .points import Points
 
@@ -40,6 +40,7 @@ class Bits(Integers):
 
     name = family = "binary"
     noun = "bit strings"
+    optimiser = "BGA or CompactGA"
     size_label = "n"
     dtype = bool
     points = BitStrings
@@ -57,11 +58,18 @@ class Bits(Integers):
             return bool(np.all(problem.xl == 0) and np.all(problem.xu == 1))
         return vtype_kind(problem) == "b"
 
+    @classmethod
+    def may_be(cls, problem: Problem, found: Space) -> bool:
+        return isinstance(found, Integers)
+
     def checked(self, name: str, table: np.ndarray) -> np.ndarray:
         if not is_bits(table):
             row = np.argmin([is_bits(string) for string in table])
             raise ValueError(f"{name} must be bit strings, but row {row} holds other than 0 and 1")
         return self.typed(table)
+
+    def as_points(self, name: str, table: np.ndarray) -> Points:
+        return BitStrings(self.checked(name, table))
 
     def place(self, sample: Points) -> tuple[np.ndarray, Points]:
         return sample.X.copy(), sample

@@ -22,7 +22,9 @@ class Vectors(Points):
         _checks.array_size("n_samples * n_var", size * n_var)
         sizes = [part.stop - part.start for part in parts(size)]
         seeds = np.random.SeedSequence(seed).generate_state(len(sizes), np.uint64).tolist()
-        return cls(np.vstack([cls._uniform(n_var, m, s) for m, s in zip(sizes, seeds, strict=True)]))
+        return cls(
+            np.vstack([cls._uniform(n_var, m, s) for m, s in zip(sizes, seeds, strict=True)])
+        )
 
     def distance_to(self, optima: np.ndarray) -> np.ndarray:
         from scipy import spatial  # slow to import
@@ -53,6 +55,7 @@ class Box(Space):
 
     name = family = "real"
     noun = "real vectors"
+    optimiser = "DE"
     points: ClassVar[type[Points]] = Vectors
 
     @classmethod
@@ -65,6 +68,9 @@ class Box(Space):
     def check_measurable(self, name: str) -> None:
         if not (np.isfinite(self.lower).all() and np.isfinite(self.upper).all()):
             raise ValueError(f"measure samples a box, so {name} needs finite xl and xu")
+
+    def as_points(self, name: str, table: np.ndarray) -> Points:
+        return Vectors(self.checked(name, table))  # It needs no bounds.
 
     def place(self, sample: Points) -> tuple[np.ndarray, Points]:
         width = self.upper - self.lower

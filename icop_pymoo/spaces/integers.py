@@ -22,7 +22,9 @@ class Integers(Box):
 
     name = "integer"
     noun = "integer vectors"
+    optimiser = "GA with a repair that rounds"
     dtype: ClassVar[type] = int
+    discrete = True
     _remedy = "give the algorithm a repair that rounds"
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
@@ -35,6 +37,14 @@ class Integers(Box):
 
     def holds(self, X: np.ndarray) -> np.ndarray:
         return super().holds(X) & is_whole(X)
+
+    def checked(self, name: str, table: np.ndarray) -> np.ndarray:
+        if not (whole := is_whole(table)).all():
+            raise ValueError(f"{name} must hold whole numbers, but row {whole.argmin()} does not")
+        return self.typed(table)
+
+    def as_points(self, name: str, table: np.ndarray) -> Points:
+        return Vectors(self.checked(name, table).astype(float))
 
     def unsuitable(self, X: np.ndarray) -> str | None:
         if is_whole(X).all():

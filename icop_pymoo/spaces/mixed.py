@@ -17,6 +17,7 @@ class Mixed(Space):
 
     name = "mixed"
     noun = "mixed variables"
+    optimiser = "MixedVariableGA"
     family = "real"
     _variables: Mapping[str, variable.Variable]
 

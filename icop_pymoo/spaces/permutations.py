@@ -9,7 +9,8 @@ from pymoo.core.problem import Problem
 from .. import _checks
 from .._compile import in_chunks
 from ._kendall import kendall_sums, nearest_kendall, pair_bits
-from .base import Space
+from .base import Space, declared_name, vtype_kind
+from .bits import Bits
 from .integers import Integers, is_whole
 from .points import Points
 
@@ -64,10 +65,11 @@ class Permutations(Space):
 
     name = family = "permutation"
     noun = "permutations"
+    optimiser = "PermutationGA"
     size_label = "perm"
     dtype = np.int64
     points = Orderings
-    homogeneous = True
+    discrete = homogeneous = True
     caveat = "On permutations DM hardly moves"
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
@@ -77,6 +79,12 @@ class Permutations(Space):
     def recognises(cls, problem: Problem) -> bool:
         names = (f"{base.__module__}.{base.__name__}" for base in type(problem).__mro__)
         return Integers.recognises(problem) and not _PYMOO_PROBLEMS.isdisjoint(names)
+
+    @classmethod
+    def may_be(cls, problem: Problem, found: Space) -> bool:
+        # pymoo has no way to declare permutations, so most such problems say int, or nothing.
+        silent = declared_name(problem) is None and vtype_kind(problem) in "iuO"
+        return isinstance(found, cls) or (silent and not isinstance(found, Bits))
 
     def holds(self, X: np.ndarray) -> np.ndarray:
         if X.shape[-1:] != (self.n_var,):

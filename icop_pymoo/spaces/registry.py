@@ -6,7 +6,7 @@ from typing import Any
 from pymoo.core.problem import Problem
 
 from .. import _checks
-from .base import Space
+from .base import Space, declared_name
 from .bits import Bits
 from .box import Box
 from .integers import Integers
@@ -26,10 +26,6 @@ def space_named(name: Any) -> type[Space]:
 @singledispatch
 def space_of(problem: Problem) -> Space:
     """The space that a problem declares as `space`, or else that of its `vtype` or `vars`."""
-    keywords = getattr(problem, "data", None)  # where pymoo keeps those that it does not know
-    as_keyword = keywords.get("space") if isinstance(keywords, dict) else None
-    for declared in (getattr(problem, "space", None), as_keyword):
-        if isinstance(declared, str):
-            name = _checks.choice(f"space of {problem.name()}:", declared, SPACES)
-            return SPACES[name].of(problem)
+    if (declared := declared_name(problem)) is not None:
+        return SPACES[_checks.choice(f"space of {problem.name()}:", declared, SPACES)].of(problem)
     return next(space for space in _IN_ORDER if space.recognises(problem)).of(problem)

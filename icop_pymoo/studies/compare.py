@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any
 
 from pymoo.core.problem import Problem
 
@@ -12,14 +11,16 @@ from .._files import PathLike
 from .._parallel import Workers
 from .._processes import Task
 from .._progress import progress_bar
-from ..analysis.tables import Results
-from ..analysis.verdict import problems_to_heed
-from ..running.run import Run, execute
+from ..analysis.notes import serious_notes
+from ..analysis.records import Key
+from ..running.run import Run
 from . import store
 from .dispatch import PairName, Pairs
 from .identity import check_identity
-from .plan import Algorithms, Budget, Key, Plan, make_plan
+from .observation import Observed, execute
+from .plan import Algorithms, Budget, Plan, make_plan
 from .preflight import preflight
+from .results import Results
 from .study import Study
 
 
@@ -76,7 +77,7 @@ def compare(
     with Workers(n_jobs, executor) as workers:
         plan = make_plan(problems, algorithms, budget, runs, seed, precision, timeout)
         results = run_plan(plan, workers, out, progress)
-    for note in problems_to_heed(results):
+    for note in serious_notes(results):
         warnings.warn(note, stacklevel=2)
     return results
 
@@ -97,7 +98,7 @@ def run_plan(plan: Plan, workers: Workers, out: PathLike | None, progress: bool 
             _note_changes(study, workers, out)
             raise
         _note_changes(study, workers, out)
-        return Results.from_contents(file.contents, plan)
+        return Results(study.record())
 
 
 def _note_changes(study: Study, workers: Workers, out: PathLike | None) -> None:
@@ -114,15 +115,16 @@ def _run_missing(study: Study, pairs: Pairs, resumable: bool, progress: bool | N
         for key in missing:
             name, label, number = key
             observe = resumable and (name, label) not in observed
-            call = partial(execute, pairs.sent[name, label], study.terms(key), observe)
+            call = partial(execute, pairs.sent[name, label], study.settings(key), observe)
             yield Task(key, f"Run {number} of {label!r} on {name!r}", call)
 
-    def keep(key: Key, result: Any) -> None:
+    def keep(key: Key, result: tuple[Run, Observed | None] | BaseException) -> None:
         if isinstance(result, BaseException):
-            result = Run.failed(study.terms(key), result), None
-        study.add(key, *result)
-        if result[0].status != "failed":
-            observed.add(key[:2])
+            result = Run.failed(study.settings(key), result), None
+        run, observations = result
+        study.add(key, run, observations)
+        if run.status != "failed":
+            observed.add((key.problem, key.algorithm))
         bar.update()
 
     with progress_bar(total, "run", progress, total - len(missing)) as bar:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _source
-from ..running.pair import Pair, Parcel
-from .dispatch import NoAnswer, Pairs
+from ..running.pair import Pair
+from .dispatch import NoAnswer, Pairs, PickledPair
 from .evidence import Evidence
 from .fingerprints.changes import changes, in_words
 from .fingerprints.description import Description, Fingerprint, definition_parts, describe, digest
@@ -28,7 +28,7 @@ def check_copies(pairs: Pairs) -> None:
         planned = pairs.plan.problems[name]
         found = [planned.problem.description, planned.algorithms[label].description]
         custom = {id(each) for each in found if each.custom}
-        if isinstance(sent, Parcel) and (custom - seen or not sent.pickled.by_value):
+        if isinstance(sent, PickledPair) and (custom - seen or not sent.pickled.by_value):
             seen |= custom
             originals[name, label] = _Copy(
                 found[0].fingerprint, _imported(found, sent.pickled.by_value)

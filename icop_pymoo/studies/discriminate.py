@@ -14,13 +14,15 @@ from pymoo.core.termination import NoTermination
 from pymoo.problems.static import StaticProblem
 
 from .. import __version__, _checks
+from .._isolation import random_stream
 from .._parallel import Workers
 from .._progress import progress_bar
-from ..analysis.tables import Results
-from ..generation.seed_evolution import SAFE_SPREAD, SeedEvolution
+from ..generation.encodings.registry import encoding_for
+from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
 from ..landscape.features import measure
 from .compare import run_plan
 from .plan import make_plan
+from .results import Results
 
 ALPHA = 0.01
 _POPULATION = 10
@@ -88,8 +90,10 @@ def evolve_discriminating(
         **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu` and `gap`.
     """
     _checks.keywords("evolve_discriminating", options, ("space", "power", "xl", "xu", "gap"))
-    # Only its encoding of ICOPs is used, not its targets.
-    space = SeedEvolution(n_var, n_seeds, {"fdc": "max"}, seed=seed, **options)
+    encoding = encoding_for(options.pop("space", "real"))(n_var, n_seeds, **options)
+    seed = _checks.random_seed(seed)
+    sample = encoding.draw(DEFAULT_SAMPLES, random_stream(seed, "fit"))
+    genes = Problem(n_var=encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
     generations = _checks.integer("budget", budget, _POPULATION) // _POPULATION
     run_budget = _checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
     runs, test_runs = _checks.integer("runs", runs), _checks.integer("test_runs", test_runs, 5)
@@ -98,30 +102,30 @@ def evolve_discriminating(
         progress_bar(generations * _POPULATION, "problem", progress) as bar,
     ):
 
-        def race(problems: Mapping[str, Problem], runs: int, purpose: str) -> Results:
-            pair, stream = {"better": better, "worse": worse}, space.stream(purpose)
+        def run_both(problems: Mapping[str, Problem], runs: int, purpose: str) -> Results:
+            pair, stream = {"better": better, "worse": worse}, random_stream(seed, purpose)
             plan = make_plan(problems, pair, run_budget, runs, stream)
             results = run_plan(plan, workers, None, False)
             if len(errors := results.runs["error"].dropna()):
                 raise ValueError(
-                    f"an algorithm failed, so the race means nothing:\n{errors.iloc[0]}"
+                    f"an algorithm failed, so the comparison means nothing:\n{errors.iloc[0]}"
                 )
             return results
 
         search = DE(pop_size=_POPULATION, variant="DE/rand/1/bin", F=0.5, CR=0.9, prob_mut=0.0)
-        search.setup(space, termination=NoTermination(), seed=space.stream("search"))
+        search.setup(genes, termination=NoTermination(), seed=random_stream(seed, "search"))
         best, best_lead, n_eval = None, -np.inf, 0
         while n_eval < generations * _POPULATION and best_lead < _CLEAR:
             candidates = search.ask()
             X = candidates.get("X")
-            problems = {str(i): space.decode(x) for i, x in enumerate(X)}
-            leads = _leads(race(problems, runs, f"generation {n_eval}"))
-            leads -= [space.landscape(x, space.sample).f.std() < SAFE_SPREAD for x in X]
-            Evaluator().eval(StaticProblem(space, F=-leads[:, None]), candidates)
+            problems = {str(i): encoding.decode(x) for i, x in enumerate(X)}
+            leads = _leads(run_both(problems, runs, f"generation {n_eval}"))
+            leads -= [encoding.landscape(x, sample).f.std() < SAFE_SPREAD for x in X]
+            Evaluator().eval(StaticProblem(genes, F=-leads[:, None]), candidates)
             search.tell(infills=candidates)
             leader = int(np.argmin(search.pop.get("f")))
-            problem = space.decode(search.pop[leader].X)
-            (lead,) = _leads(race({"leader": problem}, 4 * runs, f"leader {n_eval}"))
+            problem = encoding.decode(search.pop[leader].X)
+            (lead,) = _leads(run_both({"leader": problem}, 4 * runs, f"leader {n_eval}"))
             search.pop[leader].F = np.array([-lead])
             if lead > best_lead:
                 best, best_lead = problem, lead
@@ -133,9 +137,12 @@ def evolve_discriminating(
             "made_by": f"icop_pymoo {__version__} evolve_discriminating",
             "better": type(better).__name__,
             "worse": type(worse).__name__,
-            **{"seed": space.seed, "budget": int(budget), "run_budget": run_budget, "runs": runs},
+            "seed": seed,
+            "budget": int(budget),
+            "run_budget": run_budget,
+            "runs": runs,
         }
-        results = race({"evolved": best}, test_runs, "test")
+        results = run_both({"evolved": best}, test_runs, "test")
     a12, p = results.tests().loc[0, ["a12", "p"]].tolist()
     confirmed = bool(a12 > 0.5 and p < ALPHA)
     message = (
@@ -149,6 +156,5 @@ def _leads(results: Results) -> np.ndarray:
     """A12 on each problem. Far from a hit it saturates, so the areas break ties."""
     area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
     tests = results.tests().set_index("problem")
-    return (tests["a12"] + 0.1 * (area["better"] - area["worse"]).loc[tests.index]).to_numpy(
-        copy=True
-    )
+    leads = tests["a12"] + 0.1 * (area["better"] - area["worse"]).loc[tests.index]
+    return leads.to_numpy(copy=True)

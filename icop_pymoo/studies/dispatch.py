@@ -1,14 +1,16 @@
 """A plan's problems and algorithms, on the workers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
 from .._clock import Stopwatch, TimedOut
 from .._parallel import Workers
-from .._pickling import CannotPickle, Packer
+from .._pickling import CannotPickle, Packer, Pickled
 from .._processes import Task, WorkerDied
-from ..running.pair import Pair, Parcel
+from ..running.pair import Pair
+from .fingerprints.description import describe
 from .plan import Plan
 
 PairName = tuple[str, str]  # problem, algorithm
@@ -20,12 +22,29 @@ class NoAnswer(NamedTuple):
     cause: str
 
 
+class PickledPair(NamedTuple):
+    """A pair on its way to a worker."""
+
+    pickled: Pickled
+    has_generators: bool
+
+    @contextmanager
+    def opened(self) -> Iterator[Pair]:
+        """Fresh copies, for one thread at a time."""
+        with self.pickled.opened() as (problem, algorithm):
+            if self.has_generators:
+                generators = describe(problem).generators, describe(algorithm).generators
+                yield Pair(problem, algorithm, *generators)
+            else:
+                yield Pair(problem, algorithm, [], [])
+
+
 class Pairs:
-    """Each problem with each algorithm: the caller's own objects, or parcels of copies."""
+    """Each problem with each algorithm: the caller's own objects, or pickled copies."""
 
     def __init__(self, plan: Plan, workers: Workers) -> None:
         self.plan, self.workers = plan, workers
-        self.sent: dict[PairName, Pair | Parcel] = {}
+        self.sent: dict[PairName, Pair | PickledPair] = {}
         packer = Packer()
         for name, label in plan.pairs():
             pair = plan.problems[name].pair(label)
@@ -34,7 +53,7 @@ class Pairs:
                 continue
             try:
                 pickled = packer.pack(pair.problem, pair.algorithm)
-                self.sent[name, label] = Parcel(pickled, bool(pair.generators))
+                self.sent[name, label] = PickledPair(pickled, bool(pair.generators))
             except CannotPickle as error:
                 raise ValueError(
                     f"{(name, label)[error.index]!r} cannot be sent to a worker "
@@ -62,7 +81,7 @@ class Pairs:
         return answers
 
 
-def _answer(sent: Pair | Parcel, check: Callable[[Pair], Any], timeout: float | None) -> Any:
+def _answer(sent: Pair | PickledPair, check: Callable[[Pair], Any], timeout: float | None) -> Any:
     try:
         with sent.opened() as pair, Stopwatch(timeout):
             return check(pair)

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._isolation import isolated
-from ..analysis.metrics import Trace
+from ..problems.evaluation import VALUES
 from ..running import points
 from ..running.budget import Outcome, run_on_budget
 from ..running.meter import copied, values_of
 from ..running.pair import Pair
-from ..spaces.base import VALUES, Domain
+from ..running.trace import Trace
+from ..spaces.registry import space_of
 
 REPLAYED = 5  # the evaluations of a run that are made again
 _SEED = 1
@@ -46,7 +47,7 @@ class Evidence(NamedTuple):
     @classmethod
     def of_random_points(cls, pair: Pair) -> Self:
         """From three new evaluations."""
-        X = Domain(pair.problem).sample(3, np.random.default_rng(0))
+        X = space_of(pair.problem).sample(3, np.random.default_rng(0))
         encoded = [x for point in X if (x := points.encode(point)) is not None]
         return cls(encoded, _evaluate(pair, encoded, _SEED), True)
 
@@ -93,14 +94,21 @@ def replay(pair: Pair, budget: int, seed: int, target: float | None, trace: Trac
     This serves where no points were stored. A trace has only feasible values, so the replay goes
     on to the first of them.
     """
-    length = int(max(REPLAYED, trace[0][0]))
+    length = int(max(REPLAYED, trace.evaluations[0]))
     stored = [(at, f) for at, f in zip(*trace, strict=True) if at <= length]
 
     def start(**how: Any) -> tuple[list[tuple[int, float]], bool]:
         outcome = run_on_budget(
-            *pair[:2], budget, seed, target, generators=pair.generators, watch=True, **how
+            pair.problem,
+            pair.algorithm,
+            budget,
+            seed,
+            target,
+            generators=pair.generators,
+            watch=True,
+            **how,
         )
-        return [each for each in outcome.improvements if each[0] <= length], outcome.drew_random
+        return [(at, f) for at, f in outcome.improvements if at <= length], outcome.drew_random
 
     now, drew_random = start(cut_at=length)
     if _alike(stored, now) or not _alike(now, start(cut_at=length)[0]):
@@ -109,11 +117,14 @@ def replay(pair: Pair, budget: int, seed: int, target: float | None, trace: Trac
         now = start(after_step=lambda algorithm: algorithm.problem.spent >= length)[0]
         if _alike(stored, now):
             return None
-    found = f"{now[-1][1]:.12g} at evaluation {now[-1][0]}" if now else "nothing feasible"
-    return (
-        f"a run that had reached {stored[-1][1]:.12g} at evaluation {stored[-1][0]} now "
-        f"reaches {found}"
-    )
+    return f"a run that had reached {_last(stored)} now reaches {_last(now)}"
+
+
+def _last(improvements: list[tuple[int, float]]) -> str:
+    if not improvements:
+        return "nothing feasible"
+    evaluation, f = improvements[-1]
+    return f"{f:.12g} at evaluation {evaluation}"
 
 
 def _evaluate(pair: Pair, encoded: Sequence[bytes], seed: int) -> np.ndarray:

@@ -3,26 +3,36 @@
 import json
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ..problems.bits import has_kernel
 from ..running import run
 from ..running.pair import Pair
-from ..running.run import Observed, observing, run_seed
+from ..running.run import run_seed
 from . import evidence
 from .dispatch import NoAnswer, PairName, Pairs
 from .evidence import Evidence
-from .fingerprints import version1 as fingerprint_v1
+from .fingerprints import version1
 from .fingerprints.changes import changes, in_words
 from .fingerprints.description import Node
+from .observation import Observed, observing
 from .opening import Opening
 from .plan import Described
 from .store import RunRow, Store
+from .stored_records import problem_record
 
 _RESTORE = "Restore it, rename it"
 _RESTORE_INPUTS = (
     "Its settings are the same, so restore the files or whatever else it reads, rename it"
 )
+
+
+_Check = Callable[[Pair], str | None]  # says how the pair's behaviour has changed, if it has
+
+
+class _Answer(NamedTuple):
+    contradiction: str | None
+    observed: Observed
 
 
 def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
@@ -41,15 +51,17 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
             _refuse(store, f"the study's {name}", change, "Keep the old value")
     stored = {name: stored[name] for name in plan.problems if name in stored}
     for name in stored:
-        old, new = json.loads(contents.problems[name].facts), plan.problems[name].facts
+        old, new = vars(problem_record(contents, name)), vars(plan.problems[name].record)
         for fact in ("n_var", "budget"):
             if old[fact] != new[fact]:
                 change = f"{fact} was {old[fact]} and is now {new[fact]}"
                 _refuse(store, f"the problem {name!r} or its budget", change, _RESTORE)
 
-    checks = dict(filter(None, (_check(pairs, store, name, rows) for name, rows in stored.items())))
+    checks: dict[PairName, _Check] = {}
+    for name, rows in stored.items():
+        checks |= _behaviour_check(pairs, store, name, rows)
     answers = pairs.ask({key: partial(_observed, check) for key, check in checks.items()})
-    observed = {key: a[1] for key, a in answers.items() if not isinstance(a, NoAnswer)}
+    observed = {key: a.observed for key, a in answers.items() if isinstance(a, _Answer)}
     _compare_settings(pairs, store, stored, observed)
     _judge_problems(store, answers)
     checked = {name for name, _ in checks}
@@ -71,10 +83,10 @@ def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:
                 f"the problem {name!r} could not be checked against its runs in {store.label}: "
                 f"{answer.cause}. Make it work as it did, or write to another file"
             )
-        if answer[0] is not None:
+        if answer.contradiction is not None:
             replayed = store.contents.problems[name].evidence is None
             what = f"the problem {name!r}" + (f" or the algorithm {label!r}" if replayed else "")
-            _refuse(store, what, answer[0], _RESTORE_INPUTS)
+            _refuse(store, what, answer.contradiction, _RESTORE_INPUTS)
 
 
 def _check_algorithms(pairs: Pairs, store: Store) -> None:
@@ -88,7 +100,7 @@ def _check_algorithms(pairs: Pairs, store: Store) -> None:
             seen.add(id(planned.algorithms[label]))
             target = _stored_target(store, name, pairs.plan.precision)
             checks[name, label] = partial(
-                opening.contradiction, budget=planned.budget, target=target
+                opening.contradiction, budget=planned.record.budget, target=target
             )
     for (_, label), answer in pairs.ask(checks).items():
         if isinstance(answer, str):  # If there is no answer, its runs will fail and say why.
@@ -96,8 +108,7 @@ def _check_algorithms(pairs: Pairs, store: Store) -> None:
 
 
 def _stored_target(store: Store, name: str, precision: float) -> float | None:
-    optimum = json.loads(store.contents.problems[name].facts)["optimum"]
-    return None if optimum is None else optimum + precision
+    return problem_record(store.contents, name).hit_value(precision)
 
 
 def _needs_replay(pairs: Pairs, name: str) -> bool:
@@ -106,34 +117,40 @@ def _needs_replay(pairs: Pairs, name: str) -> bool:
     return description.custom and not has_kernel(problem)
 
 
-def _check(
+def _behaviour_check(
     pairs: Pairs, store: Store, name: str, rows: list[RunRow]
-) -> tuple[PairName, Callable[[Pair], str | None]] | None:
-    """The check of a problem's behaviour, and the pair to make it on."""
+) -> dict[PairName, _Check]:
+    """The check of a problem's behaviour, if it needs one, by the pair to make it on."""
     plan, stored = pairs.plan, store.contents.problems[name]
     if stored.evidence is not None:
-        return (name, plan.algorithms[0]), Evidence.from_json(stored.evidence).contradiction
+        return {(name, plan.algorithms[0]): Evidence.from_json(stored.evidence).contradiction}
     rows = [row for row in rows if row.algorithm in plan.algorithms and row.trace_values]
     if not _needs_replay(pairs, name):
         own = plan.problems[name].algorithms
         rows = [row for row in rows if own[row.algorithm].description.custom]
     if not rows:
-        return None
-    # The run that says most in its first evaluations.
-    row = min(rows, key=lambda r: (-(r.trace[0] <= evidence.REPLAYED).sum(), r.trace[0][0]))
-    return (name, row.algorithm), partial(
+        return {}
+    row = max(rows, key=_early_information)
+    replay = partial(
         evidence.replay,
-        budget=plan.problems[name].budget,
-        seed=run_seed(plan.seed, *row[:3]),
+        budget=plan.problems[name].record.budget,
+        seed=run_seed(plan.seed, row.problem, row.algorithm, row.run),
         target=_stored_target(store, name, plan.precision),
         trace=row.trace,
     )
+    return {(name, row.algorithm): replay}
 
 
-def _observed(check: Callable[[Pair], str | None], pair: Pair) -> tuple[str | None, Observed]:
+def _early_information(row: RunRow) -> tuple[int, int]:
+    """The improvements among a run's first evaluations; and the sooner its first, the better."""
+    evaluations = row.trace.evaluations
+    return int((evaluations <= evidence.REPLAYED).sum()), -int(evaluations[0])
+
+
+def _observed(check: _Check, pair: Pair) -> _Answer:
     with observing(pair) as observed:
         contradiction = check(pair)
-    return contradiction, observed
+    return _Answer(contradiction, observed)
 
 
 def _compare_settings(
@@ -144,7 +161,7 @@ def _compare_settings(
 
     def compare(what: str, old: Any, new: Described, exempt: set[str]) -> None:
         if isinstance(old, dict):
-            found = fingerprint_v1.changes(old, new.thing, exempt)
+            found = version1.changes(old, new.thing, exempt)
         else:
             found = changes([Node(*node) for node in old], new.description.fingerprint, exempt)
         if found:
@@ -155,10 +172,11 @@ def _compare_settings(
         seen = {label: observed.get((name, label), Observed()) for label in plan.algorithms}
         old = parsed(row.fingerprint)
         if isinstance(old, dict):
-            old = fingerprint_v1.settings_only(old, json.loads(row.facts))
+            old = version1.settings_only(old, json.loads(row.facts))
         exempt = exempt_paths(row.exempt).union(*(each.in_problem for each in seen.values()))
         compare(f"the problem {name!r}", old, planned.problem, exempt)
-        for label in filter({row.algorithm for row in rows}.__contains__, plan.algorithms):
+        with_runs = {row.algorithm for row in rows}
+        for label in [label for label in plan.algorithms if label in with_runs]:
             pair = contents.pairs[name, label]
             exempt = exempt_paths(pair.exempt) | seen[label].in_algorithm
             old = parsed(pair.fingerprint)

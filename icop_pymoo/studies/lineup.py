@@ -18,8 +18,18 @@ from .short_names import SHORT_NAMES
 # pymoo takes these from any constructor, and then ignores them or leaves them to `minimize`.
 _NOT_SETTINGS = {
     *inspect.signature(Algorithm).parameters,
-    *("self", "survival", "mating", "repair", "sampling", "selection", "crossover", "mutation"),
-    *("n_diffs", "control", "eliminate_duplicates", "restart_from_best"),
+    "self",
+    "survival",
+    "mating",
+    "repair",
+    "sampling",
+    "selection",
+    "crossover",
+    "mutation",
+    "n_diffs",
+    "control",
+    "eliminate_duplicates",
+    "restart_from_best",
 }
 # pymoo does not check these, and would fail late or run on with nonsense.
 _CHOICES = {
@@ -47,7 +57,7 @@ def load_lineup(path: PathLike) -> dict[str, Algorithm]:
     for name, entry in entries.items():
         where = f"{path}, algorithm {name!r}"
         if not isinstance(entry, dict):
-            raise ValueError(f"{where} must be a table of settings, not {entry!r}")
+            raise ValueError(f"{where} must be a table of settings, not {_checks.brief(entry)}")
         kind = next((value for key, value in entry.items() if key.lower() == "type"), name)
         try:
             cls = _own_class(str(kind), Path(path).parent) if ":" in str(kind) else by_name(kind)
@@ -66,9 +76,8 @@ def load_lineup(path: PathLike) -> dict[str, Algorithm]:
 
 def by_name(short_name: Any) -> type[Algorithm]:
     """The class that a short name stands for."""
-    module, _, name = SHORT_NAMES[_checks.choice("algorithm", short_name, SHORT_NAMES)].rpartition(
-        "."
-    )
+    path = SHORT_NAMES[_checks.choice("algorithm", short_name, SHORT_NAMES)]
+    module, _, name = path.rpartition(".")
     return getattr(import_module(module), name)
 
 
@@ -99,7 +108,7 @@ def _typed(key: str, typed: Any, default: Any) -> Any:
     value = _toml.scalar(typed)
     if isinstance(default, bool) and key != "borders":
         if not isinstance(value, bool):
-            raise ValueError(f"{key} must be true or false, not {typed!r}")
+            raise ValueError(f"{key} must be true or false, not {_checks.brief(typed)}")
     elif key in ("pop_size", "n_offsprings"):
         return _checks.integer(key, value)
     elif isinstance(default, float):

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from pymoo.core.problem import Problem
 
+from ..problems.evaluation import VALUES
 from ..running.budget import Outcome, run_on_budget
 from ..running.meter import Batch, BudgetSpent, Meter
 from ..running.pair import Pair
-from ..spaces.base import VALUES
 
 _ROUNDING = 1e-9
 
@@ -92,6 +92,7 @@ def _digests(batches: Iterable[Batch]) -> list[list[float]]:
 
 def _first_difference(old: list[list[float]], new: list[list[float]]) -> int | None:
     for step, (a, b) in enumerate(zip(old, new, strict=False)):
-        if a[0] != b[0] or abs(a[1] - b[1]) > _ROUNDING * a[2]:
+        (old_length, old_sum, magnitude), (new_length, new_sum, _) = a, b
+        if old_length != new_length or abs(old_sum - new_sum) > _ROUNDING * magnitude:
             return step
     return None if len(old) == len(new) else min(len(old), len(new))

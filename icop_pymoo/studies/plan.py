@@ -8,20 +8,20 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
 from .. import _checks
-from ..problems.base import is_binary
-from ..problems.ioh_problem import BBOB
+from ..analysis.records import ProblemRecord
+from ..problems.base import carried_features
+from ..problems.ioh_problem import NumberedFunction
 from ..problems.optimum import DEFAULT_PRECISION
-from ..problems.records import carried_features
 from ..running.budget import check_algorithm
 from ..running.pair import Pair
-from ..suites.suite import Suite, check_names
+from ..spaces.registry import space_of
+from ..suites.suite import Suite
 from .fingerprints.description import Description, describe
 
 MAX_RUNS = 10_000_000  # in one study
 
 Algorithms = Mapping[str, Algorithm | Callable[[Problem], Algorithm]]
 Budget = int | Callable[[Problem], int]
-Key = tuple[str, str, int]  # problem, algorithm, run
 
 
 class Described(NamedTuple):
@@ -35,18 +35,22 @@ class Described(NamedTuple):
 class PlannedProblem:
     """A problem, with the algorithms that will run on it.
 
-    `facts` is what the analysis needs. Its optimum and targets are filled in by `preflight`.
+    The optimum and the targets in its `record` are filled in by `preflight`.
     """
 
     problem: Described
-    budget: int
-    facts: dict[str, Any]
+    record: ProblemRecord
     algorithms: dict[str, Described]
 
     def pair(self, label: str) -> Pair:
         """The problem with one of its algorithms."""
-        (problem, first), (algorithm, second) = self.problem, self.algorithms[label]
-        return Pair(problem, algorithm, first.generators, second.generators)
+        problem, algorithm = self.problem, self.algorithms[label]
+        return Pair(
+            problem.thing,
+            algorithm.thing,
+            problem.description.generators,
+            algorithm.description.generators,
+        )
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def make_plan(
 ) -> Plan:
     """Check the arguments of `compare`, and resolve those that are functions of the problem."""
     suite = Suite(problems)
-    check_names(algorithms, "algorithms")
+    _checks.names("algorithms", algorithms)
     if not suite or not algorithms:
         raise ValueError("compare needs at least one problem and one algorithm")
     runs = _checks.integer("runs", runs)
@@ -100,26 +104,23 @@ def make_plan(
     planned = {}
     for name, problem in suite.items():
         allowed = _checks.integer("budget", budget(problem) if callable(budget) else budget)
-        facts = {
-            "n_var": int(problem.n_var),
-            "binary": is_binary(problem),
-            "budget": allowed,
-            "block": bbob_block(problem.function) if isinstance(problem, BBOB) else None,
-            "features": carried_features(problem),
-        }
+        record = ProblemRecord(
+            n_var=int(problem.n_var),
+            space=space_of(problem).name,
+            budget=allowed,
+            block=problem.block(problem.function)
+            if isinstance(problem, NumberedFunction)
+            else None,
+            features=carried_features(problem),
+        )
         own = {
             label: fixed.get(label) or _described(label, _made_for(problem, label, entry))
             for label, entry in algorithms.items()
         }
-        planned[name] = PlannedProblem(Described(problem, describe(problem)), allowed, facts, own)
+        planned[name] = PlannedProblem(Described(problem, describe(problem)), record, own)
     _check_for_copies(planned)
     precision = DEFAULT_PRECISION if given is None else given
     return Plan(planned, list(algorithms), runs, seed, precision, given is None, timeout)
-
-
-def bbob_block(function: int) -> str:
-    """The block of a BBOB function: its instances and dimensions are not independent problems."""
-    return f"BBOB f{function}"
 
 
 def _described(name: str, algorithm: Any) -> Described:

@@ -20,4 +20,6 @@ SHORT_NAMES = {
     "smart-cga": "icop_pymoo.SmartRestartCGA",
     "umda": "icop_pymoo.UMDA",
     "one-plus-one": "icop_pymoo.OnePlusOneEA",
+    "permutation-ga": "icop_pymoo.PermutationGA",
+    "permutation-random": "icop_pymoo.algorithms.permutations.PermutationRandomSearch",
 }

@@ -12,9 +12,8 @@ import numpy as np
 
 from .. import _files
 from .._files import PathLike
-from ..analysis.metrics import Trace
+from ..running.trace import Trace
 from .fingerprints.description import digest
-from .plan import Key
 
 VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"ICOP")
@@ -110,16 +109,21 @@ class RunRow(NamedTuple):
     @property
     def trace(self) -> Trace:
         """Its improvements, read-only."""
-        return np.frombuffer(self.trace_evaluations, "<i8"), np.frombuffer(self.trace_values, "<f8")
+        evaluations = np.frombuffer(self.trace_evaluations, "<i8")
+        return Trace(evaluations, np.frombuffer(self.trace_values, "<f8"))
 
 
-# Each kind of row's table, and the number of leading columns that are its key.
-_TABLES: dict[Any, tuple[str, int]] = {
-    SettingRow: ("settings", 1),
-    TextRow: ("texts", 1),
-    ProblemRow: ("problems", 1),
-    PairRow: ("pairs", 2),
-    RunRow: ("runs", 3),
+class _Table(NamedTuple):
+    name: str
+    n_keys: int  # the leading columns that are a row's key
+
+
+_TABLES: dict[Any, _Table] = {
+    SettingRow: _Table("settings", 1),
+    TextRow: _Table("texts", 1),
+    ProblemRow: _Table("problems", 1),
+    PairRow: _Table("pairs", 2),
+    RunRow: _Table("runs", 3),
 }
 
 
@@ -131,7 +135,7 @@ class Contents:
     texts: dict[str, TextRow] = field(default_factory=dict)
     problems: dict[str, ProblemRow] = field(default_factory=dict)
     pairs: dict[tuple[str, str], PairRow] = field(default_factory=dict)
-    runs: dict[Key, RunRow] = field(default_factory=dict)
+    runs: dict[tuple[str, str, int], RunRow] = field(default_factory=dict)
 
 
 def read(path: PathLike) -> Contents:
@@ -220,7 +224,7 @@ class Store:
             required = len(cls._fields) - len(cls._field_defaults)
             for values in rows:
                 if not required <= len(values) <= len(cls._fields):
-                    raise sqlite3.DatabaseError(f"the table {_TABLES[cls][0]} has other columns")
+                    raise sqlite3.DatabaseError(f"the table {_TABLES[cls].name} has other columns")
                 self._hold(cls(*values))
         if self._version > 1 and stored != [(self._checksum_text(),)]:
             raise sqlite3.DatabaseError("its checksum does not match its contents")
@@ -285,7 +289,7 @@ class Store:
         return row.id
 
     def _hold(self, row: Any) -> None:
-        getattr(self.contents, _TABLES[type(row)][0])[_key(row)] = row
+        getattr(self.contents, _TABLES[type(row)].name)[_key(row)] = row
         self._checksum += _hash(row)
 
     def _checksum_text(self) -> str:
@@ -293,12 +297,12 @@ class Store:
 
 
 def _key(row: Any) -> Any:
-    n_keys = _TABLES[type(row)][1]
+    n_keys = _TABLES[type(row)].n_keys
     return row[0] if n_keys == 1 else row[:n_keys]
 
 
 def _hash(row: Any) -> int:
     """Empty columns are left out, so that a later version may add some."""
     filled = [(index, value) for index, value in enumerate(row) if value is not None]
-    text = ascii((_TABLES[type(row)][0], filled))
+    text = ascii((_TABLES[type(row)].name, filled))
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())

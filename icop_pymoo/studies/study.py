@@ -4,15 +4,15 @@ import json
 from collections.abc import Mapping
 
 from ..analysis.metrics import beats
-from ..running.run import Observed, Run, Terms, hit_evaluation, run_seed
+from ..analysis.records import OUTDATED, Key, StudyRecord
+from ..running.run import Run, RunSettings, run_seed
 from .dispatch import PairName
 from .fingerprints.changes import changed_since
 from .identity import exempt_paths
-from .plan import Described, Key, Plan
+from .observation import Observed
+from .plan import Described, Plan
 from .store import PairRow, ProblemRow, RunRow, SettingRow, Store
-
-# The reason of a run that has to be made again.
-OUTDATED = "was judged by an optimum that has changed since"
+from .stored_records import facts_text, run_records
 
 
 class Study:
@@ -20,7 +20,8 @@ class Study:
 
     def __init__(self, plan: Plan, store: Store) -> None:
         self._plan, self._store, self._contents = plan, store, store.contents
-        used = {key[:2] for key, row in self._contents.runs.items() if row.status != "failed"}
+        rows = self._contents.runs.values()
+        used = {(row.problem, row.algorithm) for row in rows if row.status != "failed"}
         used_problems = {name for name, _ in used}
         texts: dict[int, str] = {}
 
@@ -36,7 +37,7 @@ class Study:
                 if name in used_problems:
                     row = self._contents.problems[name]
                 else:
-                    row = ProblemRow(name, "", json.dumps(planned.facts))
+                    row = ProblemRow(name, "", facts_text(planned.record))
                 store.put(row._replace(fingerprint=text_id(planned.problem)))
                 for label, algorithm in planned.algorithms.items():
                     old = self._contents.pairs.get((name, label), PairRow(name, label, "", 0))
@@ -48,20 +49,30 @@ class Study:
 
     def missing(self) -> list[Key]:
         """Run by run, so that a partial study already covers every problem."""
-        runs = self._contents.runs
-        return [
-            key
-            for run in range(self._plan.runs)
-            for pair in self._plan.pairs()
-            if (row := runs.get(key := (*pair, run))) is None
-            or row.status == "failed"
-            or row.reason == OUTDATED
-        ]
+        missing, pairs = [], list(self._plan.pairs())
+        for run in range(self._plan.runs):
+            for name, label in pairs:
+                row = self._contents.runs.get((name, label, run))
+                if row is None or row.status == "failed" or row.reason == OUTDATED:
+                    missing.append(Key(name, label, run))
+        return missing
 
-    def terms(self, key: Key) -> Terms:
+    def settings(self, key: Key) -> RunSettings:
         """What this run is given."""
-        budget, seed = self._plan.problems[key[0]].budget, run_seed(self._plan.seed, *key)
-        return Terms(budget, seed, self._target(key[0]), self._plan.timeout)
+        plan, record = self._plan, self._plan.problems[key.problem].record
+        seed = run_seed(plan.seed, *key)
+        return RunSettings(record.budget, seed, record.hit_value(plan.precision), plan.timeout)
+
+    def record(self) -> StudyRecord:
+        """The part of the store that the plan asks for."""
+        plan = self._plan
+        return StudyRecord(
+            problems={name: planned.record for name, planned in plan.problems.items()},
+            planned=dict.fromkeys(plan.pairs(), plan.runs),
+            runs=run_records(self._contents),
+            seed=plan.seed,
+            precision=plan.precision,
+        )
 
     def add(self, key: Key, run: Run, observed: Observed | None) -> None:
         """Store one run, in a transaction of its own."""
@@ -75,21 +86,21 @@ class Study:
                 status=run.status,
                 error=run.error and run.error.encode(errors="backslashreplace").decode(),
                 versions=self._store.text_id(run.libraries),
-                trace_evaluations=run.evaluations.astype("<i8").tobytes(),
-                trace_values=run.values.astype("<f8").tobytes(),
+                trace_evaluations=run.trace.evaluations.astype("<i8").tobytes(),
+                trace_values=run.trace.values.astype("<f8").tobytes(),
                 best_x=run.best_x,
                 seconds=run.seconds,
                 reason=run.reason,
             )
             self._store.put(row)
             if observed is not None:
-                self._note(key[:2], observed)
+                self._note(key.problem, key.algorithm, observed)
 
     def note(self, observations: Mapping[PairName, Observed]) -> None:
         """Keep what was seen to change during evaluation."""
         with self._store.transaction():
-            for pair, observed in observations.items():
-                self._note(pair, observed)
+            for (name, label), observed in observations.items():
+                self._note(name, label, observed)
 
     def note_changes_here(self) -> None:
         """Keep what has changed in the caller's own objects since the plan was made."""
@@ -115,34 +126,33 @@ class Study:
 
     def _review_optima(self) -> bool:
         """Also stores the facts, and marks the runs that a new optimum would end otherwise."""
-        plan, refuted, moved = self._plan, False, set()
+        precision, refuted, moved = self._plan.precision, False, set()
+        records = {name: planned.record for name, planned in self._plan.problems.items()}
         for row in self._contents.runs.values():
-            facts = plan.problems[row.problem].facts if row.problem in plan.problems else {}
-            optimum = facts.get("optimum")
-            if None not in (optimum, row.best_f) and beats(row.best_f, optimum, plan.precision):
-                facts.update(optimum=None, targets=None, beaten=optimum)
+            record = records.get(row.problem)
+            if record is None or record.optimum is None or row.best_f is None:
+                continue
+            if beats(row.best_f, record.optimum, precision):
+                record.beaten, record.optimum, record.targets = record.optimum, None, None
                 refuted = True
-        for name, planned in plan.problems.items():
+        for name, record in records.items():
             stored = self._contents.problems[name]
-            if json.loads(stored.facts)["optimum"] != planned.facts["optimum"]:
+            if json.loads(stored.facts)["optimum"] != record.optimum:
                 moved.add(name)
-            self._store.put(stored._replace(facts=json.dumps(planned.facts)))
+            self._store.put(stored._replace(facts=facts_text(record)))
         for row in [row for row in self._contents.runs.values() if row.problem in moved]:
-            if hit_evaluation(*row.trace, self._target(row.problem)) != row.hit_evaluation:
+            hit = row.trace.hit_evaluation(records[row.problem].hit_value(precision))
+            if hit != row.hit_evaluation:
                 self._store.put(
                     row._replace(status="stopped", hit_evaluation=None, reason=OUTDATED)
                 )
         return refuted
 
-    def _target(self, problem: str) -> float | None:
-        optimum = self._plan.problems[problem].facts["optimum"]
-        return None if optimum is None else optimum + self._plan.precision
-
-    def _note(self, names: PairName, observed: Observed) -> None:
-        problem, pair = self._contents.problems[names[0]], self._contents.pairs[names]
+    def _note(self, name: str, label: str, observed: Observed) -> None:
+        problem, pair = self._contents.problems[name], self._contents.pairs[name, label]
         if problem.evidence is None and observed.evidence is not None:
             problem = problem._replace(evidence=observed.evidence.to_json())
-        custom = self._plan.problems[names[0]].algorithms[names[1]].description.custom
+        custom = self._plan.problems[name].algorithms[label].description.custom
         if custom and pair.opening is None and observed.opening is not None:
             pair = pair._replace(opening=observed.opening.to_json())
         self._store.put(problem._replace(exempt=_joined(problem.exempt, observed.in_problem)))

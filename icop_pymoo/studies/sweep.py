@@ -9,19 +9,19 @@ from itertools import islice, product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
 from .. import _checks
-from ..analysis.tables import Results
+from ..analysis.runtimes import RuntimeTable, hitting_times
 from .compare import compare
+from .results import Results
 
 _MAX_POINTS = 100_000
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Sweep(RuntimeTable):
     """What `sweep` found.
 
     Attributes:
@@ -33,8 +33,6 @@ class Sweep:
         results: The study behind it.
     """
 
-    table: pd.DataFrame
-    parameters: list[str]
     results: Results = field(repr=False)
 
 
@@ -73,29 +71,14 @@ def sweep(
     results = compare(
         problems, {name: partial(make, own) for name, own in own_points.items()}, **options
     )
-    ert = results.summary().set_index(["problem", "algorithm"])["ert"]
-    rows = []
-    for (name, label), runs in results.runs.groupby(["problem", "algorithm"], sort=False):
-        times = runs["hit_evaluation"].fillna(np.inf).to_numpy()
-        q25, q75 = np.quantile(times, [0.25, 0.75], method="inverted_cdf")
-        rows.append(
-            {
-                **problem_points[name],
-                **own_points[label],
-                **{"problem": name, "algorithm": label},
-                "budget": results.problems.at[name, "budget"],
-                **{"runs": len(times), "hits": np.isfinite(times).sum()},
-                **{"q25": q25, "median": np.median(times), "q75": q75},
-                "mean": runs["hit_evaluation"].mean(skipna=False),
-                "ert": ert[name, label],
-            }
-        )
-    return Sweep(pd.DataFrame(rows), list(axes), results)
+    return Sweep(hitting_times(results, problem_points, own_points), list(axes), results)
 
 
 def _keywords(factory: Callable[..., Any]) -> dict[str, None]:
     if isinstance(factory, Problem | Algorithm) or not callable(factory):
-        raise TypeError(f"sweep takes a class or function, such as Jump, not {factory!r}")
+        raise TypeError(
+            f"sweep takes a class or function, such as Jump, not {_checks.brief(factory)}"
+        )
     parameters = inspect.signature(factory).parameters.values()
     return {p.name: None for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
 

@@ -1,5 +1,7 @@
 """The suites that come by name."""
 
+import math
+import warnings
 from collections.abc import Callable, Iterable
 from numbers import Real
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 from pymoo.core.problem import Problem
 
 from .. import _checks, _files
-from ..problems import pymoo_problem
+from ..problems import pbo, pymoo_problem
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
 from ..problems.records import from_record
 from ..problems.unitation import Jump
@@ -25,6 +27,20 @@ def _bbob(n_var: int, instances: list[int]) -> Problems:
 
 def _ma_bbob(n_var: int, instances: list[int]) -> Problems:
     return {f"ma-bbob-i{i}-d{n_var}": ManyAffineBBOB(i, n_var) for i in instances}
+
+
+def _pbo(n_var: int, instances: list[int]) -> Problems:
+    n_var = _checks.integer("n_var", n_var, pbo.MIN_BITS, pbo.MAX_BITS)
+    functions = range(1, pbo.N_FUNCTIONS + 1)
+    if missing := [f"f{f}" for f in functions if not pbo.exists(f, n_var)]:
+        side = math.isqrt(n_var)
+        warnings.warn(
+            f"PBO's {' and '.join(missing)} are left out: they need a square n_var, such as "
+            f"{side**2} or {(side + 1) ** 2}",
+            stacklevel=3,
+        )
+    pairs = [(f, i) for f in functions if pbo.exists(f, n_var) for i in instances]
+    return {f"pbo-f{f:02}-i{i}-n{n_var}": pbo.PBO(f, i, n_var) for f, i in pairs}
 
 
 def _pymoo(n_var: int, instances: list[int]) -> Problems:
@@ -55,6 +71,7 @@ def _atlas(n_var: int, instances: list[int]) -> Problems:
 SUITES: dict[str, tuple[Callable[[int, list[int]], Problems], int]] = {
     "bbob": (_bbob, 5),
     "ma-bbob": (_ma_bbob, 50),
+    "pbo": (_pbo, 5),
     "pymoo": (_pymoo, 0),
     "jump": (_jump, 6),
     "atlas": (_atlas, 0),
@@ -65,9 +82,10 @@ def get_suite(name: str, *, n_var: int, instances: int | Iterable[int] | None = 
     """A ready-made suite.
 
     Args:
-        name: "bbob" (24 functions, 5 instances by default) or "ma-bbob" (50 instances), which
-            need the `bbob` extra; "pymoo", its classic unconstrained functions with their optima
-            corrected; "jump", whose instances are the gap sizes k (1 to 6 by default);
+        name: "bbob" (24 functions, 5 instances by default), "ma-bbob" (50 instances) or "pbo" (25
+            functions of bit strings, 5 instances), which need the `bbob` extra; "pymoo", its
+            classic unconstrained functions with their optima corrected;
+            "jump", whose instances are the gap sizes k (1 to 6 by default);
             "atlas", ICOPs all over the FDC-DM plane, in 2, 5 or 10 dimensions.
         n_var: The dimension.
         instances: The instance numbers, or how many to take from 1 up.

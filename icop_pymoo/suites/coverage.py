@@ -2,37 +2,53 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+
+from ..spaces.base import Space
+from ..spaces.box import Box
+from ..spaces.registry import SPACES
 
 BINS = 10
 FDC_EDGES = np.linspace(-1.0, 1.0, BINS + 1).round(2)
 DM_EDGES = np.linspace(-0.3, 0.4, BINS + 1).round(2)
 
-Cell = tuple[int, int]  # its bins of FDC and of DM; bit strings use DM bin 0 alone
+Cell = tuple[int, int]  # its bins of FDC and of DM
 
 
-def bins(values: ArrayLike, edges: np.ndarray) -> np.ndarray:
-    """The bin of each value. Values off the grid count in the nearest."""
-    return np.digitize(np.asarray(values, dtype=float), edges[1:-1])
-
-
-def is_binary_table(features: pd.DataFrame) -> bool:
-    """Whether a table of features is of bit strings. A mix has no one grid, and is refused."""
-    spaces = set(features["space"]) if "space" in features else set()
-    if len(spaces) > 1:
+def space_of_table(features: pd.DataFrame) -> type[Space]:
+    """The space whose grid a table of features is counted on. A mix has none, and is refused."""
+    families = sorted({SPACES[name].family for name in features.get("space", ())})
+    if len(families) > 1:
         raise ValueError(
-            "this suite mixes real and binary problems, whose coverage is counted on different "
-            "grids; split it with Suite.filter"
+            f"this suite mixes {' and '.join(reversed(families))} problems, whose coverage is "
+            "counted apart; split it with Suite.filter"
         )
-    return spaces == {"binary"}
+    return SPACES[families[0]] if families else Box
+
+
+def dm_edges(space: type[Space]) -> np.ndarray:
+    """Those of the grid's rows. Where DM hardly moves, there is just one row."""
+    return DM_EDGES[[0, -1]] if space.homogeneous else DM_EDGES
+
+
+def cells(space: type[Space]) -> list[Cell]:
+    """All of the grid."""
+    return [(column, row) for column in range(BINS) for row in range(len(dm_edges(space)) - 1)]
+
+
+def cell_of(fdc: float, dm: float, space: type[Space]) -> Cell:
+    """Values off the grid count in the nearest cell."""
+    return int(np.digitize(fdc, FDC_EDGES[1:-1])), int(np.digitize(dm, dm_edges(space)[1:-1]))
+
+
+def places(features: pd.DataFrame) -> list[tuple[float, float]]:
+    """The FDC and DM of the problems that have both."""
+    return list(features[["fdc", "dm"]].dropna().itertuples(index=False, name=None))
 
 
 def occupied(features: pd.DataFrame) -> set[Cell]:
-    """The cells that hold a problem. A problem without an FDC is unplaced."""
-    placed = features.dropna(subset=["fdc", "dm"])
-    columns = bins(placed["fdc"], FDC_EDGES)
-    rows = 0 * columns if is_binary_table(features) else bins(placed["dm"], DM_EDGES)
-    return set(zip(columns.tolist(), rows.tolist(), strict=True))
+    """The cells that hold a problem."""
+    space = space_of_table(features)
+    return {cell_of(fdc, dm, space) for fdc, dm in places(features)}
 
 
 def unplaced(features: pd.DataFrame) -> list[str]:

@@ -12,15 +12,16 @@ from .. import _checks, _files
 from .._files import PathLike
 from .._parallel import Workers
 from .._progress import progress_bar
+from ..generation.encodings.registry import encoding_for
 from ..generation.seed_evolution import SeedEvolution
-from ..problems.base import is_binary
+from ..spaces.registry import space_named, space_of
 from . import coverage
 from .gaps import Gaps
-from .job import Order, Workshop, derived_seed, signature, stored_job, workshop
+from .job import Request, SuiteJob, derived_seed, name_prefix, open_job, signature, stored_job
 from .suite import Suite
 
 MAX_NEW = 10_000
-OPTIONS = ("space", "n_seeds", "budget", "power", "xl", "xu", "gap", "n_samples")
+OPTIONS: tuple[str, ...] = ("space", "n_seeds", "budget", "power", "xl", "xu", "gap", "n_samples")
 # One attempt of exploring and polishing per try. The tolerances have the proportions of a cell,
 # so the nearest landscape to a centre that is out of reach may still lie in its cell.
 _SEARCH = {"budget": 1000, "explore_share": 0.3, "tolerance": {"fdc": 0.05, "dm": 0.0175}}
@@ -47,7 +48,7 @@ def extend_suite(
     least crowded ones are filled. The result does not depend on the number of workers.
 
     Args:
-        suite: Problems by name. It may be empty, binary, or hold problems of your own.
+        suite: Problems by name. It may be empty, or hold problems of your own.
         n_new: How many to add.
         seed: The random seed.
         n_var: Their dimension, needed if the suite is empty or mixes dimensions. Only problems
@@ -58,8 +59,8 @@ def extend_suite(
         progress: As for `compare`.
         overwrite: Replace `out` if something else wrote it.
         only_new: Write only the new problems to `out`, for a suite that cannot be stored.
-        **options: `evolve_icop`'s `space`, `n_seeds` (30), `budget` (1,000 for each try),
-            `power`, `xl`, `xu`, `gap` and `n_samples`.
+        **options: `evolve_icop`'s `space`, `n_seeds` (30, or 10 for permutations), `budget` (1,000
+            for each try), `power`, `xl`, `xu`, `gap` and `n_samples`.
 
     Examples:
         >>> extend_suite({}, 2, n_var=3, seed=1, n_jobs=1).coverage()
@@ -79,17 +80,17 @@ def extend_suite(
     except ValueError as error:
         raise ValueError(f"{error}, or pass only_new=True to store just the new ones") from None
     with Workers(n_jobs, executor) as workers:
-        gaps = survey(suite, arguments, progress)
+        gaps = find_gaps(suite, arguments, progress)
         request = [list(suite), records, gaps.occupied(), n_new, arguments]
-        job = {"request": signature(request), "seed": seed, "base": list(suite)}
+        header = {"request": signature(request), "seed": seed, "base": list(suite)}
         # Extending a suite in its own file loses nothing.
         overwrite = overwrite or (out is not None and _holds_only(out, records))
         with (
             progress_bar(n_new, "problem", progress) as bar,
-            workshop(workers, bar, out, job, overwrite) as shop,
+            open_job(workers, bar, out, header, overwrite) as job,
         ):
-            shop.include(stored)
-            return shop.finish(suite | fill_gaps(shop, gaps, suite, n_new, arguments, seed))
+            job.include(stored)
+            return job.finish(suite | fill_gaps(job, gaps, suite, n_new, arguments, seed))
 
 
 def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -102,53 +103,57 @@ def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -
             raise ValueError(f"the suite {found}; give the new problems' dimension as n_var")
         n_var = dimensions[0]
     n_var = _checks.integer("n_var", n_var)
-    spaces = {"binary" if is_binary(problem) else "real" for problem in suite.values()}
-    if len(spaces) > 1 and "space" not in options:
-        raise ValueError("the suite mixes real and binary problems; give space='real' or 'binary'")
-    space = _checks.choice(
-        "space", options.get("space", min(spaces, default="real")), ["real", "binary"]
-    )
-    n_seeds = 30 if space == "real" else min(30, max(2, 2 ** min(n_var, 8) // 4))
+    families = sorted({space_of(problem).family for problem in suite.values()}, reverse=True)
+    if len(families) > 1 and "space" not in options:
+        raise ValueError(
+            f"the suite mixes {' and '.join(families)} problems; give the new ones' as space="
+        )
+    encoding = encoding_for(options.get("space", families[0] if families else "real"))
+    space, n_seeds = encoding.space.name, encoding.seeds_for(n_var)
     shape = {"n_var": n_var, "n_seeds": n_seeds, **options, "space": space}
     budget = _checks.integer("budget", shape.pop("budget", _SEARCH["budget"]), 50)
     SeedEvolution(targets={"fdc": 0}, seed=0, **shape)  # Refuse bad ones before any work.
     return {**_SEARCH, **shape, "budget": budget}
 
 
-def survey(suite: Suite, arguments: dict[str, Any], progress: bool | None) -> Gaps:
-    """Measure the problems that share the new ones' space."""
-    binary = arguments["space"] == "binary"
-    alike = suite.filter(lambda _, p: p.n_var == arguments["n_var"] and is_binary(p) == binary)
-    features = alike.features(progress=progress and None)
+def find_gaps(suite: Suite, arguments: dict[str, Any], progress: bool | None) -> Gaps:
+    """Measure the problems that share the new ones' space and size."""
+    space, n_var = space_named(arguments["space"]), arguments["n_var"]
+    alike = suite.filter(lambda _, p: p.n_var == n_var and space_of(p).family == space.name)
+    features = alike.features(progress=False if progress is False else None)
     if lost := coverage.unplaced(features):
         warnings.warn(
             f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}",
             stacklevel=3,
         )
-    return Gaps(features, binary)
+    return Gaps(features, space)
 
 
 def fill_gaps(
-    shop: Workshop, gaps: Gaps, suite: Suite, n_new: int, arguments: dict[str, Any], seed: int
+    job: SuiteJob, gaps: Gaps, suite: Suite, n_new: int, arguments: dict[str, Any], seed: int
 ) -> dict[str, Problem]:
-    """Order problems in rounds. Each round depends only on the outcome of those before it."""
+    """Evolve problems in rounds. Each round depends only on the outcome of those before it."""
     new: dict[str, Problem] = {}
     while len(new) < n_new:
-        orders = {}
+        requests = {}
         for cell in gaps.choose(n_new - len(new)):
             targets = gaps.targets(cell)
-            size = f"{'n' if arguments['space'] == 'binary' else 'd'}{arguments['n_var']}"
-            stem = "-".join(["icop", size, *(f"{k}{v:+g}" for k, v in targets.items())])
-            # A try's number is in its name, unless it is the first.
-            while (name := stem + f"-{gaps.tries[cell] + 1}" * bool(gaps.tries[cell])) in suite:
+            while (name := _name(arguments, targets, gaps.tries[cell])) in suite:
                 gaps.tries[cell] += 1
             own = {"targets": targets, "seed": derived_seed(seed, name)}
-            orders[cell] = Order(name, {**arguments, **own}, partial(gaps.lands_in, cell))
-        made = shop.fill(list(orders.values()))
-        for cell, order in orders.items():
-            gaps.record(cell, made[order.name].features if order.name in made else None)
+            requests[cell] = Request(name, {**arguments, **own}, partial(gaps.lands_in, cell))
+        made = job.evolve(list(requests.values()))
+        for cell, request in requests.items():
+            gaps.record(cell, made[request.name].features if request.name in made else None)
         new |= made
     return new
+
+
+def _name(arguments: dict[str, Any], targets: dict[str, float], earlier_tries: int) -> str:
+    parts = [name_prefix(arguments), *(f"{name}{goal:+g}" for name, goal in targets.items())]
+    if earlier_tries:
+        parts.append(str(earlier_tries + 1))
+    return "-".join(parts)
 
 
 def _holds_only(out: PathLike, records: list[dict[str, Any]]) -> bool:

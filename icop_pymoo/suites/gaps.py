@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..generation.evolve import Evolved
-from .coverage import BINS, DM_EDGES, FDC_EDGES, Cell
+from ..spaces.base import Space
+from . import coverage
+from .coverage import DM_EDGES, FDC_EDGES, Cell, cell_of
 
 _LOW = np.array([FDC_EDGES[0], DM_EDGES[0]])
 _SIZE = np.array([FDC_EDGES[1], DM_EDGES[1]]) - _LOW
@@ -16,12 +18,13 @@ _TRIES = 2  # at an empty cell, before it counts as unreachable
 class Gaps:
     """The grid's state. Positions are measured in cells."""
 
-    def __init__(self, features: pd.DataFrame, binary: bool) -> None:
-        self._binary = binary
-        self._cells = [(i, j) for i in range(BINS) for j in range(1 if binary else BINS)]
-        placed = features.dropna(subset=["fdc", "dm"])
-        self._points = [self._position(row) for row in placed.to_dict("records")]
-        self._problems = Counter(self._cell(point) for point in self._points)
+    def __init__(self, features: pd.DataFrame, space: type[Space]) -> None:
+        self._space, self._cells = space, coverage.cells(space)
+        self._has_rows = len(self._cells) > coverage.BINS
+        self._points: list[np.ndarray] = []
+        self._problems: Counter[Cell] = Counter()
+        for fdc, dm in coverage.places(features):
+            self._add(fdc, dm)
         self.tries: Counter[Cell] = Counter()
         self._failures: Counter[Cell] = Counter()
 
@@ -35,27 +38,22 @@ class Gaps:
         Empty cells come first, then empty cells that failed once. When no empty cell is within
         reach, the least crowded ones get company.
         """
-
-        def urgency(cell: Cell) -> tuple[int, int]:
-            hopeless = self._failures[cell] >= _TRIES
-            crowd = self._problems[cell]
-            return (
-                (1, self._failures[cell])
-                if hopeless
-                else (0, _TRIES * crowd + self._failures[cell])
-            )
-
-        least = min(map(urgency, self._cells))
-        if least[0]:
+        urgency = {
+            cell: _TRIES * self._problems[cell] + self._failures[cell]
+            for cell in self._cells
+            if self._failures[cell] < _TRIES
+        }
+        if not urgency:
             raise ValueError("no place on the map can be reached; allow more seeds or budget")
-        cells = [cell for cell in self._cells if urgency(cell) == least]
+        cells = [cell for cell in urgency if urgency[cell] == min(urgency.values())]
         centres = np.array(cells) + 0.5
         room = np.full(len(cells), np.inf)
         for point in self._points:
             room = np.minimum(room, np.linalg.norm(centres - point, axis=1))
         chosen = []
         for _ in range(min(count, len(cells))):
-            chosen.append(cells[best := int(np.argmax(room))])
+            best = int(np.argmax(room))
+            chosen.append(cells[best])
             room = np.minimum(room, np.linalg.norm(centres - centres[best], axis=1))
             room[best] = -1.0
         return chosen
@@ -63,16 +61,15 @@ class Gaps:
     def targets(self, cell: Cell) -> dict[str, float]:
         """The cell's centre, as targets."""
         fdc, dm = (_LOW + (np.array(cell) + 0.5) * _SIZE).round(3).tolist()
-        return {"fdc": fdc} if self._binary else {"fdc": fdc, "dm": dm}
+        return {"fdc": fdc, "dm": dm} if self._has_rows else {"fdc": fdc}
 
     def lands_in(self, cell: Cell, result: Evolved) -> bool:
         """Whether a result lies in the cell, by a margin that fresh points will not undo."""
         measured = result.measured
-        position = self._position(measured.values)
-        margin = np.minimum(2 * np.array([measured.stderr.fdc, measured.stderr.dm]) / _SIZE, 0.25)
-        return result.sound and self._cell(position - margin) == cell == self._cell(
-            position + margin
-        )
+        place = np.array([measured.fdc, measured.dm])
+        margin = np.minimum(2 * np.array([measured.stderr.fdc, measured.stderr.dm]), 0.25 * _SIZE)
+        corners = place - margin, place + margin
+        return result.sound and all(cell_of(fdc, dm, self._space) == cell for fdc, dm in corners)
 
     def record(self, cell: Cell, features: dict[str, float] | None) -> None:
         """Note the outcome of a try: the new problem's features, or None."""
@@ -80,14 +77,10 @@ class Gaps:
         if features is None:
             self._failures[cell] += 1
         else:
-            self._points.append(self._position(features))
-            self._problems[cell] += 1
+            self._add(features["fdc"], features["dm"])
             self._failures[cell] = 0
 
-    def _position(self, features: dict[str, float]) -> np.ndarray:
-        position = (np.array([features["fdc"], features["dm"]]) - _LOW) / _SIZE
-        return np.array([position[0], 0.5]) if self._binary else position
-
-    def _cell(self, position: np.ndarray) -> Cell:
-        column, row = np.floor(position).clip(0, BINS - 1).astype(int).tolist()
-        return column, row
+    def _add(self, fdc: float, dm: float) -> None:
+        column, row = (np.array([fdc, dm]) - _LOW) / _SIZE
+        self._points.append(np.array([column, row if self._has_rows else 0.5]))
+        self._problems[cell_of(fdc, dm, self._space)] += 1

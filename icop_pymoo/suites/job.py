@@ -20,11 +20,12 @@ from .._parallel import Workers
 from .._processes import Task, WorkerDied
 from ..generation.evolve import Evolved, evolve_icop
 from ..problems.records import to_record
+from ..spaces.registry import space_named
 from .suite import Suite
 
 
 @dataclass(frozen=True)
-class Order:
+class Request:
     """One call of `evolve_icop`, and the name of what it makes."""
 
     name: str
@@ -35,6 +36,11 @@ class Order:
     def key(self) -> str:
         """What a rejection is remembered by: other arguments deserve another try."""
         return f"{self.name} {signature(self.arguments)[:8]}"
+
+
+def name_prefix(arguments: dict[str, Any]) -> str:
+    """How the names of the problems that are evolved with these arguments begin: "icop-d5"."""
+    return f"icop-{space_named(arguments.get('space', 'real')).size_label}{arguments['n_var']}"
 
 
 def derived_seed(*identity: Any) -> int:
@@ -54,11 +60,13 @@ def _evolve(arguments: dict[str, Any]) -> Evolved:
         return evolve_icop(**arguments, progress=False)
 
 
-class Workshop:
-    """Fills orders. What the same job finished or rejected earlier is taken from its file."""
+class SuiteJob:
+    """Evolves problems. What the same job finished or rejected earlier is taken from its file."""
 
-    def __init__(self, workers: Workers, bar: tqdm, out: Path | None, job: dict[str, Any]) -> None:
-        self._workers, self._bar, self._out, self.job = workers, bar, out, job
+    def __init__(
+        self, workers: Workers, bar: tqdm, out: Path | None, header: dict[str, Any]
+    ) -> None:
+        self._workers, self._bar, self._out, self._header = workers, bar, out, header
         self._records: dict[str, dict[str, Any]] = {}
         self._made: dict[str, Problem] = {}
         self._rejected: set[str] = set()
@@ -76,24 +84,28 @@ class Workshop:
         if self._out is not None:
             self._records |= {record["name"]: record for record in suite.records()}
 
-    def fill(self, orders: list[Order]) -> dict[str, Problem]:
-        """The problems of the orders that turn out acceptable, in the orders' own sequence."""
+    def evolve(self, requests: list[Request]) -> dict[str, Problem]:
+        """The problems of the requests that turn out acceptable, in the same order."""
 
-        def keep(order: Order, result: Evolved | Exception) -> None:
+        def keep(request: Request, result: Evolved | Exception) -> None:
             if isinstance(result, Exception):
-                raise WorkerDied(f"evolving {order.name!r} failed: {result}")
-            if order.acceptable(result):
-                self._made[order.name] = result.problem
-                self._records[order.name] = {"name": order.name, **to_record(result.problem)}
+                raise WorkerDied(f"evolving {request.name!r} failed: {result}")
+            if request.acceptable(result):
+                self._made[request.name] = result.problem
+                self._records[request.name] = {"name": request.name, **to_record(result.problem)}
                 self._bar.update()
             else:
-                self._rejected.add(order.key)
+                self._rejected.add(request.key)
             self._save(list(self._records), finished=False)
 
-        self._bar.update(sum(order.name in self._made for order in orders))
-        todo = [o for o in orders if o.name not in self._made and o.key not in self._rejected]
-        self._workers.run([Task(o, o.name, partial(_evolve, o.arguments)) for o in todo], keep)
-        return {order.name: self._made[order.name] for order in orders if order.name in self._made}
+        self._bar.update(sum(request.name in self._made for request in requests))
+        todo = [r for r in requests if r.name not in self._made and r.key not in self._rejected]
+        self._workers.run([Task(r, r.name, partial(_evolve, r.arguments)) for r in todo], keep)
+        return {
+            request.name: self._made[request.name]
+            for request in requests
+            if request.name in self._made
+        }
 
     def finish(self, suite: Suite) -> Suite:
         """Write the file for the last time, in the order of `suite`."""
@@ -102,7 +114,7 @@ class Workshop:
 
     def _save(self, names: list[str], finished: bool) -> None:
         if self._out is not None:
-            job = {**self.job, "finished": finished, "rejected": sorted(self._rejected)}
+            job = {**self._header, "finished": finished, "rejected": sorted(self._rejected)}
             problems = [self._records[name] for name in names]
             _files.write_json(self._out, "suite", {"job": job, "problems": problems})
 
@@ -117,20 +129,20 @@ def stored_job(path: PathLike) -> dict[str, Any]:
 
 
 @contextmanager
-def workshop(
-    workers: Workers, bar: tqdm, out: PathLike | None, job: dict[str, Any], overwrite: bool
-) -> Iterator[Workshop]:
-    """A workshop that resumes `out` if this job wrote it, and never replaces another unasked."""
+def open_job(
+    workers: Workers, bar: tqdm, out: PathLike | None, header: dict[str, Any], overwrite: bool
+) -> Iterator[SuiteJob]:
+    """A job that resumes `out` if that has the same header, and never replaces another unasked."""
     path = None if out is None else Path(out).resolve()
-    shop = Workshop(workers, bar, path, job)
+    job = SuiteJob(workers, bar, path, header)
     with ExitStack() as stack:
         if path is not None:
             stack.enter_context(_files.exclusive(path))
-            if job.items() <= stored_job(path).items():
-                shop.resume(_files.read_json(path, "suite"))
+            if header.items() <= stored_job(path).items():
+                job.resume(_files.read_json(path, "suite"))
             elif path.is_dir() or (path.exists() and path.stat().st_size and not overwrite):
                 raise ValueError(
                     f"{out} exists, and was not written by this same request; choose another "
                     "name, or replace it with overwrite=True (--force)"
                 )
-        yield shop
+        yield job

@@ -11,12 +11,13 @@ from .. import _checks, _toml
 from .._files import PathLike
 from .._parallel import Workers
 from .._progress import progress_bar
+from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved
 from ..generation.seed_evolution import SeedEvolution
-from ..landscape.own import BUILT_IN
+from ..landscape.registry import BUILT_IN
 from . import extend
 from .catalogue import get_suite
-from .job import Order, derived_seed, signature, workshop
+from .job import Request, derived_seed, name_prefix, open_job, signature
 from .suite import Suite
 
 _SHAPE = ("space", "power", "xl", "xu", "gap", "n_samples")
@@ -45,10 +46,10 @@ def run_recipe(
     """
     recipe = _toml.read(path, ["seed", *_TABLES])
     with Workers(n_jobs, executor) as workers:
-        return cook(recipe, str(path), workers, out, progress, overwrite)
+        return build_suite(recipe, str(path), workers, out, progress, overwrite)
 
 
-def cook(
+def build_suite(
     recipe: dict[str, Any],
     where: str,
     workers: Workers,
@@ -65,24 +66,24 @@ def cook(
         suite = Suite()
         for step in steps["suite"]:
             suite |= get_suite(**step)
-        orders = _orders(steps["icop"], seed, set(suite))
+        requests = _requests(steps["icop"], seed, set(suite))
         for step in steps["extend"]:
             _extension(suite, step)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{where}: {error}") from None
-    job = {"request": signature(steps), "seed": seed, "recipe": steps}
-    total = len(orders) + sum(step["n_new"] for step in steps["extend"])
+    header = {"request": signature(steps), "seed": seed, "recipe": steps}
+    total = len(requests) + sum(step["n_new"] for step in steps["extend"])
     with (
         progress_bar(total, "problem", progress) as bar,
-        workshop(workers, bar, out, job, overwrite) as shop,
+        open_job(workers, bar, out, header, overwrite) as job,
     ):
-        shop.include(suite)
-        suite |= shop.fill(orders)
+        job.include(suite)
+        suite |= job.evolve(requests)
         for step in steps["extend"]:
             n_new, arguments = _extension(suite, step)
-            gaps = extend.survey(suite, arguments, progress=False)
-            suite |= extend.fill_gaps(shop, gaps, suite, n_new, arguments, seed)
-        return shop.finish(suite)
+            gaps = extend.find_gaps(suite, arguments, progress=False)
+            suite |= extend.fill_gaps(job, gaps, suite, n_new, arguments, seed)
+        return job.finish(suite)
 
 
 def _steps(kind: str, tables: Any) -> list[dict[str, Any]]:
@@ -115,19 +116,19 @@ def _value(key: str, typed: Any) -> Any:
         goals = {name: _toml.scalar(targets[name]) for name in BUILT_IN if name in targets}
         return {k: goal.lower() if isinstance(goal, str) else goal for k, goal in goals.items()}
     if key == "space":
-        return _checks.choice("space", typed, ["real", "binary"])
+        return encoding_for(typed).space.name
     value = str(typed) if key == "name" else _toml.scalar(typed)
     if key == "polish" and not isinstance(value, bool):
-        raise ValueError(f"polish must be true or false, not {typed!r}")
+        raise ValueError(f"polish must be true or false, not {_checks.brief(typed)}")
     return value
 
 
-def _orders(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[Order]:
-    orders: list[Order] = []
+def _requests(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[Request]:
+    requests: list[Request] = []
     for step in steps:
-        arguments = {"n_seeds": 30, **step}
+        arguments = {"n_seeds": encoding_for(step.get("space", "real")).default_seeds, **step}
         copies = _checks.integer(
-            "copies", arguments.pop("copies", 1), 1, extend.MAX_NEW - len(orders)
+            "copies", arguments.pop("copies", 1), 1, extend.MAX_NEW - len(requests)
         )
         given = arguments.pop("name", None)
         _checks.integer("budget", arguments.get("budget", 50), 50)
@@ -141,21 +142,20 @@ def _orders(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[Ord
                 )
             taken.add(name)
             own = {**arguments, "seed": derived_seed(seed, name)}
-            orders.append(Order(name, own, partial(_keep_and_tell, name)))
-    return orders
+            requests.append(Request(name, own, partial(_warn_if_missed, name)))
+    return requests
 
 
 def _name(arguments: dict[str, Any]) -> str:
-    size = f"{'n' if arguments.get('space') == 'binary' else 'd'}{arguments['n_var']}"
     power = [f"p{arguments['power']:g}"] if "power" in arguments else []
     goals = [
         f"{name}-{goal}" if isinstance(goal, str) else f"{name}{goal:+g}"
         for name, goal in arguments["targets"].items()
     ]
-    return "-".join(["icop", size, f"s{arguments['n_seeds']}", *power, *goals])
+    return "-".join([name_prefix(arguments), f"s{arguments['n_seeds']}", *power, *goals])
 
 
-def _keep_and_tell(name: str, result: Evolved) -> bool:
+def _warn_if_missed(name: str, result: Evolved) -> bool:
     if result.reached is False or not result.sound:
         warnings.warn(f"{name}: {result.message}", stacklevel=2)
     return True

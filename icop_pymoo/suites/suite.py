@@ -12,9 +12,10 @@ from .. import _checks, _files
 from .._files import PathLike
 from .._progress import progress_bar
 from ..landscape.features import DEFAULT_SAMPLES, MIN_SAMPLES, WrongOptimum, measure
-from ..landscape.own import BUILT_IN
-from ..problems.base import check_single_objective, is_binary
+from ..landscape.registry import BUILT_IN
+from ..problems.base import check_single_objective
 from ..problems.records import from_record, to_record
+from ..spaces.registry import space_of
 from . import coverage
 
 
@@ -30,7 +31,7 @@ class Suite(Mapping[str, Problem]):
 
     def __init__(self, mapping: Mapping[str, Problem] | None = None) -> None:
         mapping = {} if mapping is None else mapping
-        check_names(mapping, "problems")
+        _checks.names("problems", mapping)
         for name, problem in mapping.items():
             check_single_objective(problem, f"the entry {name!r}")
         self._problems = dict(mapping)
@@ -45,8 +46,9 @@ class Suite(Mapping[str, Problem]):
         return len(self._problems)
 
     def __repr__(self) -> str:
-        names = ", ".join([*map(repr, list(self)[:3]), *["..."] * (len(self) > 3)])
-        return f"<Suite of {len(self)} problems: {names}>"
+        names = ", ".join(map(repr, list(self)[:3]))
+        more = ", ..." if len(self) > 3 else ""
+        return f"<Suite of {len(self)} problems: {names}{more}>"
 
     def __or__(self, other: Mapping[str, Problem]) -> "Suite":
         for name, problem in Suite(other).items():
@@ -74,25 +76,26 @@ class Suite(Mapping[str, Problem]):
         """
         _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
         _checks.random_seed(seed)
-        errors = [f"{name}_stderr" for name in BUILT_IN]
-        rows = {}
+        numbers = [*BUILT_IN, *(f"{name}_stderr" for name in BUILT_IN)]
+        rows = []
         with progress_bar(len(self), "problem", progress) as bar:
             for name, problem in self.items():
+                row: dict[str, Any] = dict.fromkeys(numbers, math.nan)
+                row.update(n_var=problem.n_var, space=space_of(problem).name, optimum="unmeasured")
                 try:
-                    numbers, optimum = _measure(name, problem, n_samples, seed)
+                    row |= _measured(name, problem, n_samples, seed)
                 except Exception as error:
                     warnings.warn(f"{name!r} is unplaced: cannot measure it: {error}", stacklevel=2)
-                    numbers, optimum = [math.nan] * 2 * len(BUILT_IN), "unmeasured"
-                space = "binary" if is_binary(problem) else "real"
-                rows[name] = [*numbers, problem.n_var, space, optimum]
+                rows.append(row)
                 bar.update()
-        columns = [*BUILT_IN, *errors, "n_var", "space", "optimum"]
-        return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="problem"), columns)
+        columns = [*numbers, "n_var", "space", "optimum"]
+        return pd.DataFrame(rows, pd.Index(list(self), name="problem"), columns)
 
     def coverage(self, **options: Any) -> int:
-        """The occupied cells of the 10 x 10 grid over FDC and DM; on bits, of ten bins of FDC.
+        """The occupied cells of the 10 x 10 grid over FDC and DM.
 
-        The options are those of `features`.
+        On bit strings and permutations there are ten bins of FDC. The options are those of
+        `features`.
         """
         return len(coverage.occupied(self.features(**options)))
 
@@ -138,22 +141,17 @@ class Suite(Mapping[str, Problem]):
             return cls(problems)
 
 
-def check_names(mapping: Any, what: str) -> None:
-    """Refuse anything but a mapping whose keys are names."""
-    if not isinstance(mapping, Mapping):
-        raise TypeError(f"{what} must be a mapping by name, not a {type(mapping).__name__}")
-    for name in mapping:
-        if not isinstance(name, str) or not name.strip():
-            raise TypeError(f"the names of {what} must be non-empty strings, not {name!r}")
-
-
-def _measure(name: str, problem: Problem, n_samples: int, seed: int) -> tuple[list[float], str]:
-    """The measures and then their standard errors; and what is known of the optimum."""
+def _measured(name: str, problem: Problem, n_samples: int, seed: int) -> dict[str, Any]:
+    """The measures that hold, their standard errors, and what is known of the optimum."""
     try:
         found = measure(problem, n_samples=n_samples, seed=seed)
+        valid, optimum = list(BUILT_IN), found.optimum
     except WrongOptimum as error:
         warnings.warn(f"{name!r} is unplaced: {error}", stacklevel=3)
         found = measure(problem, n_samples=n_samples, seed=seed, optima="best")
-        numbers = [*found.values.items(), *found.stderr.items()]
-        return [value if key == "dm" else math.nan for key, value in numbers], "wrong"
-    return [*found.values.values(), *found.stderr.values()], found.optimum
+        valid = [key for key, each in BUILT_IN.items() if not each.needs_optimum]
+        optimum = "wrong"
+    row: dict[str, Any] = {"optimum": optimum}
+    for key in valid:
+        row[key], row[f"{key}_stderr"] = found.values[key], found.stderr[key]
+    return row

@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
+from scipy.stats import poisson_binom
 
 from .. import _checks
-from ..problems.base import check_single_objective, is_binary
+from ..problems.base import check_single_objective
 from ..problems.bits import has_kernel
 from ..problems.optimum import known_optimum
 from ..problems.unitation import Unitation
+from ..spaces.bits import Bits
+from ..spaces.registry import space_of
 
 
 class Lemma1(NamedTuple):
@@ -47,7 +50,7 @@ def optimum_probability(problem: Problem, frequencies: ArrayLike) -> float:
     """
     check_single_objective(problem, "optimum_probability")
     f = checked_frequencies(frequencies, problem.n_var)
-    optima = known_optimum(problem).points if is_binary(problem) else None
+    optima = known_optimum(problem).points if isinstance(space_of(problem), Bits) else None
     if optima is not None:
         return float(np.where(np.unique(optima, axis=0) != 0, f, 1 - f).prod(axis=1).sum())
     if not isinstance(problem, Unitation):
@@ -58,10 +61,9 @@ def optimum_probability(problem: Problem, frequencies: ArrayLike) -> float:
 
 def ones_distribution(frequencies: np.ndarray) -> np.ndarray:
     """The chance of 0, 1, ..., n ones in a sample."""
-    law = np.ones(1)
-    for f in frequencies:
-        law = np.convolve(law, [1 - f, f])
-    return law
+    if not len(frequencies):
+        return np.ones(1)
+    return poisson_binom.pmf(np.arange(len(frequencies) + 1), frequencies)
 
 
 def checked_frequencies(frequencies: ArrayLike, n_var: int) -> np.ndarray:

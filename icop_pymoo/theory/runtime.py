@@ -39,14 +39,15 @@ def expected_runtime(problem: Problem, algorithm: Algorithm, *, unit: str = "eva
     """
     unit = _checks.choice("unit", unit, ["evaluations", "iterations"])
     unitation = check_unitation(problem, "expected_runtime")
+    endless = None  # why a run may never end
     if type(algorithm) is CompactGA:
         chain = cga_chain(unitation, algorithm)
-        endless = algorithm.border_for(problem.n_var) == 0 and "without borders the cGA can freeze"
+        if algorithm.border_for(problem.n_var) == 0:
+            endless = "without borders the cGA can freeze"
     elif type(algorithm) is OnePlusOneEA:
         chain = ea_chain(unitation, algorithm)
-        endless = (
-            algorithm.mutation_rate == 1 and "a mutation rate of 1 only ever inverts the string"
-        )
+        if algorithm.mutation_rate == 1:
+            endless = "a mutation rate of 1 only ever inverts the string"
     else:
         raise ValueError(
             f"expected_runtime knows CompactGA and OnePlusOneEA, not {type(algorithm).__name__}; "

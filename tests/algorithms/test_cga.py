@@ -10,7 +10,7 @@ from scipy import stats
 
 from icop_pymoo import CompactGA, Jump, OneMax, Unitation, well_behaved_mu
 from icop_pymoo.algorithms import _cga, _sampling
-from icop_pymoo.problems._bits import unpack
+from icop_pymoo.spaces._hamming import unpack
 
 
 def kernel_hitting_times(n, k, mu, runs):

@@ -36,6 +36,7 @@ _INERT = {
     Problem: {"cache", "elementwise_runner", "exclude_from_serialization"},
     Algorithm: {"output", "display", "verbose", "seed", "save_history"},
 }
+_DERIVED = ("_built", "_objective", "_pair_bits")  # from the settings of one of our problems
 _MAX_TABLE_DEPTH, _MAX_TABLE_SIZE = 8, 10**7  # of nested lists that are read as one array
 
 
@@ -252,6 +253,8 @@ def _settings(thing: Any) -> dict[str, Any]:
     library = _source.is_library(type(thing))
     if library:
         skipped |= {"origin", "features"}  # our notes on a problem
+    elif isinstance(thing, BenchmarkProblem):  # They come into being when they are first read.
+        skipped |= {name for name in ("origin", "features") if vars(thing).get(name) == {}}
     state = {key: value for key, value in _attributes(thing).items() if key not in skipped}
     if isinstance(thing, Meta):  # pymoo makes a class for each wrapper, from the one defined.
         wrapper = type(thing).__bases__[0]
@@ -266,7 +269,7 @@ def _settings(thing: Any) -> dict[str, Any]:
     if library and not isinstance(thing, Meta):
         kept = ("xl", "xu", "termination", "callback", "evaluate", "_evaluate")
         state = {key: state[key] for key in kept if key in state}
-    return {**{k: v for k, v in state.items() if k not in ("_built", "_objective")}, **settings}
+    return {**{k: v for k, v in state.items() if k not in _DERIVED}, **settings}
 
 
 def definition_parts(definition: Any) -> dict[str, Any]:

@@ -1,0 +1,135 @@
+"""Running many iterations in one call of a kernel, whenever nothing needs to see each of them."""
+
+import math
+
+import numpy as np
+from pymoo.core.callback import Callback
+from pymoo.core.evaluator import Evaluator
+from pymoo.core.individual import Individual
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem
+from pymoo.util.display.display import Display
+
+from .. import _clock
+from .._interrupts import guarded_interrupt
+from ..problems._bits import Objective
+from ..problems.bits import BitProblem, has_kernel
+from ..spaces._hamming import unpack
+from .base import CAP_PYTHON, BitAlgorithm
+from .recorder import FrequencyRecorder
+from .termination import iterations_until_due
+
+CAP_COMPILED = 10**9  # evaluations, after which a run on one of our problems gives up
+
+# What the kernel stands in for. A subclass that overrides one of these takes pymoo's loop.
+_STEPS = (
+    "next",
+    "has_next",
+    "infill",
+    "advance",
+    "_initialize_infill",
+    "_initialize_advance",
+    "_infill",
+    "_advance",
+    "_post_advance",
+    "_set_optimum",
+    "_sample",
+    "_update",
+)
+# Bits sampled in one call: some 10 ms, after which Ctrl-C and the clock are seen.
+_BITS_PER_CALL = 50_000_000
+
+
+class CompiledAlgorithm(BitAlgorithm):
+    """An algorithm that also defines `_iterate`, from the kernels of `_sample` and `_update`."""
+
+    _samples: np.ndarray  # an iteration's strings, packed, one per row; `_start` creates it
+
+    def _iterate(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
+        """Run up to `limit` iterations, but none after one that beats `best`; return how many.
+
+        The last iteration's strings stay in `_samples`, and their values in F.
+        """
+        raise NotImplementedError
+
+    def _work(self, objective: Objective) -> int:
+        """The cost of one iteration, in sampled bits."""
+        per_string = self.problem.n_var * (1 + len(objective.strings) // 8)
+        return len(self._samples) * (per_string + 16 * len(objective.strings))
+
+    def _default_cap(self, problem: Problem) -> int:
+        return CAP_COMPILED if isinstance(problem, BitProblem) else CAP_PYTHON
+
+    def logged_best(self) -> np.ndarray | None:
+        """The string of the last of `improvements`."""
+        string = self._logged_string
+        if string is None or string.dtype == bool:
+            return string
+        return unpack(string, self.problem.n_var)
+
+    def compiles(self, problem: Problem) -> bool:
+        """Whether a run on this problem may take the compiled route."""
+        owner = next(cls for cls in type(self).__mro__ if "_iterate" in vars(cls))
+        overridden = any(
+            step in vars(self) or getattr(type(self), step) is not getattr(owner, step)
+            for step in _STEPS
+        )
+        silent = self.display is None or (
+            type(self.display) is Display and not self.display.verbose
+        )
+        return (
+            not overridden
+            and silent
+            and has_kernel(problem)
+            and type(self.callback) in (Callback, FrequencyRecorder)
+            and type(self.evaluator) is Evaluator
+            and not (self.evaluator.callback or self.save_history)
+            and self.archive is None
+        )
+
+    def _run_to_the_end(self) -> None:
+        objective = self.problem.objective() if self.compiles(self.problem) else None
+        while self.has_next():
+            if objective is not None and self.is_initialized and (limit := self._limit(objective)):
+                with guarded_interrupt(defer=True):
+                    self._run_compiled(objective, limit)
+            else:
+                self.next()
+            _clock.check(evaluated=True)
+
+    def _limit(self, objective: Objective) -> int:
+        """How many iterations may pass before the termination or the callback must be asked."""
+        due = iterations_until_due(
+            self.termination, self._iterations, self.evaluator.n_eval, len(self._samples)
+        )
+        if isinstance(self.callback, FrequencyRecorder):
+            due = min(due, self.callback.stride - self._iterations % self.callback.stride)
+        return int(min(due, 1 + _BITS_PER_CALL // self._work(objective)))
+
+    def _run_compiled(self, objective: Objective, limit: int) -> None:
+        F, (_, best_f) = np.empty(len(self._samples)), self._best
+        next_target = max((t for t in self._targets if t < best_f), default=-math.inf)
+        best_string, best_iteration = None, 0
+        while limit and best_f > next_target and not self.termination.force_termination:
+            done = self._iterate(objective, limit, best_f, F)
+            limit -= done
+            self.evaluator.n_eval += done * len(F)
+            row = self._observe(self._samples, [(0.0, f) for f in F.tolist()], done)
+            if row is not None:
+                best_string, best_iteration = self._samples[row].copy(), self._iterations
+                best_f = float(F[row])
+        if best_string is not None:
+            self._best_point = self._individual(best_string, best_f, best_iteration)
+        latest = zip(self._samples, F, strict=True)
+        self.pop = self.off = Population(
+            [self._individual(string, f, self._iterations) for string, f in latest]
+        )
+        self._post_advance()
+        if not self.has_next():
+            self.finalize()
+
+    def _individual(self, words: np.ndarray, f: float, iteration: int) -> Individual:
+        X = unpack(words, self.problem.n_var)
+        point = Individual(X=X, F=np.array([f]), CV=np.zeros(1), n_gen=iteration, n_iter=iteration)
+        point.evaluated.update("FGH")
+        return point

@@ -1,0 +1,56 @@
+"""pymoo's GA and random search, with its operators for permutations."""
+
+from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
+from pymoo.operators.crossover.erx import EdgeRecombinationCrossover
+from pymoo.operators.crossover.ox import OrderCrossover
+from pymoo.operators.mutation.inversion import InversionMutation
+from pymoo.operators.sampling.rnd import PermutationRandomSampling
+
+from .. import _checks
+
+_CROSSOVERS = {
+    "order": OrderCrossover,
+    "edge": EdgeRecombinationCrossover,
+    # pymoo's NoCrossover hands on the parents themselves, which the mutation would then change.
+    "none": lambda: OrderCrossover(prob=0.0),
+}
+
+
+class PermutationGA(GA):
+    """pymoo's GA for permutations. Its mutation reverses a random part of the order.
+
+    Args:
+        pop_size: The number of parents.
+        crossover: "order" keeps which items come before which, "edge" keeps which are neighbours,
+            and "none" leaves a (mu + lambda) EA.
+        n_offsprings: The number of offspring in a generation; by default `pop_size`.
+
+    Examples:
+        >>> from pymoo.optimize import minimize
+        >>> from icop_pymoo import PermutationICOP
+        >>> problem = PermutationICOP([[3, 1, 0, 2, 4], [4, 2, 0, 1, 3]], [0, 1])
+        >>> minimize(problem, PermutationGA(10), ("n_eval", 100), seed=1).X.tolist()
+        [3, 1, 0, 2, 4]
+    """
+
+    def __init__(
+        self, pop_size: int = 50, *, crossover: str = "order", n_offsprings: int | None = None
+    ) -> None:
+        pop_size = _checks.integer("pop_size", pop_size, 1, 10**6)
+        n_offsprings = pop_size if n_offsprings is None else n_offsprings
+        super().__init__(
+            pop_size=pop_size,
+            n_offsprings=_checks.integer("n_offsprings", n_offsprings, 1, 10**6),
+            sampling=PermutationRandomSampling(),
+            crossover=_CROSSOVERS[_checks.choice("crossover", crossover, _CROSSOVERS)](),
+            mutation=InversionMutation(),
+            eliminate_duplicates=True,
+        )
+
+
+class PermutationRandomSearch(RandomSearch):
+    """Independent uniform permutations, for line-ups, which cannot name a sampling."""
+
+    def __init__(self) -> None:
+        super().__init__(sampling=PermutationRandomSampling())

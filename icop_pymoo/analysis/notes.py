@@ -1,0 +1,84 @@
+"""A study's caveats, in plain words."""
+
+import pandas as pd
+
+from .records import OUTDATED
+from .tables import Analysis
+from .words import count, listing
+
+
+def serious_notes(results: Analysis) -> list[str]:
+    """What may make the figures wrong."""
+    runs, notes = results.runs, []
+    if len(failed := runs[runs["status"] == "failed"]):
+        cause = failed["error"].iloc[0].strip().splitlines()[-1]
+        notes.append(
+            f"{count(len(failed), 'run')} of {listing(failed['algorithm'])} failed, the first "
+            f"with: {cause}. They rank last, and are tried again when the study is resumed."
+        )
+    for name, problem in results.records.items():
+        if problem.doubt:
+            notes.append(f"The stated optimum of {name} is not used: {problem.doubt}.")
+    if beaten := [name for name, problem in results.records.items() if problem.beaten is not None]:
+        notes.append(
+            f"Runs beat the stated optimum of {listing(beaten)}, so it is wrong and is not used."
+        )
+    if len(beyond := runs[runs["beats_optimum"] & (runs["status"] == "hit")]):
+        notes.append(
+            f"Runs beat the stated optimum of {listing(beyond['problem'])}, so it is wrong, and "
+            "so are the hits counted there. Resume the study to have those runs made again."
+        )
+    if len(outdated := runs[runs["reason"] == OUTDATED]):
+        notes.append(
+            f"{count(len(outdated), 'run')} of {listing(outdated['algorithm'])} went by an optimum "
+            "that has changed since, and count as stopped. Resume the study with those algorithms "
+            "to have them made again."
+        )
+    found = results.versions
+    for library in dict.fromkeys(name for versions in found for name in versions):
+        if len(seen := {versions[library] for versions in found if library in versions}) > 1:
+            notes.append(f"This study mixes versions {listing(sorted(seen))} of {library}.")
+    return notes
+
+
+def _first_reason(runs: pd.DataFrame) -> str:
+    reasons = runs["reason"].dropna()
+    return f" (the first: {reasons.iloc[0]})" if len(reasons) else ""
+
+
+def notes(results: Analysis) -> list[str]:
+    """All that a reader should know about the figures."""
+    found, runs = serious_notes(results), results.runs
+    if len(runs) < results.n_planned:
+        found.append(f"The study is partial: it has {len(runs):,} of {results.n_planned:,} runs.")
+    left_out = results.problems.index.difference(results.overall().ranks.index, sort=False)
+    if len(left_out):
+        found.append(
+            f"Not every algorithm has runs on {listing(left_out)}, so overall figures leave "
+            f"{'them' if len(left_out) > 1 else 'it'} out."
+        )
+    if len(stopped := runs[runs["status"] == "stopped"]):
+        found.append(
+            f"{count(len(stopped), 'run')} of {listing(stopped['algorithm'])} stopped before the "
+            f"budget was spent, and were not restarted{_first_reason(stopped)}."
+        )
+    if len(empty := runs[runs["best_f"].isna() & (runs["status"] != "failed")]):
+        found.append(
+            f"{count(len(empty), 'run')} of {listing(empty['algorithm'])} found no feasible "
+            "point. They rank behind all that did, and a median over mostly such runs is not drawn."
+        )
+    if len(unknown := results.problems.index[results.problems["optimum"].isna()]):
+        found.append(
+            f"The optimum of {listing(unknown)} is unknown: runs there cannot hit, are ranked by "
+            "their final value, and have targets that start from the least value found."
+        )
+    if tiny := [name for name, each in results.precisions.items() if each != results.precision]:
+        found.append(
+            f"On {listing(tiny)} a typical run gains less than the precision, so two values there "
+            "tie only within that share of the gain."
+        )
+    tests = results.tests()
+    if len(weak := tests[~tests["enough_runs"].astype(bool)]):
+        where = count(weak["problem"].nunique(), "problem")
+        found.append(f"On {where} there are too few runs for a test there to detect anything.")
+    return found

@@ -1,0 +1,45 @@
+"""Hitting times over a grid of parameters."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .tables import Analysis
+
+Grid = dict[str, dict[str, Any]]  # the parameters of each problem or algorithm, by its name
+
+
+@dataclass(frozen=True)
+class RuntimeTable:
+    """A row for each point of a grid, and the names of the grid's axes."""
+
+    table: pd.DataFrame
+    parameters: list[str]
+
+
+def hitting_times(results: Analysis, problems: Grid, algorithms: Grid) -> pd.DataFrame:
+    """A row for each problem and algorithm. A run that was cut off counts as infinitely long."""
+    ert = results.summary().set_index(["problem", "algorithm"])["ert"]
+    rows = []
+    for (name, label), runs in results.runs.groupby(["problem", "algorithm"], sort=False):
+        times = runs["hit_evaluation"].fillna(np.inf).to_numpy()
+        q25, q75 = np.quantile(times, [0.25, 0.75], method="inverted_cdf")
+        rows.append(
+            {
+                **problems[name],
+                **algorithms[label],
+                "problem": name,
+                "algorithm": label,
+                "budget": results.problems.at[name, "budget"],
+                "runs": len(times),
+                "hits": np.isfinite(times).sum(),
+                "q25": q25,
+                "median": np.median(times),
+                "q75": q75,
+                "mean": runs["hit_evaluation"].mean(skipna=False),
+                "ert": ert[name, label],
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,109 @@
+"""The layout of the genes, which all spaces share."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ... import _checks
+from ...landscape.base import Landscape
+from ...problems.base import BenchmarkProblem
+from ...spaces.base import Space
+from ...spaces.box import checked_bounds
+from ...spaces.points import Points
+
+DEFAULT_GAP = 0.25
+MAX_GENES = 200_000
+
+
+class Seeds(NamedTuple):
+    """A row of genes and a value for each seed; or the gradient of a loss in those."""
+
+    positions: np.ndarray
+    values: np.ndarray
+
+
+class Encoding(ABC):
+    """ICOPs of one size as points of the unit cube.
+
+    The genes are `n_var` for the position of each seed, and then one for the value of each seed but
+    the first. The first is the optimum, with value 0. The others lie from `gap` to 1.
+
+    Attributes:
+        optimum_genes: The genes of the first seed's position.
+        position_genes: Those of all positions.
+        value_genes: Those of the values.
+    """
+
+    space: ClassVar[type[Space]]
+    default_seeds: ClassVar[int] = 30  # where the user gives no number
+    max_variables: ClassVar[int] = _checks.MAX_REAL_VARIABLES
+
+    def __init__(
+        self,
+        n_var: int,
+        n_seeds: int,
+        *,
+        power: float = 2.0,
+        xl: ArrayLike = 0.0,
+        xu: ArrayLike = 1.0,
+        gap: float = DEFAULT_GAP,
+    ) -> None:
+        self.n_var = _checks.integer("n_var", n_var, 1, self.max_variables)
+        self.n_seeds = _checks.integer("n_seeds", n_seeds, 2, _checks.MAX_SEEDS)
+        n_positions = _checks.integer("n_seeds * n_var", self.n_seeds * self.n_var, 1, MAX_GENES)
+        self.power = _checks.positive("power", power)
+        self.xl, self.xu = checked_bounds(xl, xu, self.n_var)
+        self.gap = _checks.number("gap", gap, 0.01, 1.0)
+        self.n_genes = n_positions + self.n_seeds - 1
+        self.optimum_genes = slice(0, self.n_var)
+        self.position_genes = slice(0, n_positions)
+        self.value_genes = slice(n_positions, self.n_genes)
+        self._check()
+
+    @classmethod
+    def seeds_for(cls, n_var: int) -> int:
+        """The number of seeds with which a suite is extended."""
+        return cls.default_seeds
+
+    def split(self, x: np.ndarray) -> Seeds:
+        """The positions, as a view of x, and the values. The highest is not yet made 1."""
+        if x.shape != (self.n_genes,):
+            raise ValueError(f"a solution has {self.n_genes} numbers, not the shape {x.shape}")
+        positions = x[self.position_genes].reshape(self.n_seeds, self.n_var)
+        others = self.gap + (1 - self.gap) * x[self.value_genes]
+        return Seeds(positions, np.concatenate([[0.0], others]))
+
+    def to_genes(self, gradient: Seeds) -> np.ndarray:
+        """The gradient in the genes, from that in what `split` gives."""
+        return np.concatenate([gradient.positions.ravel(), gradient.values[1:] * (1 - self.gap)])
+
+    def decode(self, x: np.ndarray) -> BenchmarkProblem:
+        """The ICOP that the genes stand for. Its values run from 0 to 1."""
+        return self._problem(self._normalised(x))
+
+    def landscape(self, x: np.ndarray, points: Points) -> Landscape:
+        """Its values on a sample, without the cost of building the problem."""
+        return self._landscape(self._normalised(x), points)
+
+    def draw(self, size: int, seed: int) -> Points:
+        """A sample for `landscape`."""
+        return self.space.points.draw(self.n_var, size, seed)
+
+    def _normalised(self, x: np.ndarray) -> Seeds:
+        positions, values = self.split(x.clip(0, 1))
+        return Seeds(positions, values / values.max())
+
+    def _refuse_bounds(self) -> None:
+        if self.xl.any() or (self.xu != 1).any():
+            raise ValueError(f"xl and xu do not apply to space={self.space.name!r}; leave them out")
+
+    def _check(self) -> None:  # noqa: B027 (a box takes any)
+        """Refuse the settings that this space cannot have."""
+
+    @abstractmethod
+    def _problem(self, seeds: Seeds) -> BenchmarkProblem: ...
+
+    @abstractmethod
+    def _landscape(self, seeds: Seeds, points: Points) -> Landscape: ...

@@ -1,0 +1,94 @@
+"""The dispersion metric."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+
+from ...spaces.base import Space
+from ..arrays import landscape_of
+from ..base import BaseMeasure, Landscape, Smooth, StandIn
+
+_BLOCK = 256  # The stand-in counts only the pairs within blocks of this size, so that it is O(m).
+
+
+def dispersion_metric(X: ArrayLike, f: ArrayLike, *, space: str | None = None) -> float:
+    """The mean distance between all points, minus that between the best tenth of them.
+
+    It is high for a single funnel, and negative where good points lie far apart. That is the
+    ICOP paper's sign, the opposite of Lunacek and Whitley's. The best tenth is `m // 10` points,
+    with ties broken by their order. O(m**2) time and O(m) memory. The arguments are as for
+    `fitness_distance_correlation`.
+
+    Examples:
+        >>> dispersion_metric([[i] for i in range(20)], range(20))
+        6.0
+    """
+    return DM().of(landscape_of(X, f, space, least=20))
+
+
+class _SmoothDM(StandIn):
+    """The best tenth becomes a logistic weight w on each point, a tenth in all.
+
+    Their dispersion is then sum(w_i w_j d_ij) / sum(w_i w_j), over all i != j.
+    """
+
+    def __init__(self, X: np.ndarray) -> None:
+        super().__init__(X)
+        size = min(_BLOCK, len(X))
+        blocks = X[: len(X) // size * size].reshape(-1, size, X.shape[1])
+        self._distances = np.array([cdist(block, block) for block in blocks])
+        self._among_all = float(self._distances.mean()) * size / (size - 1)
+
+    def __call__(self, z: np.ndarray, r: np.ndarray, softness: float) -> Smooth:
+        n_blocks, size, _ = self._distances.shape
+        used = z[: n_blocks * size] / softness
+        w = _weights_of_best_tenth(used).reshape(n_blocks, size)
+        weighted_distance = (self._distances @ w[:, :, None])[:, :, 0]
+        w_of_others = w.sum(axis=1, keepdims=True) - w
+        w_of_pairs = (w * w_of_others).sum()
+        among_best = (w * weighted_distance).sum() / w_of_pairs
+        by_w = (2 * (weighted_distance - among_best * w_of_others) / w_of_pairs).ravel()
+        # Raising one value lowers its weight, and through the threshold raises all the others.
+        slope = (w * (1 - w)).ravel()
+        by_z = np.zeros(len(z))
+        by_z[: len(used)] = slope * (by_w - slope @ by_w / (slope.sum() + 1e-300)) / softness
+        return Smooth(self._among_all - among_best, by_z, by_r=np.zeros(len(z)))
+
+
+def _weights_of_best_tenth(z: np.ndarray) -> np.ndarray:
+    """expit(t - z), with t such that the mean is 0.1: Newton's method, kept within a bracket."""
+    low, high = z.min() - 3.0, z.max()
+    t = np.partition(z, len(z) // 10)[len(z) // 10]
+    for _ in range(100):
+        weights = expit(t - z)
+        excess = weights.sum() - 0.1 * len(z)
+        if abs(excess) < 1e-9:
+            break
+        low, high = (low, t) if excess > 0 else (t, high)
+        t -= excess / (weights @ (1 - weights) + 1e-300)
+        if not low < t < high:
+            t = (low + high) / 2
+    return weights
+
+
+class DM(BaseMeasure):
+    """`dispersion_metric`, as a measure."""
+
+    name = "dm"
+    bounds = (-0.5, 0.5)  # In the unit cube it stays within about -0.3 and 0.37.
+    stand_in = _SmoothDM
+    position = 3
+
+    def of(self, landscape: Landscape) -> float:
+        points, f, count = landscape.points, landscape.f, len(landscape.f) // 10
+        edge = np.partition(f, count - 1)[count - 1]
+        best = np.concatenate([np.flatnonzero(f < edge), np.flatnonzero(f == edge)])[:count]
+        return points.dispersion - points.take(best).dispersion
+
+    def check_target(self, space: type[Space]) -> None:
+        if space.homogeneous:
+            raise ValueError(f"DM hardly moves on {space.noun}; target fdc or il there")
+
+
+MEASURES = [DM()]

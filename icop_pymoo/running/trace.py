@@ -1,0 +1,26 @@
+"""How a run's best value fell."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+
+class Trace(NamedTuple):
+    """The evaluations, from 1, at which the best value improved, and those values."""
+
+    evaluations: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, improvements: Sequence[tuple[int, float]]) -> Self:
+        """From pairs of an evaluation and a value."""
+        evaluations = np.array([evaluation for evaluation, _ in improvements], dtype=np.int64)
+        return cls(evaluations, np.array([f for _, f in improvements], dtype=float))
+
+    def hit_evaluation(self, target: float | None) -> int | None:
+        """The first evaluation that reaches the target."""
+        if target is None:
+            return None
+        hits = self.evaluations[self.values <= target]
+        return int(hits[0]) if len(hits) else None

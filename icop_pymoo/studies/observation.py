@@ -1,0 +1,51 @@
+"""Making a run on a worker, and gathering what a later call needs in order to resume."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from .._clock import Stopwatch, TimedOut
+from ..running.pair import Pair
+from ..running.run import Run, RunSettings, run_once, versions
+from .dispatch import PickledPair
+from .evidence import Evidence
+from .fingerprints.changes import changed_since
+from .fingerprints.description import describe
+from .opening import Opening
+
+
+@dataclass
+class Observed:
+    """What was learnt by watching a pair: the paths of what evaluation changed, and evidence."""
+
+    in_problem: set[str] = field(default_factory=set)
+    in_algorithm: set[str] = field(default_factory=set)
+    evidence: Evidence | None = None
+    opening: Opening | None = None
+
+
+@contextmanager
+def observing(pair: Pair) -> Iterator[Observed]:
+    """Find out what the block changes in the problem and in the algorithm."""
+    problem_before, algorithm_before = describe(pair.problem), describe(pair.algorithm)
+    observed = Observed()
+    yield observed
+    observed.in_problem = changed_since(problem_before, pair.problem)
+    observed.in_algorithm = changed_since(algorithm_before, pair.algorithm)
+
+
+def execute(
+    sent: Pair | PickledPair, settings: RunSettings, observe: bool
+) -> tuple[Run, Observed | None]:
+    """Run once, and with `observe` also watch the run."""
+    with sent.opened() as pair:
+        if not observe:
+            run, _ = run_once(pair, settings, watch=False)
+            return run, None
+        with observing(pair) as observed:
+            run, outcome = run_once(pair, settings, watch=True)
+            if outcome is not None:
+                observed.opening = Opening.of_run(outcome, settings.seed, versions())
+                with suppress(Exception, SystemExit, TimedOut), Stopwatch(settings.timeout):
+                    observed.evidence = Evidence.of_run(pair, outcome)
+        return run, observed

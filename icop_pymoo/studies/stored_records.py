@@ -1,0 +1,62 @@
+"""Between the store's rows and the records that the analysis takes."""
+
+import json
+
+from ..analysis.records import ProblemRecord, RunRecord, StudyRecord
+from ..problems.ioh_problem import BBOB
+from ..spaces.bits import Bits
+from .store import Contents, RunRow
+
+
+def facts_text(record: ProblemRecord) -> str:
+    """A problem's record, as its row holds it."""
+    return json.dumps(vars(record))
+
+
+def problem_record(contents: Contents, name: str) -> ProblemRecord:
+    """The inverse of `facts_text`, for the rows of any version."""
+    row = contents.problems[name]
+    facts = json.loads(row.facts)
+    if "binary" in facts:  # in place of the space
+        facts["space"] = Bits.name if facts.pop("binary") else None
+    if "block" not in facts:  # Version 1 has it only in the fingerprint.
+        settings = json.loads(contents.texts[row.fingerprint].json)
+        if settings.get("class") == "BBOB" and "function" in settings:
+            facts["block"] = BBOB.block(settings["function"])
+    return ProblemRecord(**facts)
+
+
+def run_records(contents: Contents) -> list[RunRecord]:
+    """All runs."""
+
+    def record(row: RunRow) -> RunRecord:
+        return RunRecord(
+            problem=row.problem,
+            algorithm=row.algorithm,
+            run=row.run,
+            seed=row.seed,
+            n_eval=row.n_eval,
+            best_f=row.best_f,
+            hit_evaluation=row.hit_evaluation,
+            status=row.status,
+            error=row.error,
+            reason=row.reason,
+            trace=row.trace,
+            best_x=row.best_x,
+            seconds=row.seconds,
+            versions=contents.texts[row.versions].json,
+        )
+
+    return list(map(record, contents.runs.values()))
+
+
+def study_record(contents: Contents) -> StudyRecord:
+    """All that a store holds. One that has no runs yet may lack its settings too."""
+    settings = {row.name: json.loads(row.value) for row in contents.settings.values()}
+    return StudyRecord(
+        problems={name: problem_record(contents, name) for name in contents.problems},
+        planned={pair: row.runs for pair, row in contents.pairs.items()},
+        runs=run_records(contents),
+        seed=settings.get("seed", 0),
+        precision=settings.get("precision", 0.0),
+    )
