@@ -11,6 +11,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ._checks import brief
+
 PathLike = str | os.PathLike[str]
 
 MAX_JSON_BYTES = 2**30
@@ -171,7 +173,7 @@ def read_json(path: PathLike, *kinds: str) -> dict[str, Any]:
 def check_version(path: PathLike, found: Any, newest: int) -> None:
     """Refuse a format version that this release cannot read."""
     if type(found) is not int or found < 1:
-        raise ValueError(f"{path} is damaged: its format version is {found!r}")
+        raise ValueError(f"{path} is damaged: its format version is {brief(found)}")
     if found > newest:
         raise ValueError(
             f"{path} has format version {found}, newer than the {newest} that this release "

@@ -86,5 +86,40 @@ def test_a_kernel_has_one_signature_whatever_arrays_users_bring():
         for problem in (ICOP.random(4, 3, power=3), Jump(4, 2)):
             dispersion_metric(points, problem.evaluate(points))
             measure(problem, n_samples=100)
-    for kernel in (_idw.evaluate, _bits.evaluate, _correlation.pearson, _vectors.euclidean_row_sums):
+    for kernel in (
+        _idw.evaluate,
+        _bits.evaluate,
+        _correlation.pearson,
+        _vectors.euclidean_row_sums,
+    ):
         assert len(kernel.signatures) == 1
+
+
+BIG = np.arange(900.0)
+
+
+@pytest.mark.parametrize("big", [BIG, BIG.tolist(), BIG.reshape(30, 30)], ids=type)
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda big: ICOP.random(big, 3),
+        lambda big: ICOP([[0.5]], [0], power=big),
+        lambda big: ICOP([[0.5]], [0], metric=big),
+        lambda big: Jump(900, 2, mask=big),
+        lambda big: measure(big),
+        lambda big: measure(Jump(4, 2), measures=[big]),
+        lambda big: icop_pymoo.Measure("m", len, big),
+        lambda big: icop_pymoo.evolve_icop(2, 3, big),
+        lambda big: icop_pymoo.evolve_icop(2, 3, {"fdc": big}),
+        lambda big: icop_pymoo.evolve_icop(2, 3, {"fdc": 0}, space=big),
+        lambda big: icop_pymoo.compare({"p": big}, {}, budget=9),
+        lambda big: icop_pymoo.compare({"p": Jump(4, 2)}, {"a": big}, budget=9, n_jobs=1),
+        lambda big: icop_pymoo.sweep(big, big, {}),
+        lambda big: icop_pymoo.get_suite(big, n_var=2),
+        lambda big: icop_pymoo.plot_landscape(ICOP.random(900, 2), variables=np.array(big) * 0),
+    ],
+)
+def test_no_message_prints_a_whole_array(call, big):
+    with pytest.raises((TypeError, ValueError)) as error:
+        call(big)
+    assert len(str(error.value)) < 200

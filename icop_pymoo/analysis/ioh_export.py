@@ -68,8 +68,9 @@ def _data_files(results: Analysis, runs: pd.DataFrame) -> list[tuple[list[str], 
         if not files or rows[1] == previous:
             files.append(([], []))
         previous = best
-        files[-1][0].extend(["evaluations raw_y\n", *(f"{t} {y!r}\n" for t, y in rows.items())])
-        files[-1][1].append(
+        lines, entries = files[-1]
+        lines.extend(["evaluations raw_y\n", *(f"{t} {y!r}\n" for t, y in rows.items())])
+        entries.append(
             {"instance": 1, "evals": run.n_eval, "best": {"evals": at, "x": [], "y": best}}
         )
     return files

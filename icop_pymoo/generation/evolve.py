@@ -17,6 +17,7 @@ from .._progress import progress_bar
 from ..landscape.features import DEFAULT_SAMPLES, Features, features_of
 from ..problems.base import BenchmarkProblem
 from ..running.budget import check_algorithm
+from .encodings.base import Encoding
 from .search import Search
 from .seed_evolution import MIN_SPREAD, SeedEvolution
 from .targets import TargetMap, Tolerance
@@ -52,9 +53,10 @@ class Evolved:
     history: pd.DataFrame = field(repr=False)
 
 
-def default_algorithm() -> DE:
-    """The DE that did best on seed evolution: rand/1/bin, with no polynomial mutation."""
-    return DE(pop_size=50, variant="DE/rand/1/bin", F=0.5, CR=0.9, prob_mut=0.0)
+def default_algorithm(encoding: Encoding) -> DE:
+    """The DE that did best on seed evolution. It has no polynomial mutation."""
+    variant, crossover = encoding.de_variant, encoding.de_crossover
+    return DE(pop_size=50, variant=variant, F=0.5, CR=crossover, prob_mut=0.0)
 
 
 def evolve_icop(
@@ -85,7 +87,7 @@ def evolve_icop(
             numbers are constraints, and the extremes are sought within them.
         budget: The most candidate landscapes to evaluate. A gradient counts with its value.
         seed: The random seed.
-        algorithm: Any pymoo algorithm, in place of DE/rand/1/bin with 50 members.
+        algorithm: Any pymoo algorithm, in place of DE with 50 members.
         polish: False leaves the whole budget to `algorithm`, as in the paper. So does a measure
             of your own among the targets, since it has no gradient, and so do permutations.
         explore_share: The share of the budget that `algorithm` gets before each polishing.
@@ -104,7 +106,7 @@ def evolve_icop(
     problem = SeedEvolution(n_var, n_seeds, targets, seed=seed, tolerance=tolerance, **options)
     budget = _checks.integer("budget", budget)
     share = _checks.number("explore_share", explore_share, 0.0, 1.0)
-    algorithm = default_algorithm() if algorithm is None else algorithm
+    algorithm = default_algorithm(problem.encoding) if algorithm is None else algorithm
     check_algorithm(algorithm, "algorithm")
     if budget < (generation := _generation_size(algorithm)):
         raise ValueError(f"a budget of {budget} is too small for one generation of {generation}")

@@ -47,7 +47,9 @@ def plot_landscape(
     resolution = _checks.integer("resolution", resolution, 2, 2000)
     shown = [_checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
     if len(set(shown)) != min(n_var, 2):
-        raise ValueError(f"variables must name two different variables, not {variables}")
+        raise ValueError(
+            f"variables must name two different variables, not {_checks.brief(variables)}"
+        )
     _checks.array_size("resolution**2 * n_var", resolution**2 * n_var)
     centre = (problem.xl + problem.xu) / 2 if optima is None else optima[0]
     ticks = [np.linspace(problem.xl[k], problem.xu[k], resolution) for k in shown]

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
+from pymoo.core.mixed import MixedVariableSampling
 from pymoo.operators.sampling.rnd import BinaryRandomSampling, PermutationRandomSampling
 
 from ..algorithms.base import BitAlgorithm
 from ..spaces.bits import Bits
+from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of
 from .budget import run_on_budget
@@ -18,7 +20,11 @@ from .meter import Meter
 from .pair import Pair
 
 _DRY_STEPS = 4
-_SPACE_OF_SAMPLING = {BinaryRandomSampling: Bits, PermutationRandomSampling: Permutations}
+_SPACE_OF_SAMPLING = {
+    MixedVariableSampling: Mixed,
+    BinaryRandomSampling: Bits,
+    PermutationRandomSampling: Permutations,
+}
 
 
 def mismatch(pair: Pair) -> str | None:

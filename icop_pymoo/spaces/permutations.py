@@ -12,6 +12,7 @@ from ._kendall import kendall_sums, nearest_kendall, pair_bits
 from .base import Space, declared_name, vtype_kind
 from .bits import Bits
 from .integers import Integers, is_whole
+from .mixed import Mixed
 from .points import Points
 
 # They declare integers, and the flow shop wrong bounds. They go by name: importing them is slow.
@@ -84,7 +85,7 @@ class Permutations(Space):
     def may_be(cls, problem: Problem, found: Space) -> bool:
         # pymoo has no way to declare permutations, so most such problems say int, or nothing.
         silent = declared_name(problem) is None and vtype_kind(problem) in "iuO"
-        return isinstance(found, cls) or (silent and not isinstance(found, Bits))
+        return isinstance(found, cls) or (silent and not isinstance(found, Bits | Mixed))
 
     def holds(self, X: np.ndarray) -> np.ndarray:
         if X.shape[-1:] != (self.n_var,):

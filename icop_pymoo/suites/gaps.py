@@ -36,7 +36,7 @@ class Gaps:
         """Up to `count` cells of the most urgent kind, each as far as can be from all before it.
 
         Empty cells come first, then empty cells that failed once. When no empty cell is within
-        reach, the least crowded ones get company.
+        reach, those with the fewest problems come next.
         """
         urgency = {
             cell: _TRIES * self._problems[cell] + self._failures[cell]

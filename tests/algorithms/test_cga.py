@@ -19,7 +19,7 @@ def kernel_hitting_times(n, k, mu, runs):
     F, start, times = np.empty(2), cga._f.copy(), []
     for _ in range(runs):
         cga._f[:] = start
-        t = cga._stretch(objective, 10**9, 0.5 - n - k, F)
+        t = cga._iterate(objective, 10**9, 0.5 - n - k, F)
         times.append((2 * t - (F[0] == -n - k), t))
     return np.array(times).T
 

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from helpers import Function, bowl
+from pymoo.core.callback import Callback
 from pymoo.core.evaluator import Evaluator
 from pymoo.core.termination import TerminateIfAll, TerminateIfAny
 from pymoo.optimize import minimize
@@ -23,7 +24,7 @@ from icop_pymoo import (
     TargetTermination,
     Unitation,
 )
-from icop_pymoo.algorithms import base
+from icop_pymoo.algorithms import compiled
 
 ALGORITHMS = {
     "cga": lambda **o: CompactGA(13.5, **o),
@@ -120,7 +121,7 @@ def test_a_pickle_resumes_exactly_even_from_inside_a_callback(make):
 
     def save(algorithm):
         if algorithm.n_gen == 10:
-            algorithm.callback = base.Callback()
+            algorithm.callback = Callback()
             saved.append(pickle.dumps(algorithm))
 
     whole = minimize(NEEDLE, make(), ("n_gen", 40), seed=1, callback=save).algorithm
@@ -130,7 +131,7 @@ def test_a_pickle_resumes_exactly_even_from_inside_a_callback(make):
 
 
 def test_a_plateau_does_not_end_the_run_but_the_cap_does(make, monkeypatch):
-    monkeypatch.setattr(base, "CAP_COMPILED", 600)
+    monkeypatch.setattr(compiled, "CAP_COMPILED", 600)
     res = minimize(NEEDLE, make(), seed=1)
     assert res.success is False and "cap of 600" in res.message
     assert res.data["hit_evaluation"] is res.data["hit_iteration"] is None

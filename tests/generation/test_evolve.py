@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
@@ -91,7 +93,7 @@ def test_any_algorithm_keeps_the_budget_exactly(algorithm, monkeypatch):
 @pytest.mark.parametrize("budget", [50, 51, 53, 97, 300])
 def test_polishing_counts_every_gradient_against_the_budget(budget, monkeypatch):
     calls, original = [], Loss.__call__
-    monkeypatch.setattr(Loss, "__call__", lambda *a: calls.append(1) or original(*a))
+    monkeypatch.setattr(Loss, "__call__", lambda *a, **k: calls.append(1) or original(*a, **k))
     result = evolve_icop(3, 50, {"fdc": 0.9, "dm": -0.2}, budget=budget, seed=1)
     assert 50 + len(calls) == result.n_eval <= budget
 
@@ -159,8 +161,9 @@ def test_seed_evolution_runs_in_minimize():
 )
 def test_gradients_match_finite_differences(targets, options):
     search = SeedEvolution(3, 6, targets, seed=1, n_samples=600, **options)
-    loss, x = Loss(search, search.sample), np.random.default_rng(1).uniform(0.1, 0.9, search.n_var)
-    loss.to_corners = 0.1
+    loss = Loss(search.encoding, search.targets, search.sample)
+    loss = partial(loss, softness=0.5, corner_weight=0.1)
+    x = np.random.default_rng(1).uniform(0.1, 0.9, search.n_var)
     numeric = [(loss(x + h)[0] - loss(x - h)[0]) / 2e-6 for h in 1e-6 * np.eye(len(x))]
     np.testing.assert_allclose(loss(x)[1], numeric, rtol=1e-5, atol=1e-6 * np.abs(numeric).max())
 

@@ -90,7 +90,7 @@ def test_wrong_optima_are_caught_and_pymoos_are_mended():
 
 def test_jump_measures_like_onemax_and_says_so():
     assert measure(Jump(50, 5)).values == pytest.approx(measure(OneMax(50)).values)
-    assert "Jump's gap" in repr(measure(Jump(50, 5)))
+    assert "Jump measures like OneMax" in repr(measure(Jump(50, 5)))
 
 
 def test_a_users_measure():
@@ -119,7 +119,7 @@ def test_equal_distances_tie_on_an_integer_grid():
 def test_optima_are_checked_against_the_box_and_the_sample():
     with pytest.raises(ValueError, match="inside the problem's box"):
         measure(Function(bowl), optima=[50, 50, 50])
-    with pytest.raises(ValueError, match="outside its box"):
+    with pytest.raises(ValueError, match="outside its space"):
         measure(Function(bowl, xl=0.6, at=[0.3] * 3))
     with pytest.warns(UserWarning, match="better than the given optima"):
         measure(Function(bowl), optima=[0, 0, 0])

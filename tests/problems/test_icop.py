@@ -183,7 +183,7 @@ def test_a_file_reloads_to_the_same_bits(problem, tmp_path):
         (lambda text: "[]", "not an icop_pymoo problem"),
         (lambda text: text.replace('"version":1', '"version":2'), "upgrade"),
         (lambda text: text.replace('"power":2.0,', ""), "'power' is missing"),
-        (lambda text: text.replace('"ICOP"', '"os.system"'), "unknown type"),
+        (lambda text: text.replace('"ICOP"', '"os.system"'), "of type 'os.system'"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(damage, message, tmp_path):

@@ -105,8 +105,12 @@ def test_mixed_variables_keep_their_bounds_and_kinds():
     "problem", [create_random_flowshop_problem(2, 5), create_random_tsp_problem(5)], ids=type
 )
 def test_pymoos_permutation_problems_count_permutations_and_nothing_else(problem):
-    results = small_study(problem, Visits([0] * 5, [4, 3, 2, 1, 0], [1] * 5), budget=3)
-    assert results.trace("p", "a", 0)[0].tolist() == [2]
+    order, repeats = [4, 3, 2, 1, 0], [[item] * 5 for item in range(5)]
+    assert problem.evaluate(np.array(repeats)).min() < problem.evaluate(np.array(order))
+    results = small_study(problem, Visits(*[order] * 4, *repeats), budget=9)
+    assert results.trace("p", "a", 0).evaluations.tolist() == [1]
+    with pytest.raises(ValueError, match="takes permutations and the algorithm asks for other"):
+        small_study(problem, Visits(*repeats))
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.variable import Choice, Real
 
+import icop_pymoo
 from icop_pymoo import compare
 from icop_pymoo.studies.fingerprints.changes import changes
 from icop_pymoo.studies.fingerprints.description import describe
@@ -302,3 +303,14 @@ def test_new_generators_are_the_children_of_the_runs_seed():
     seed = small_study(problem, Visits([0.5] * 3), budget=3).runs.seed[0]
     children = np.random.SeedSequence(int(seed)).spawn(3)
     assert problem.seen == [np.random.default_rng(child).random() for child in children]
+
+
+class Tilted(icop_pymoo.ICOP):
+    pass
+
+
+def test_reading_the_features_of_a_subclass_is_no_change():
+    problem = Tilted([[0.5]], [0])
+    before = describe(problem).fingerprint
+    assert problem.features == problem.origin == {}
+    assert not changes(before, describe(problem).fingerprint)

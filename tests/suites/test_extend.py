@@ -12,7 +12,7 @@ from icop_pymoo import (
     plot_coverage,
     run_recipe,
 )
-from icop_pymoo.suites import job as workshop
+from icop_pymoo.suites import job
 
 QUICK = {"n_seeds": 20, "budget": 400, "n_samples": 512, "seed": 1, "n_jobs": 1}
 OLD = get_suite("pymoo", n_var=3)
@@ -34,7 +34,7 @@ def test_the_result_does_not_depend_on_the_workers(extended):
 
 @pytest.mark.parametrize("in_place", [False, True])
 def test_an_interrupted_job_loses_and_repeats_nothing(extended, in_place, tmp_path, monkeypatch):
-    path, calls, evolve = tmp_path / "s.json", [], workshop._evolve
+    path, calls, evolve = tmp_path / "s.json", [], job._evolve
 
     def interrupted(arguments):
         if (
@@ -47,7 +47,7 @@ def test_an_interrupted_job_loses_and_repeats_nothing(extended, in_place, tmp_pa
         calls.append(arguments["seed"])
         return evolve(arguments)
 
-    monkeypatch.setattr(workshop, "_evolve", interrupted)
+    monkeypatch.setattr(job, "_evolve", interrupted)
     if in_place:
         OLD.save(path)
     with pytest.raises(KeyboardInterrupt):
@@ -133,7 +133,7 @@ def test_a_mistake_in_a_recipe_is_named(cook, text, message):
 
 def test_the_shipped_recipes(monkeypatch):
     assert len(run_recipe(ROOT / "problems" / "jump.toml", n_jobs=1)) == 12
-    orders = []
-    monkeypatch.setattr(workshop.Workshop, "fill", lambda _, batch: orders.extend(batch) or {})
+    requests = []
+    monkeypatch.setattr(job.SuiteJob, "evolve", lambda _, batch: requests.extend(batch) or {})
     run_recipe(ROOT / "problems" / "extremes.toml", n_jobs=1)
-    assert len({json.dumps([o.arguments["n_var"], o.arguments["targets"]]) for o in orders}) == 12
+    assert len({json.dumps([o.arguments["n_var"], o.arguments["targets"]]) for o in requests}) == 12

@@ -86,7 +86,7 @@ def test_a_problem_that_cannot_be_measured_is_unplaced_and_stops_no_other():
 
 
 def test_bad_requests_say_what_is_valid(monkeypatch):
-    with pytest.raises(ValueError, match="bbob, ma-bbob, pymoo, jump"):
+    with pytest.raises(ValueError, match="bbob, ma-bbob, pbo, pymoo, jump"):
         get_suite("cec", n_var=2)
     monkeypatch.setitem(sys.modules, "ioh", None)
     with pytest.raises(ImportError, match=r"pip install .*\[bbob\]"):

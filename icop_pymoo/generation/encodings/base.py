@@ -38,6 +38,8 @@ class Encoding(ABC):
 
     space: ClassVar[type[Space]]
     default_seeds: ClassVar[int] = 30  # where the user gives no number
+    de_variant: ClassVar[str] = "DE/rand/1/bin"  # with `de_crossover`, what searched it best
+    de_crossover: ClassVar[float] = 0.9
     max_variables: ClassVar[int] = _checks.MAX_REAL_VARIABLES
 
     def __init__(

@@ -15,6 +15,7 @@ class PermutationEncoding(Encoding):
 
     space = Permutations
     default_seeds = 10
+    de_variant, de_crossover = "DE/best/1/bin", 0.6
     max_variables = 200
 
     @classmethod
