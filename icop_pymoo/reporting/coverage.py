@@ -62,7 +62,7 @@ def plot_coverage(
     handles.append(Patch(facecolor=_EMPTY, edgecolor="0.8"))
     names.append(f"empty: {len(cells) - len(filled)} of {len(cells)}")
     legend(ax, handles, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
-    notes = [f"{space.caveat}. Only FDC counts."] if space.homogeneous else []
+    notes = [f"{space.caveat}.", "Only FDC counts."] if space.homogeneous else []
     if lost := coverage.unplaced(everything):
         notes.append(
             f"Unplaced (no known optimum, flat or not measurable): {label(listing(lost), 70)}"

@@ -86,3 +86,10 @@ def test_generate_extend_and_map_never_overwrite_unasked(icop):
     assert all("--force" in icop(command, 1) for command in commands)
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
     assert "with 1 problem" in icop("generate --n-var 2 --il 0.3 --force -j 1")
+
+
+def test_generating_on_workers_prints_no_warning(tmp_path):
+    flags = ["--n-var", "2", "--fdc", "0.5", "--n-seeds", "5", "-j", "2"]
+    command = [sys.executable, "-m", "icop_pymoo", "generate", *flags]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
