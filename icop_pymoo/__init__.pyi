@@ -4,6 +4,7 @@ from .algorithms.cga import CompactGA as CompactGA
 from .algorithms.cga import well_behaved_mu as well_behaved_mu
 from .algorithms.one_plus_one import OnePlusOneEA as OnePlusOneEA
 from .algorithms.permutations import PermutationGA as PermutationGA
+from .algorithms.permutations import PermutationRandomSearch as PermutationRandomSearch
 from .algorithms.recorder import FrequencyRecorder as FrequencyRecorder
 from .algorithms.smart_restart import SmartRestartCGA as SmartRestartCGA
 from .algorithms.termination import TargetTermination as TargetTermination

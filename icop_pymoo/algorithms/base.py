@@ -1,11 +1,10 @@
 """What algorithms on bit strings share: pymoo's interface, the best point, the hitting time."""
 
-import math
-from typing import Any, NamedTuple, Self
+import inspect
+from typing import Any, Self
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
-from pymoo.core.individual import Individual
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.result import Result
@@ -18,6 +17,7 @@ from ..problems.optimum import hit_threshold
 from ..spaces.bits import Bits, is_bits
 from ..spaces.registry import space_of
 from .output import BitOutput
+from .run_log import Quality, RunLog, quality
 from .termination import TargetTermination, leaves, with_working_fmin
 
 CAP_PYTHON = 10**5  # evaluations, after which a run without a termination gives up
@@ -34,17 +34,6 @@ _OPTIONS = (
     "evaluator",
     "return_least_infeasible",
 )
-
-Quality = tuple[float, float]  # of a point: its constraint violation, then F. Lower is better.
-_WORST = (math.inf, math.inf)
-
-
-class Improvement(NamedTuple):
-    """A feasible point that was better than all before it."""
-
-    evaluation: int
-    iteration: int
-    f: float
 
 
 class BitAlgorithm(Algorithm):
@@ -78,7 +67,10 @@ class BitAlgorithm(Algorithm):
         super().__init__(**{"output": BitOutput(), **options})
 
     def _check_options(self, options: dict[str, Any]) -> None:
-        _checks.keywords(type(self).__name__, options, (*self._parameters, *_OPTIONS))
+        if unknown := [key for key in options if key not in _OPTIONS]:
+            parameters = inspect.signature(type(self)).parameters.values()
+            own = [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
+            _checks.keywords(type(self).__name__, unknown, (*own, *_OPTIONS))
 
     def settings(self) -> dict[str, Any]:
         """The algorithm's own parameters, as they were given."""
@@ -94,7 +86,8 @@ class BitAlgorithm(Algorithm):
     def _update(self, X: np.ndarray, F: np.ndarray) -> None:
         """Learn from those strings and their values. They come sorted, best first.
 
-        F is minimised. Feasible strings come first and NaN last, and ties keep their order.
+        X is boolean, and F is minimised. Feasible strings come first and NaN last, and ties keep
+        their order.
         """
         raise NotImplementedError(f"{type(self).__name__} must define _update(self, X, F)")
 
@@ -115,57 +108,44 @@ class BitAlgorithm(Algorithm):
         check_single_objective(problem, name)
         if not isinstance(space := space_of(problem), Bits):
             raise ValueError(
-                f"{name} needs a binary problem, and {problem.name()} takes {space.noun}; set "
-                f"vtype=bool if it takes bits, or else use an algorithm such as {space.optimiser}"
+                f"{name} needs a binary problem, and {problem.name()} takes {space.noun}; use an "
+                f"algorithm such as {space.optimiser}, or set vtype=bool if your problem takes bits"
             )
         if self.problem is not None:
             raise ValueError(f"this {name} was already set up; make a new one for each run")
         options = {key: value for key, value in options.items() if value is not None}
-        self._cap: int | None = None
-        self._threshold = hit_threshold(problem)
+        self._run_log = log = RunLog(optimal_value=hit_threshold(problem), cap=None)
         if options.get("termination", self.termination) is None:
-            self._cap = self._default_cap(problem)
-            options["termination"] = (
-                ("n_eval", self._cap)
-                if self._threshold is None
-                else TargetTermination(self._threshold, n_max_evals=self._cap)
-            )
+            log.cap = self._default_cap(problem)
+            if log.optimal_value is None:
+                options["termination"] = ("n_eval", log.cap)
+            else:
+                options["termination"] = TargetTermination(log.optimal_value, n_max_evals=log.cap)
         self.verbose: bool = self.verbose if verbose is None else verbose
         return super().setup(problem, verbose=self.verbose, progress=progress, **options)
 
     def _setup(self, problem: Problem, **options: Any) -> None:
-        self._iterations = self._evaluations = self._batch_size = 0
-        self._best: Quality = _WORST
-        self._matched_best = True  # whether the latest strings hold one as good as any before
-        self._best_point: Individual | None = None
-        self.improvements: list[Improvement] = []
-        self.log_until: float = math.inf  # the last evaluation that may enter that log
-        self._logged_string: np.ndarray | None = None  # of the last improvement
         self._start(length(problem.n_var))
         self._adopt_termination()
 
     def _adopt_termination(self) -> None:
         """Read the targets of the termination, which a user may replace in order to go on."""
         self.termination: Any = with_working_fmin(termination_from_tuple(self.termination))
-        self._adopted = self.termination
-        self._targets = [
-            leaf.target(self.problem)
-            for leaf in leaves(self.termination)
-            if isinstance(leaf, TargetTermination)
+        self._run_log.termination = self.termination
+        criteria = [
+            each for each in leaves(self.termination) if isinstance(each, TargetTermination)
         ]
-        self._target = min(self._targets, default=self._threshold)
-        self.data.update(hit_evaluation=None, hit_iteration=None)
-        for improvement in self.improvements:
-            self._note_hit(improvement)
+        self._run_log.set_targets([each.target(self.problem) for each in criteria])
+        self._publish_hit()
 
     def has_next(self) -> bool:
-        if self.problem is not None and self.termination is not self._adopted:
-            self._cap = None
+        if self.problem is not None and self.termination is not self._run_log.termination:
+            self._run_log.cap = None
             self._adopt_termination()
         return super().has_next()
 
     def _infill(self) -> Population:
-        self.n_iter = self._iterations + 1
+        self.n_iter = self._run_log.iterations + 1
         X, n_var = np.asarray(self._sample()), self.problem.n_var
         if X.shape[1:] != (n_var,) or not len(X) or not is_bits(X):
             found = "other values than 0 and 1" if X.shape[1:] == (n_var,) and len(X) else None
@@ -173,23 +153,23 @@ class BitAlgorithm(Algorithm):
                 f"_sample of {type(self).__name__} must return a table with {n_var} bits in each "
                 f"row, not {found or f'the shape {X.shape}'}"
             )
-        self._batch_size = len(X)
+        self._run_log.batch_size = len(X)
         return Population.new(X=X.astype(bool))
 
     def _advance(self, infills: Population | None = None, **kwargs: Any) -> None:
-        count = self._batch_size
+        count = self._run_log.batch_size
         if infills is None or len(infills) != count or any(len(i.F) != 1 for i in infills):
             raise ValueError(f"tell needs infills=, the {count} points from ask, evaluated")
         X, F, CV, feasible = infills.get("X", "f", "cv", "feas")
         if X.shape != (count, self.problem.n_var) or not is_bits(X):
             raise ValueError(f"tell needs strings of {self.problem.n_var} bits as each X")
-        X, qualities = X.astype(bool), list(map(_quality, F.tolist(), CV.tolist(), feasible))
+        X, qualities = X.astype(bool), list(map(quality, F.tolist(), CV.tolist(), feasible))
         order = sorted(range(count), key=qualities.__getitem__)
-        self._matched_best = qualities[order[0]] <= self._best
+        self._run_log.matched_best = qualities[order[0]] <= self._run_log.best
         self._update(X[order], F[order])
         self.pop = infills
-        if (row := self._observe(X, qualities, iterations=1)) is not None:
-            self._best_point = infills[row]
+        if (row := self._log_iterations(X, qualities, iterations=1)) is not None:
+            self._run_log.best_point = infills[row]
 
     def _initialize_infill(self) -> Population:
         return self._infill()
@@ -197,52 +177,34 @@ class BitAlgorithm(Algorithm):
     def _initialize_advance(self, infills: Population | None = None, **kwargs: Any) -> None:
         self._advance(infills)
 
-    def _observe(
+    def _log_iterations(
         self, strings: np.ndarray, qualities: list[Quality], iterations: int
     ) -> int | None:
-        """Count `iterations`, the last of which sampled `strings`. Returns a new best's row."""
-        self._iterations += iterations
-        self._evaluations += iterations * len(qualities)
-        self.n_iter = self._iterations
-        self.evaluator.n_eval = max(self.evaluator.n_eval, self._evaluations)
-        best_row = None
-        for row, quality in enumerate(qualities):
-            if quality < self._best:
-                self._best, best_row = quality, row
-                violation, f = quality
-                evaluation = self._evaluations - len(qualities) + row + 1
-                if violation == 0 and evaluation <= self.log_until:
-                    self.improvements.append(Improvement(evaluation, self._iterations, f))
-                    self._logged_string = strings[row].copy()
-                    self._note_hit(self.improvements[-1])
+        """`RunLog.add`, which also tells pymoo."""
+        log = self._run_log
+        best_row = log.add(strings, qualities, iterations)
+        self.n_iter = log.iterations
+        self.evaluator.n_eval = max(self.evaluator.n_eval, log.evaluations)
+        if log.hit is not None:
+            self._publish_hit()
         if self.stuck():
             self.termination.terminate()
         return best_row
 
-    def _note_hit(self, improvement: Improvement) -> None:
-        reached = self._target is not None and improvement.f <= self._target
-        if reached and self.data["hit_evaluation"] is None:
-            self.data["hit_evaluation"] = improvement.evaluation
-            self.data["hit_iteration"] = improvement.iteration
+    def _publish_hit(self) -> None:
+        hit = self._run_log.hit
+        self.data["hit_evaluation"] = None if hit is None else hit.evaluation
+        self.data["hit_iteration"] = None if hit is None else hit.iteration
 
     def _set_optimum(self) -> None:
-        self.opt = Population.empty() if self._best_point is None else Population(self._best_point)
+        best = self._run_log.best_point
+        self.opt = Population.empty() if best is None else Population(best)
 
     def result(self) -> Result:
         res = super().result()
-        res.data = {**self.data, "iterations": self._iterations}
-        res.success = self.data["hit_evaluation"] is not None
-        goal = "optimum" if self._target == self._threshold else "target"
-        if res.success:
-            res.message = f"Hit the {goal} at evaluation {self.data['hit_evaluation']:,}."
-            return res
-        reason = self.stuck() or (
-            f"Stopped at the default cap of {self._cap:,} evaluations (give a termination for more)"
-            if self._cap and self._evaluations >= self._cap
-            else f"Stopped after {self._evaluations:,} evaluations"
-        )
-        outcome = "the optimum is unknown" if self._target is None else f"the {goal} was not hit"
-        res.message = f"{reason}; {outcome}."
+        res.data = {**self.data, "iterations": self._run_log.iterations}
+        res.success = self._run_log.hit is not None
+        res.message = self._run_log.message(self.stuck())
         return res
 
     def run(self) -> Result:
@@ -258,10 +220,3 @@ class BitAlgorithm(Algorithm):
         while self.has_next():
             self.next()
             _clock.check(evaluated=True)
-
-
-def _quality(f: float, violation: float, feasible: bool) -> Quality:
-    """Feasible points come first, as everywhere in pymoo, and NaN comes last."""
-    if math.isnan(violation) or math.isnan(f):
-        return _WORST
-    return (0.0 if feasible else violation), f

@@ -42,7 +42,7 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from ..problems._bits import Objective
-from ..spaces._hamming import pack, unpack
+from ..spaces._hamming import unpack
 from . import _cga
 from ._sampling import to_fixed
 from .model import Borders, FrequencyAlgorithm
@@ -131,7 +131,7 @@ class CompactGA(FrequencyAlgorithm):
 
     def _update(self, X: np.ndarray, F: np.ndarray) -> None:
         ranks = np.arange(2.0)
-        _cga.update(self._f, pack(X), ranks, self._limits)
+        _cga.update(self._f, self._packed(X, least=2), ranks, self._limits)
 
     def _iterate(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
         return _cga.iterate(

@@ -14,7 +14,7 @@ from .. import _clock
 from .._interrupts import guarded_interrupt
 from ..problems._bits import Objective
 from ..problems.bits import BitProblem, has_kernel
-from ..spaces._hamming import unpack
+from ..spaces._hamming import pack, unpack
 from .base import CAP_PYTHON, BitAlgorithm
 from .recorder import FrequencyRecorder
 from .termination import iterations_until_due
@@ -60,12 +60,24 @@ class CompiledAlgorithm(BitAlgorithm):
     def _default_cap(self, problem: Problem) -> int:
         return CAP_COMPILED if isinstance(problem, BitProblem) else CAP_PYTHON
 
-    def logged_best(self) -> np.ndarray | None:
-        """The string of the last of `improvements`."""
-        string = self._logged_string
-        if string is None or string.dtype == bool:
-            return string
-        return unpack(string, self.problem.n_var)
+    def run_until(self, evaluation: int) -> tuple[list[tuple[int, float]], np.ndarray | None]:
+        """Run. Returns the improvements up to this evaluation, and the last one's string."""
+        log = self._run_log
+        log.until = evaluation
+        self.run()
+        string = log.string
+        if string is not None and string.dtype != bool:
+            string = unpack(string, self.problem.n_var)
+        return [(each.evaluation, each.f) for each in log.improvements], string
+
+    def _packed(self, X: np.ndarray, least: int) -> np.ndarray:
+        """The strings that `_update` was given, for a kernel, which would not check them."""
+        if X.shape[1:] != (self.problem.n_var,) or len(X) < least:
+            raise ValueError(
+                f"{type(self).__name__} learns from at least {least} strings of "
+                f"{self.problem.n_var} bits, not from an array of shape {X.shape}"
+            )
+        return pack(X)
 
     def compiles(self, problem: Problem) -> bool:
         """Whether a run on this problem may take the compiled route."""
@@ -100,29 +112,29 @@ class CompiledAlgorithm(BitAlgorithm):
     def _limit(self, objective: Objective) -> int:
         """How many iterations may pass before the termination or the callback must be asked."""
         due = iterations_until_due(
-            self.termination, self._iterations, self.evaluator.n_eval, len(self._samples)
+            self.termination, self._run_log.iterations, self.evaluator.n_eval, len(self._samples)
         )
         if isinstance(self.callback, FrequencyRecorder):
-            due = min(due, self.callback.stride - self._iterations % self.callback.stride)
+            due = min(due, self.callback.stride - self._run_log.iterations % self.callback.stride)
         return int(min(due, 1 + _BITS_PER_CALL // self._work(objective)))
 
     def _run_compiled(self, objective: Objective, limit: int) -> None:
-        F, (_, best_f) = np.empty(len(self._samples)), self._best
-        next_target = max((t for t in self._targets if t < best_f), default=-math.inf)
+        F, (_, best_f) = np.empty(len(self._samples)), self._run_log.best
+        next_target = max((t for t in self._run_log.targets if t < best_f), default=-math.inf)
         best_string, best_iteration = None, 0
         while limit and best_f > next_target and not self.termination.force_termination:
             done = self._iterate(objective, limit, best_f, F)
             limit -= done
             self.evaluator.n_eval += done * len(F)
-            row = self._observe(self._samples, [(0.0, f) for f in F.tolist()], done)
+            row = self._log_iterations(self._samples, [(0.0, f) for f in F.tolist()], done)
             if row is not None:
-                best_string, best_iteration = self._samples[row].copy(), self._iterations
+                best_string, best_iteration = self._samples[row].copy(), self._run_log.iterations
                 best_f = float(F[row])
         if best_string is not None:
-            self._best_point = self._individual(best_string, best_f, best_iteration)
+            self._run_log.best_point = self._individual(best_string, best_f, best_iteration)
         latest = zip(self._samples, F, strict=True)
         self.pop = self.off = Population(
-            [self._individual(string, f, self._iterations) for string, f in latest]
+            [self._individual(string, f, self._run_log.iterations) for string, f in latest]
         )
         self._post_advance()
         if not self.has_next():

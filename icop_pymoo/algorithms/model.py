@@ -83,5 +83,6 @@ class FrequencyAlgorithm(CompiledAlgorithm):
 
     def stuck(self) -> str | None:
         if self._borderless and ((self._f <= NEVER) | (self._f >= ALWAYS)).all():
-            return f"The model froze in iteration {self._iterations:,}, each frequency at 0 or 1"
+            iteration = self._run_log.iterations
+            return f"The model froze in iteration {iteration:,}, each frequency at 0 or 1"
         return None

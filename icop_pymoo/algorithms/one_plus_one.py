@@ -59,13 +59,13 @@ class OnePlusOneEA(CompiledAlgorithm):
 
     def _sample(self) -> np.ndarray:
         self._samples = self._parent.copy()
-        if self._iterations:
+        if self._run_log.iterations:
             _one_plus_one.mutate(self.random_state, self._rates, self._flips, self._samples)
         return unpack(self._samples, self.problem.n_var)
 
     def _update(self, X: np.ndarray, F: np.ndarray) -> None:
-        if self._matched_best:  # The parent is always as good as the best.
-            self._parent = pack(X)
+        if self._run_log.matched_best:  # The parent is always as good as the best.
+            self._parent = self._packed(X[:1], least=1)
 
     def _iterate(self, objective: _bits.Objective, limit: int, best: float, F: np.ndarray) -> int:
         state = self.random_state, self._rates, self._flips, self._parent, self._samples

@@ -1,13 +1,18 @@
 """pymoo's GA and random search, with its operators for permutations."""
 
+from typing import Any
+
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
+from pymoo.core.problem import Problem
 from pymoo.operators.crossover.erx import EdgeRecombinationCrossover
 from pymoo.operators.crossover.ox import OrderCrossover
 from pymoo.operators.mutation.inversion import InversionMutation
 from pymoo.operators.sampling.rnd import PermutationRandomSampling
 
 from .. import _checks
+from ..spaces.permutations import Permutations
+from ..spaces.registry import space_of
 
 _CROSSOVERS = {
     "order": OrderCrossover,
@@ -48,9 +53,26 @@ class PermutationGA(GA):
             eliminate_duplicates=True,
         )
 
+    def _setup(self, problem: Problem, **options: Any) -> None:
+        _check_space(problem, type(self).__name__)
+        super()._setup(problem, **options)
+
 
 class PermutationRandomSearch(RandomSearch):
-    """Independent uniform permutations, for line-ups, which cannot name a sampling."""
+    """pymoo's random search, on independent uniform permutations."""
 
     def __init__(self) -> None:
         super().__init__(sampling=PermutationRandomSampling())
+
+    def _setup(self, problem: Problem, **options: Any) -> None:
+        _check_space(problem, type(self).__name__)
+        super()._setup(problem, **options)
+
+
+def _check_space(problem: Problem, who: str) -> None:
+    space = space_of(problem)
+    if not Permutations.may_be(problem, space):
+        raise ValueError(
+            f"{who} needs a problem over permutations, and {problem.name()} takes {space.noun}; "
+            f"use {space.optimiser}, or declare space = 'permutation' if your problem takes them"
+        )

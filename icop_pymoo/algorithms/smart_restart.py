@@ -38,11 +38,11 @@ class SmartRestartCGA(CompactGA):
 
     def _iterations_left(self) -> int:
         """In the current try, after starting the next if that is due."""
-        if self._iterations == self._try_ends:
+        if self._run_log.iterations == self._try_ends:
             self.mu = min(self.mu_for(self.problem.n_var) * self.factor, MAX_MU)
             super()._start(self.problem.n_var)
             self._try_ends += math.ceil(self.b * self.mu**2)
-        return self._try_ends - self._iterations
+        return self._try_ends - self._run_log.iterations
 
     def _sample(self) -> np.ndarray:
         self._iterations_left()

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from ..problems._bits import Objective
-from ..spaces._hamming import pack, unpack
+from ..spaces._hamming import unpack
 from . import _umda
 from ._sampling import to_fixed
 from .model import Borders, FrequencyAlgorithm
@@ -58,8 +58,9 @@ class UMDA(FrequencyAlgorithm):
         return unpack(self._samples, self.problem.n_var)
 
     def _update(self, X: np.ndarray, F: np.ndarray) -> None:
+        strings = self._packed(X, least=len(self._levels) - 1)
         ranks = np.arange(len(X), dtype=float)
-        _umda.update(self._f, pack(X), ranks, self._levels, self.problem.n_var)
+        _umda.update(self._f, strings, ranks, self._levels, self.problem.n_var)
 
     def _iterate(self, objective: Objective, limit: int, best: float, F: np.ndarray) -> int:
         model = self._state, self._f, self._samples, self._levels, self.problem.n_var

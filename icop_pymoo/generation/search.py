@@ -263,12 +263,13 @@ class Search:
             if meter.best_f < best:
                 x = meter.best_evaluation.x
                 best, values = self.problem.judge(x, self.problem.sample)
-                done = self._settled(values) and self._settled(self._check(x).values, 0.5)
+                if enough is None and self._settled(values):
+                    done = self._settled(self._check(x).values, 0.5)
             if algorithm.n_iter != generation:  # Local searches take many steps to one.
                 generation = algorithm.n_iter
                 self._record("explore", values)
                 self._announce("explore", algorithm)
-            return self.stopped or (done if enough is None else enough(algorithm))
+            return self.stopped or done or (enough is not None and enough(algorithm))
 
         seed = algorithm_seed(self.problem.stream(f"explore {attempt}"))
         outcome = run_on_budget(self.problem, self.algorithm, budget, seed, after_step=after_step)

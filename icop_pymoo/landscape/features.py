@@ -16,6 +16,7 @@ from ..problems.base import check_single_objective
 from ..problems.evaluation import VALUES
 from ..problems.stated_optimum import stated_points, stated_value
 from ..spaces.base import Space
+from ..spaces.permutations import Permutations
 from ..spaces.points import Points, parts
 from ..spaces.registry import SPACES, space_of
 from .arrays import checked_optima
@@ -69,8 +70,10 @@ class Features:
         shown = [f"{k}={v:.3f} ± {self.stderr[k]:.3f}" for k, v in self.values.items()]
         if self.optimum in ("unknown", "best"):
             shown.append(f"optimum={self.optimum!r}")
-        caveat = SPACES[self.space].caveat
-        return f"Features({', '.join(shown)}{f'. {caveat}' if caveat else ''})"
+        text = ", ".join(shown)
+        if caveat := SPACES[self.space].caveat:
+            text += f". {caveat}"
+        return f"Features({text})"
 
 
 def measure(
@@ -86,8 +89,9 @@ def measure(
     They are taken on a sample of the box (16 independent sets of scrambled Sobol points), scaled to
     the unit cube; or on uniform bit strings or permutations. Constraints are ignored.
 
-    On bit strings and permutations DM hardly moves. The sample never comes near Jump's gap, so Jump
-    measures like OneMax.
+    On bit strings and permutations DM's range shrinks with n. The sample never comes near Jump's
+    gap, so Jump measures like OneMax. The rotations and the reverse of an optimal permutation count
+    as optima too if they are as good, as on the TSP.
 
     Args:
         problem: Any pymoo problem with finite bounds, `vtype=bool` or `space = "permutation"`.
@@ -155,12 +159,13 @@ def sample_landscape(
         worst = _values(problem, given.copy()).max()
         if not problem.has_constraints() and f.min() < worst - _slack(f, worst):
             warnings.warn("sampled points are better than the given optima", stacklevel=3)
-        return Landscape(points, f, space.to_unit(given)), "given"
+        return Landscape(points, f, _all_forms(problem, space, space.to_unit(given))), "given"
     if optima is not None:
-        return Landscape(points, f, points.X[[np.argmin(f)]]), "best"
+        best = points.X[[np.argmin(f)]]
+        return Landscape(points, f, _all_forms(problem, space, best)), "best"
     if (stated := _verified_optima(problem, space, f)) is None:
         return Landscape(points, f, None), "unknown"
-    return Landscape(points, f, space.to_unit(stated)), "known"
+    return Landscape(points, f, _all_forms(problem, space, space.to_unit(stated))), "known"
 
 
 @lru_cache(maxsize=4)
@@ -169,13 +174,26 @@ def _shared_sample(kind: type[Points], n_var: int, size: int, seed: int) -> Poin
     return kind.draw_in_parts(n_var, size, seed)
 
 
+def _all_forms(problem: Problem, space: Space, optima: np.ndarray) -> np.ndarray:
+    """The optima, with their other forms that prove to be as good. Those need no scaling."""
+    found = [optima]
+    tried: set[bytes] = set()
+    for x in () if problem.has_constraints() else optima:
+        if x.tobytes() not in tried and len(forms := space.other_forms(x)):
+            tried.update(form.tobytes() for form in forms)
+            f = _values(problem, np.vstack([x, forms]))
+            found.append(forms[np.isclose(f[1:], f[0], rtol=1e-12, atol=0)])
+    return np.vstack(found)
+
+
 def _slack(f: np.ndarray, least: float) -> float:
     """Published optima are rounded, so allow a small share of the landscape's height."""
     return float(1e-4 * abs(np.median(f) - least) + 1e-12 * abs(least))
 
 
 def _values(problem: Problem, X: np.ndarray) -> np.ndarray:
-    f = np.ascontiguousarray(problem.evaluate(X, return_values_of=VALUES)[0][:, 0])
+    out = problem.evaluate(X, return_values_of=VALUES, return_as_dictionary=True)
+    f = np.ascontiguousarray(out["F"][:, 0])
     if not np.isfinite(f).all():
         raise ValueError(
             f"{problem.name()} gave NaN or infinity at {np.sum(~np.isfinite(f))} of {len(f)} "
@@ -189,6 +207,8 @@ def _verified_optima(problem: Problem, space: Space, f: np.ndarray) -> np.ndarra
     if points is None:
         return None
     remedy = "correct the problem, or pass the true optima as optima="
+    if not space.homogeneous and Permutations(problem.n_var).holds(points).all():
+        remedy += '. If it takes permutations, give it the attribute space = "permutation"'
     if not space.roughly_holds(points):
         raise WrongOptimum(
             f"the stated optimum of {problem.name()} lies outside its space; {remedy}"

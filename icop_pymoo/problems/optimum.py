@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from pymoo.core.problem import Problem
 
+from ..spaces.bits import Bits
 from ..spaces.registry import space_of
 from .bits import BitProblem, has_kernel
 from .evaluation import probe
+from .permutation_icop import PermutationICOP
 from .stated_optimum import stated_points, stated_value
 
 DEFAULT_PRECISION = 1e-8
@@ -95,13 +97,13 @@ def check_default_precision(problem: Problem, optimum: float, name: str, remedy:
 def hit_threshold(problem: Problem) -> float | None:
     """The value at or below which a point counts as optimal, or None if that is unknown.
 
-    It lies 1e-8 above the optimum for real vectors. Bit strings and permutations must match it,
-    apart from rounding in a problem that has no kernel.
+    It lies 1e-8 above the optimum. But our problems on bit strings and permutations must match
+    that, and so must anyone else's on bit strings, apart from rounding.
     """
     value = checked_value(problem).value
-    if value is None or isinstance(problem, BitProblem):
+    if value is None or isinstance(problem, BitProblem | PermutationICOP):
         return value
-    if space_of(problem).homogeneous:
+    if isinstance(space_of(problem), Bits):
         return value + ROUNDING * abs(value)
     check_default_precision(problem, value, problem.name(), "give TargetTermination a value f")
     return value + DEFAULT_PRECISION

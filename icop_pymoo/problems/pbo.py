@@ -114,10 +114,14 @@ def _candidates(function: int, n: int) -> np.ndarray:
     if function in _EPISTATIC:  # Each block 1000 is mapped to 1111. A shorter one is left over.
         string, open_bits = np.arange(n) % 4 == 0, np.arange(n - n % 4, n)
     elif function == _INDEPENDENT_SET:  # every second vertex of both halves
-        string = np.arange(n) % (n // 2) % 2 == 0
-    elif function == _TRAP and n % 5:  # ioh reads the last, short block from bit 4 * (n // 5) on.
+        place_in_half = np.arange(n) % (n // 2)
+        string = place_in_half % 2 == 0
+    elif function == _TRAP and n % 5:
+        # ioh reads the last, short block from bit 4 * (n // 5) on. In the whole blocks that this
+        # covers, ones cost more than they gain.
         first = 4 * (n // 5) // 5 * 5
-        open_bits = np.arange(first, min(first + 10, n))
+        string = np.arange(n) < first
+        open_bits = np.r_[first : min(first + 5, n), n - n % 5 : n]
     candidates = np.tile(string, (2 ** len(open_bits), 1))
     candidates[:, open_bits] = _all_strings(len(open_bits))
     return candidates

@@ -1,7 +1,10 @@
 """Plots of one landscape, and of the search that made it."""
 
+from typing import Literal
+
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
 from .. import _checks
@@ -38,11 +41,13 @@ def plot_landscape(
     """
     check_single_objective(problem, "plot_landscape")
     space = space_of(problem)
-    if space.homogeneous or not isinstance(space, Box) or not problem.has_bounds():
+    if space.homogeneous or not isinstance(space, Box):
         raise ValueError(
-            f"plot_landscape needs a real box with bounds, and {problem.name()} takes "
-            f"{space.noun}; on bit strings and permutations, use plot_fitness_distance"
+            f"plot_landscape needs a real box, and {problem.name()} takes {space.noun}; on bit "
+            "strings and permutations, use plot_fitness_distance"
         )
+    if not problem.has_bounds():
+        raise ValueError(f"plot_landscape needs a real box; give {problem.name()} xl and xu")
     n_var, optima = problem.n_var, known_optimum(problem).points
     resolution = _checks.integer("resolution", resolution, 2, 2000)
     shown = [_checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
@@ -84,12 +89,20 @@ def plot_landscape(
 
 
 def plot_fitness_distance(
-    problem: Problem, *, n_samples: int = 2048, seed: int = 0, ax: Axes | None = None
+    problem: Problem,
+    *,
+    n_samples: int = 2048,
+    seed: int = 0,
+    optima: ArrayLike | Literal["best"] | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """Scatter f against the distance to the nearest optimum: the picture behind FDC."""
-    landscape, _ = sample_landscape(problem, n_samples, seed, None)
+    """Scatter f against the distance to the nearest optimum: the picture behind FDC.
+
+    The options are those of `measure`.
+    """
+    landscape, _ = sample_landscape(problem, n_samples, seed, optima)
     if landscape.optima is None:
-        raise ValueError(f"the optimum of {problem.name()} is unknown, so there is no distance")
+        raise ValueError(f"the optimum of {problem.name()} is unknown; give it as optima=")
     ax = axes(ax)
     ax.scatter(landscape.distance, landscape.f, s=6, alpha=0.4, color=COLOURS[0], linewidths=0)
     scale = landscape.points.distance_label

@@ -95,7 +95,7 @@ def run_on_budget(
     """
     original = behind_meters(problem)
     allowed = min(budget, cut_at or budget)
-    with isolated(seed, generators) as random_state, guarded_interrupt(defer=False) as pressed:
+    with isolated(seed, generators) as random_state, guarded_interrupt(defer=False) as interrupted:
         # Its generators are seeded by now. A copy of the problem would escape the meter.
         algorithm = copy.deepcopy(algorithm, {id(original): original})
         algorithm.save_history = False  # Nobody could read it, and it copies all at each step.
@@ -109,7 +109,7 @@ def run_on_budget(
         meter, idle = Meter(problem, allowed, target, random_state if watch else None), 0
         with suppress(BudgetSpent), meter.intercepting():
             pymoo_quirks.set_up(algorithm, meter, budget, seed)
-            while algorithm.has_next() and not (meter.finished() or pressed):
+            while algorithm.has_next() and not (meter.finished() or interrupted):
                 before = meter.spent
                 _step(algorithm, meter)
                 idle = 0 if meter.spent > before else idle + 1
@@ -161,8 +161,6 @@ def _run_compiled(
         None if target is None else TargetTermination(target),
     ]
     algorithm.setup(problem, termination=TerminateIfAny(*filter(None, criteria)), seed=seed)
-    algorithm.log_until = budget
-    algorithm.run()
+    improvements, best_point = algorithm.run_until(budget)
     spent = min(algorithm.evaluator.n_eval, budget)
-    improvements = [(each.evaluation, each.f) for each in algorithm.improvements]
-    return Outcome(spent, improvements, algorithm.logged_best(), _why_stopped(algorithm))
+    return Outcome(spent, improvements, best_point, _why_stopped(algorithm))

@@ -174,7 +174,7 @@ class Meter(Problem):
         wanted = return_values_of or [name for name, count in counts.items() if count]
         if len(self.first_batches) >= _WATCHED_BATCHES and self.spent >= _WATCHED_EVALUATIONS:
             self._random_state = None
-        before = self._random_state and self._random_state()
+        before = None if self._random_state is None else self._random_state()
         with self.uncharged():
             out = self._problem.evaluate(
                 copied(affordable),

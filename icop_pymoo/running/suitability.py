@@ -8,10 +8,18 @@ from typing import Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.mixed import MixedVariableSampling
-from pymoo.operators.sampling.rnd import BinaryRandomSampling, PermutationRandomSampling
+from pymoo.operators.sampling.lhs import LatinHypercubeSampling
+from pymoo.operators.sampling.rnd import (
+    BinaryRandomSampling,
+    FloatRandomSampling,
+    PermutationRandomSampling,
+)
 
 from ..algorithms.base import BitAlgorithm
+from ..problems.base import BenchmarkProblem
+from ..spaces.base import Space
 from ..spaces.bits import Bits
+from ..spaces.box import Box
 from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of
@@ -20,10 +28,12 @@ from .meter import Meter
 from .pair import Pair
 
 _DRY_STEPS = 4
-_SPACE_OF_SAMPLING = {
-    MixedVariableSampling: Mixed,
+_SPACE_OF_SAMPLING: dict[type, type[Space]] = {
+    FloatRandomSampling: Box,
+    LatinHypercubeSampling: Box,
     BinaryRandomSampling: Bits,
     PermutationRandomSampling: Permutations,
+    MixedVariableSampling: Mixed,
 }
 
 
@@ -36,15 +46,12 @@ def mismatch(pair: Pair) -> str | None:
         except ValueError as error:
             return str(error)
         return None
-    for sampling, sampled in _SPACE_OF_SAMPLING.items():
-        if isinstance(_sampling(pair.algorithm), sampling) and not sampled.may_be(
-            pair.problem, space
-        ):
-            return (
-                f"the algorithm samples {sampled.noun} and the problem takes {space.noun}; use "
-                f"{space.optimiser}, or else give the problem the attribute "
-                f"space = {sampled.name!r}"
-            )
+    sampled = _sampled_space(pair.algorithm)
+    if sampled is not None and not sampled.may_be(pair.problem, space):
+        remedy = f"use {space.optimiser}"
+        if sampled.discrete and not isinstance(pair.problem, BenchmarkProblem):
+            remedy += f", or else give the problem the attribute space = {sampled.name!r}"
+        return f"the algorithm samples {sampled.noun} and the problem takes {space.noun}; {remedy}"
     if space.discrete:
         steps = count(1)
         with suppress(Exception):
@@ -59,10 +66,11 @@ def mismatch(pair: Pair) -> str | None:
     return dry.fault
 
 
-def _sampling(algorithm: Algorithm) -> Any:
-    """The operator that draws its first points, if it has one."""
-    holder = getattr(algorithm, "initialization", algorithm)
-    return getattr(holder, "sampling", None)
+def _sampled_space(algorithm: Algorithm) -> type[Space] | None:
+    """Where its first points come from, if one of pymoo's operators draws them."""
+    sampling = getattr(getattr(algorithm, "initialization", algorithm), "sampling", None)
+    spaces = (space for kind, space in _SPACE_OF_SAMPLING.items() if isinstance(sampling, kind))
+    return next(spaces, None)
 
 
 class _DryRun(Meter):

@@ -29,7 +29,7 @@ class Space(ABC):
     points: ClassVar[type[Points]]  # a sample of it
     discrete: ClassVar[bool] = False  # An algorithm made for real vectors does not suit it.
     # All its points are alike, with no centre and no corners. Distances then crowd around their
-    # mean, so DM hardly moves, and values come in steps, so targets are evenly spaced.
+    # mean, so DM has little range, and values come in steps, so targets are evenly spaced.
     homogeneous: ClassVar[bool] = False
     caveat: ClassVar[str] = ""  # what a reader of its measures should know
 
@@ -112,6 +112,10 @@ class Space(ABC):
         """Points on the scale of `points`."""
         return self.typed(X)
 
+    def other_forms(self, x: np.ndarray) -> np.ndarray:
+        """The points that many problems take for the same solution as x, one per row."""
+        return np.empty((0, self.n_var))
+
     def roughly_holds(self, X: np.ndarray) -> bool:
         """Whether all rows belong, but for the rounding of published optima."""
         return bool(self.holds(X).all())
@@ -126,11 +130,11 @@ def as_bound(bound: Any, missing: float) -> np.ndarray:
 
 
 def declared_name(problem: Problem) -> str | None:
-    """The text that a problem has as its attribute `space`, or was given as that keyword."""
+    """The text that a problem has as `space`: the instance's, the keyword, or the class's."""
     keywords = getattr(problem, "data", None)  # where pymoo keeps those that it does not know
     as_keyword = keywords.get("space") if isinstance(keywords, dict) else None
-    both = getattr(problem, "space", None), as_keyword
-    return next((declared for declared in both if isinstance(declared, str)), None)
+    in_order = vars(problem).get("space"), as_keyword, getattr(problem, "space", None)
+    return next((declared for declared in in_order if isinstance(declared, str)), None)
 
 
 def vtype_kind(problem: Problem) -> str:

@@ -45,7 +45,7 @@ class Bits(Integers):
     dtype = bool
     points = BitStrings
     homogeneous = True
-    caveat = "On bit strings DM hardly moves, and Jump measures like OneMax"
+    caveat = "On bit strings DM's range shrinks with n, and Jump measures like OneMax"
     _remedy = "use BGA or CompactGA, or else give the algorithm a repair that rounds"
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
@@ -60,7 +60,8 @@ class Bits(Integers):
 
     @classmethod
     def may_be(cls, problem: Problem, found: Space) -> bool:
-        return isinstance(found, Integers)
+        unbounded_integers = isinstance(found, Integers) and np.isinf(found.upper).all()
+        return isinstance(found, cls) or bool(unbounded_integers)
 
     def checked(self, name: str, table: np.ndarray) -> np.ndarray:
         if not is_bits(table):

@@ -1,5 +1,6 @@
 """Real vectors in a box, with Euclidean distance in the unit cube."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -62,12 +63,19 @@ class Box(Space):
     def recognises(cls, problem: Problem) -> bool:
         return True
 
+    @classmethod
+    def may_be(cls, problem: Problem, found: Space) -> bool:
+        return not isinstance(problem.xl, Mapping)  # With a repair, it suits any other vectors.
+
     def sample(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return rng.uniform(*self._finite_bounds(), (size, self.n_var))
 
     def check_measurable(self, name: str) -> None:
         if not (np.isfinite(self.lower).all() and np.isfinite(self.upper).all()):
-            raise ValueError(f"measure samples a box, so {name} needs finite xl and xu")
+            raise ValueError(
+                f"measure samples a box, so {name} needs finite xl and xu; or else the attribute "
+                'space = "binary" or "permutation"'
+            )
 
     def as_points(self, name: str, table: np.ndarray) -> Points:
         return Vectors(self.checked(name, table))  # It needs no bounds.

@@ -66,12 +66,12 @@ class Permutations(Space):
 
     name = family = "permutation"
     noun = "permutations"
-    optimiser = "PermutationGA"
+    optimiser = "PermutationGA (permutation-ga)"
     size_label = "perm"
     dtype = np.int64
     points = Orderings
     discrete = homogeneous = True
-    caveat = "On permutations DM hardly moves"
+    caveat = "On permutations DM's range shrinks with n"
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
         super().__init__(n_var, 0, n_var - 1)
@@ -84,8 +84,11 @@ class Permutations(Space):
     @classmethod
     def may_be(cls, problem: Problem, found: Space) -> bool:
         # pymoo has no way to declare permutations, so most such problems say int, or nothing.
-        silent = declared_name(problem) is None and vtype_kind(problem) in "iuO"
-        return isinstance(found, cls) or (silent and not isinstance(found, Bits | Mixed))
+        if isinstance(found, cls | Bits | Mixed) or declared_name(problem) is not None:
+            return isinstance(found, cls)
+        from_zero = np.all((found.lower == 0) | np.isinf(found.lower))
+        has_room = np.all(found.upper >= found.n_var - 1)
+        return vtype_kind(problem) in "iuO" and bool(from_zero and has_room)
 
     def holds(self, X: np.ndarray) -> np.ndarray:
         if X.shape[-1:] != (self.n_var,):
@@ -107,8 +110,8 @@ class Permutations(Space):
             return None
         what = "asks for other points" if is_whole(X).all() else "is real-valued"
         return (
-            f"the problem takes permutations and the algorithm {what}; use PermutationGA, or "
-            "give it pymoo's operators for permutations"
+            f"the problem takes permutations and the algorithm {what}; use {self.optimiser}, "
+            "or give it pymoo's operators for permutations"
         )
 
     def sample(self, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -118,10 +121,15 @@ class Permutations(Space):
     def check_measurable(self, name: str) -> None:
         _checks.integer(f"the number of items of {name}", self.n_var, 1, _checks.MAX_ITEMS)
 
+    def other_forms(self, x: np.ndarray) -> np.ndarray:
+        """A tour may start anywhere, and run either way."""
+        rotations = np.array([np.roll(x, shift) for shift in range(self.n_var)])
+        return np.vstack([rotations[1:], rotations[:, ::-1]])
+
     def _fault(self, row: np.ndarray) -> str:
         if self.holds(row - 1):
             return "it counts from 1, so subtract 1"
-        strangers = row[~np.isin(row, np.arange(self.n_var))]
-        if len(strangers):
-            return f"it holds {float(strangers[0]):.12g}"
+        not_items = row[~np.isin(row, np.arange(self.n_var))]
+        if len(not_items):
+            return f"it holds {float(not_items[0]):.12g}"
         return f"it holds {np.bincount(row.astype(int)).argmax()} more than once"

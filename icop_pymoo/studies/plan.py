@@ -108,9 +108,7 @@ def make_plan(
             n_var=int(problem.n_var),
             space=space_of(problem).name,
             budget=allowed,
-            block=problem.block(problem.function)
-            if isinstance(problem, NumberedFunction)
-            else None,
+            block=_block(problem),
             features=carried_features(problem),
         )
         own = {
@@ -121,6 +119,10 @@ def make_plan(
     _check_for_copies(planned)
     precision = DEFAULT_PRECISION if given is None else given
     return Plan(planned, list(algorithms), runs, seed, precision, given is None, timeout)
+
+
+def _block(problem: Problem) -> str | None:
+    return problem.block(problem.function) if isinstance(problem, NumberedFunction) else None
 
 
 def _described(name: str, algorithm: Any) -> Described:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from pymoo.core.problem import Problem
 
 from .._isolation import GLOBAL_GENERATORS, isolated, states
 from .._pickling import Packer
@@ -43,14 +44,14 @@ def _check_instances(pairs: Pairs) -> None:
 
 
 def _draws_only_at_first(pair: Pair) -> bool:
-    with isolated(1), Packer().pack(pair.problem).opened() as (twin,):
-        held = [each for each in describe(twin).generators if each not in GLOBAL_GENERATORS]
+    with isolated(1), Packer().pack(pair.problem).opened() as (copy,):
+        held = [each for each in describe(copy).generators if each not in GLOBAL_GENERATORS]
         if not held:
             return False
-        X, at_start = space_of(twin).sample(2, np.random.default_rng(0)), states(held)
-        twin.evaluate(X[:1].copy(), return_values_of=VALUES)
+        X, at_start = space_of(copy).sample(2, np.random.default_rng(0)), states(held)
+        copy.evaluate(X[:1].copy(), return_values_of=VALUES)
         after_first = states(held)
-        twin.evaluate(X, return_values_of=VALUES)
+        copy.evaluate(X, return_values_of=VALUES)
         return after_first != at_start and states(held) == after_first
 
 
@@ -88,12 +89,19 @@ def _precision_fault(pair: Pair, optimum: float, name: str) -> str | None:
 
 def _check_suitability(pairs: Pairs) -> None:
     """Refuse an algorithm that does not search the problem's kind of space."""
+    kinds = {name: _kind(each.problem.thing) for name, each in pairs.plan.problems.items()}
     cases: dict[Any, PairName] = {}
     for name, label in pairs.plan.pairs():
-        planned = pairs.plan.problems[name]
-        problem, record = planned.problem.thing, planned.record
-        kind = record.space, record.n_var, declared_name(problem), vtype_kind(problem)
-        cases.setdefault((id(planned.algorithms[label].thing), kind), (name, label))
+        algorithm = pairs.plan.problems[name].algorithms[label].thing
+        cases.setdefault((id(algorithm), kinds[name]), (name, label))
     for (name, label), fault in pairs.ask(dict.fromkeys(cases.values(), mismatch)).items():
         if isinstance(fault, str):  # If there is no answer, a real run will say why.
             raise ValueError(f"{label!r} cannot run on {name!r}: {fault}")
+
+
+def _kind(problem: Problem) -> tuple[Any, ...]:
+    """What decides which algorithms suit a problem."""
+    space = space_of(problem)
+    bounds = bool(np.all(space.lower == 0)), space.upper.min() >= space.n_var - 1
+    unbounded = np.isinf(space.lower).all(), np.isinf(space.upper).all()
+    return space.name, space.n_var, declared_name(problem), vtype_kind(problem), bounds, unbounded

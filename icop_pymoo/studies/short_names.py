@@ -21,5 +21,5 @@ SHORT_NAMES = {
     "umda": "icop_pymoo.UMDA",
     "one-plus-one": "icop_pymoo.OnePlusOneEA",
     "permutation-ga": "icop_pymoo.PermutationGA",
-    "permutation-random": "icop_pymoo.algorithms.permutations.PermutationRandomSearch",
+    "permutation-random": "icop_pymoo.PermutationRandomSearch",
 }

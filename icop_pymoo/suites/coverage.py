@@ -26,7 +26,7 @@ def space_of_table(features: pd.DataFrame) -> type[Space]:
 
 
 def dm_edges(space: type[Space]) -> np.ndarray:
-    """Those of the grid's rows. Where DM hardly moves, there is just one row."""
+    """Those of the grid's rows. Where DM has little range, there is just one row."""
     return DM_EDGES[[0, -1]] if space.homogeneous else DM_EDGES
 
 

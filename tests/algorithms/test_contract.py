@@ -52,7 +52,7 @@ def story(algorithm):
     return (
         np.asarray(getattr(algorithm, "frequencies", [])).tolist(),
         [res.X.tolist(), res.F.tolist(), res.pop.get("X").tolist(), res.data, res.message],
-        [algorithm.evaluator.n_eval, algorithm.n_gen, algorithm.improvements],
+        [algorithm.evaluator.n_eval, algorithm.n_gen, algorithm._run_log.improvements],
     )
 
 

@@ -8,7 +8,16 @@ from helpers import ROOT, assert_same_runs
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
 
-from icop_pymoo import BitAlgorithm, FrequencyRecorder, OneMax, compare, load_lineup
+from icop_pymoo import (
+    UMDA,
+    BitAlgorithm,
+    CompactGA,
+    FrequencyRecorder,
+    OneMax,
+    OnePlusOneEA,
+    compare,
+    load_lineup,
+)
 
 
 class Scripted(BitAlgorithm):
@@ -66,3 +75,30 @@ def test_batches_may_differ_in_size():
 def test_a_bad_sample_is_refused(batch):
     with pytest.raises(ValueError, match="_sample of Scripted must return a table with 2 bits"):
         minimize(OneMax(2), Scripted(batch))
+
+
+def test_a_users_attributes_do_not_touch_the_record():
+    class Careless(Scripted):
+        def _start(self, n_var):
+            self._threshold = self._target = self._best = self._iterations = self._cap = 0.5
+
+    res = minimize(OneMax(2), Careless([[0, 0]], [[1, 1]]))
+    assert res.message == "Hit the optimum at evaluation 2."
+
+
+def test_a_subclass_of_ours_may_sample_more_strings_but_not_learn_from_too_few():
+    class OnePlusThree(OnePlusOneEA):
+        def _sample(self):
+            return np.vstack([OnePlusOneEA._sample(self) for _ in range(3)])
+
+    assert (
+        minimize(OneMax(30), OnePlusThree(), ("n_gen", 5), seed=1).algorithm.evaluator.n_eval == 15
+    )
+    for parent in (CompactGA, UMDA):
+
+        class Short(parent):
+            def _update(self, X, F):
+                super()._update(X[:1], F[:1])
+
+        with pytest.raises(ValueError, match="learns from at least"):
+            minimize(OneMax(30), Short())

@@ -174,7 +174,7 @@ def test_gradients_match_finite_differences(targets, options):
         ({"targets": {"fcd": 0}}, "fdc, il, dm"),
         ({"targets": {"fdc": 1.5}}, "between -1 and 1"),
         ({"targets": {"il": "high"}}, "'min', 'max' or a number"),
-        ({"targets": {"dm": 0}, "space": "binary"}, "DM hardly moves"),
+        ({"targets": {"dm": 0}, "space": "binary"}, "DM has too little range"),
         ({"targets": {Measure("m", lambda X, f: np.nan, (0, 1)): "max"}}, "'m' returned NaN"),
         ({"targets": {Measure("m", lambda X, f: 1 / 0, (0, 1)): "max"}}, "'m' failed"),
         ({"n_seeds": 1}, "at least 2"),

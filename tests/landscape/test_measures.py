@@ -3,6 +3,7 @@ import pytest
 from helpers import Function, bowl
 from hypothesis import given
 from hypothesis import strategies as st
+from pymoo.constraints.as_penalty import ConstraintsAsPenalty
 from pymoo.problems import get_problem
 from scipy.spatial.distance import cdist, pdist
 
@@ -123,3 +124,8 @@ def test_optima_are_checked_against_the_box_and_the_sample():
         measure(Function(bowl, xl=0.6, at=[0.3] * 3))
     with pytest.warns(UserWarning, match="better than the given optima"):
         measure(Function(bowl), optima=[0, 0, 0])
+
+
+def test_a_wrapper_that_drops_the_constraints_is_measured():
+    wrapped = ConstraintsAsPenalty(get_problem("g6"), penalty=0.0)
+    assert measure(wrapped, n_samples=200).dm == measure(get_problem("g6"), n_samples=200).dm

@@ -90,3 +90,23 @@ def test_bad_requests():
         get_suite("pbo", n_var=10**6)
     with pytest.raises(ValueError, match="only bits"):
         PBO(1, 1, 4).evaluate([0.5, 1, 0, 0])
+
+
+def trap(ones, size):
+    return 1.0 if ones == size else (size - 1 - ones) / size
+
+
+@pytest.mark.parametrize("n", [n for n in (*range(17, 90), 256, 1024) if n % 5])
+def test_the_traps_optimum_equals_dynamic_programming(n):
+    """ioh's last, short block overlaps the others. The state is the number of ones in it."""
+    starts, tail, rest = range(0, n - n % 5, 5), 4 * (n // 5), n % 5
+    x = np.random.default_rng(n).integers(0, 2, n)
+    formula = sum(trap(x[i : i + 5].sum(), 5) for i in starts) + trap(x[tail:].sum(), rest)
+    assert fitness(24, 1, [x]) == pytest.approx(formula)
+    best = dict.fromkeys(range(rest + 1), 0.0)
+    for start in starts:
+        inside, before, best = int(np.clip(start + 5 - tail, 0, 5)), best, {}
+        for ones, a, b in itertools.product(before, range(inside + 1), range(6 - inside)):
+            best[ones + a] = max(best.get(ones + a, -np.inf), before[ones] + trap(a + b, 5))
+    exact = max(value + trap(ones, rest) for ones, value in best.items())
+    assert known_optimum(PBO(24, 1, n)).value == pytest.approx(-exact, abs=1e-9)

@@ -27,6 +27,7 @@ from icop_pymoo import (
     PermutationICOP,
     SeedEvolution,
     Suite,
+    TargetTermination,
     compare,
     dispersion_metric,
     evolve_icop,
@@ -34,6 +35,7 @@ from icop_pymoo import (
     fitness_distance_correlation,
     load_lineup,
     measure,
+    plot_fitness_distance,
     plot_landscape,
 )
 from icop_pymoo.spaces.permutations import Orderings
@@ -74,6 +76,10 @@ class Inversions(Problem):
 
 class Declared(Inversions):
     space = "permutation"
+
+
+class Misdeclared(Inversions):
+    space = "integer"
 
 
 @given(st.integers(2, 70), st.integers(0, 2**32))
@@ -154,7 +160,9 @@ def test_a_row_that_is_no_permutation_is_named_and_not_printed(spoil, cause):
         assert len(str(error.value)) < 200
 
 
-@pytest.mark.parametrize("problem", [Declared(), Inversions(space="Permutation")])
+@pytest.mark.parametrize(
+    "problem", [Declared(), Inversions(space="Permutation"), Misdeclared(space="permutation")]
+)
 def test_a_problem_can_declare_its_space(problem):
     found = measure(problem, n_samples=300)
     assert found.fdc == pytest.approx(1) and found.il == 0
@@ -179,6 +187,14 @@ def test_an_undeclared_problem_of_integers_may_still_run_with_permutations():
     assert small_study(problem, PermutationGA(10), budget=2000).runs.status[0] == "hit"
 
 
+class Waiting(Inversions):
+    def _evaluate(self, X, out, *args, **kwargs):
+        out["F"] = X @ np.arange(7)
+
+    def _calc_pareto_front(self):
+        return 35
+
+
 MIXED = Problem(vars={"n": Integer(bounds=(0, 5)), "r": Real(bounds=(0, 1))})
 SMALL = PermutationICOP.random(5, 3, seed=1)
 
@@ -193,11 +209,18 @@ SMALL = PermutationICOP.random(5, 3, seed=1)
         (lambda: small_study(ICOP.random(5, 3), PermutationGA()), "samples permutations.*real"),
         (lambda: small_study(MIXED, PermutationGA()), "samples permutations.*mixed"),
         (lambda: small_study(SMALL, MixedVariableGA()), "mixed variables.*takes permutations"),
+        (lambda: small_study(MIXED, DE()), "samples real vectors.*MixedVariableGA$"),
+        (lambda: small_study(Inversions(xl=-9, xu=9), PermutationGA()), "space = 'permutation'"),
+        (lambda: small_study(Inversions(xl=0, xu=5), PermutationGA()), "space = 'permutation'"),
+        (lambda: small_study(Inversions(xl=0, xu=9, vtype=int), BGA()), "takes integer vectors"),
         (lambda: minimize(SMALL, DE(), ("n_gen", 1)), "no permutation.*PermutationGA"),
+        (lambda: minimize(ICOP.random(5, 3), PermutationGA()), "needs a problem over permutations"),
+        (lambda: measure(Inversions()), 'space = "binary" or "permutation"'),
+        (lambda: measure(Waiting(xl=0, xu=6, vtype=int)), "If it takes permutations"),
         (lambda: measure(MIXED), "has mixed variables"),
         (lambda: measure(Inversions(space="permutaton")), "did you mean 'permutation'"),
         (lambda: plot_landscape(SMALL), "takes permutations"),
-        (lambda: evolve_icop(9, 5, {"dm": 0}, space="permutation"), "DM hardly moves on permut"),
+        (lambda: evolve_icop(9, 5, {"dm": 0}, space="permutation"), "too little range on permut"),
         (lambda: evolve_icop(3, 7, {"il": 0}, space="permutation"), "6 orders, too few"),
         (lambda: evolve_icop(9, 5, {"il": 0}, space="permutation", xu=8), "do not apply"),
         (lambda: evolve_icop(10**4, 5, {"il": 0}, space="permutation"), "at most 200"),
@@ -255,3 +278,17 @@ def test_the_ga_leaves_its_parents_as_they_were_evaluated(crossover):
     problem = PermutationICOP.random(9, 4, seed=1)
     res = minimize(problem, PermutationGA(6, crossover=crossover), ("n_gen", 15), seed=1)
     assert np.array_equal(problem.evaluate(res.pop.get("X")), res.pop.get("F"))
+
+
+def test_one_best_tour_stands_for_all_its_forms_and_may_have_a_rounded_length():
+    tsp, X = create_random_tsp_problem(6), np.array(list(itertools.permutations(range(6))))
+    f = tsp.evaluate(X)[:, 0]
+    best = X[f <= f.min() + 1e-9]
+    fdc = np.corrcoef(f, [min(kendall(x, y) for y in best) for x in X.tolist()])[0, 1]
+    found = measure(tsp, optima=best[3], n_samples=4000)
+    assert len(best) == 12 and abs(found.fdc - fdc) < 0.05 < fdc / 3
+    assert measure(tsp, optima="best", n_samples=4000).fdc == found.fdc
+    assert f"{found.fdc:.2f}" in plot_fitness_distance(tsp, n_samples=4000, optima=best).get_title()
+    tsp._calc_pareto_front = lambda: f.min() - 1e-9
+    res = minimize(tsp, PermutationGA(10), TargetTermination(n_max_evals=2000), seed=1)
+    assert res.algorithm.evaluator.n_eval < 1000

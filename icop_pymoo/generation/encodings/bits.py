@@ -46,6 +46,7 @@ def _distinct(positions: np.ndarray) -> np.ndarray:
         step = 0
         while (key := position.tobytes()) in seen:
             step += 1  # A Gray code, which visits every string.
-            position[(step & -step).bit_length() - 1] ^= True
+            lowest_set_bit = (step & -step).bit_length() - 1
+            position[lowest_set_bit] ^= True
         seen.add(key)
     return positions

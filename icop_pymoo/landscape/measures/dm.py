@@ -88,7 +88,7 @@ class DM(BaseMeasure):
 
     def check_target(self, space: type[Space]) -> None:
         if space.homogeneous:
-            raise ValueError(f"DM hardly moves on {space.noun}; target fdc or il there")
+            raise ValueError(f"DM has too little range on {space.noun}; target fdc or il there")
 
 
 MEASURES = [DM()]
