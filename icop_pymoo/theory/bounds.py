@@ -16,6 +16,8 @@ from ..problems.unitation import Unitation
 from ..spaces.bits import Bits
 from ..spaces.registry import space_of
 
+_BLOCK = 100  # frequencies at a time: scipy's memory and time grow with their square
+
 
 class Lemma1(NamedTuple):
     """The cGA samples the optimum within `iterations` with at most this `probability`."""
@@ -61,9 +63,11 @@ def optimum_probability(problem: Problem, frequencies: ArrayLike) -> float:
 
 def ones_distribution(frequencies: np.ndarray) -> np.ndarray:
     """The chance of 0, 1, ..., n ones in a sample."""
-    if not len(frequencies):
-        return np.ones(1)
-    return poisson_binom.pmf(np.arange(len(frequencies) + 1), frequencies)
+    law = np.ones(1)
+    for start in range(0, len(frequencies), _BLOCK):
+        block = frequencies[start : start + _BLOCK]
+        law = np.convolve(law, poisson_binom.pmf(np.arange(len(block) + 1), block))
+    return law
 
 
 def checked_frequencies(frequencies: ArrayLike, n_var: int) -> np.ndarray:
