@@ -13,6 +13,7 @@ from ..spaces.registry import space_of
 from .bits import BitProblem, has_kernel
 from .evaluation import probe
 from .permutation_icop import PermutationICOP
+from .seeds import Seeded
 from .stated_optimum import stated_points, stated_value
 
 DEFAULT_PRECISION = 1e-8
@@ -79,7 +80,17 @@ def checked_value(problem: Problem, precision: float = DEFAULT_PRECISION) -> Che
 
 
 def check_default_precision(problem: Problem, optimum: float, name: str, remedy: str) -> None:
-    """Refuse the default precision if a typical random point is already that near the optimum."""
+    """Refuse the default precision if a typical random point is already that near the optimum.
+
+    Likewise if the neighbours of a discrete ICOP's optimum are, since they would count as hits.
+    """
+    if isinstance(problem, Seeded):
+        x = space_of(problem).neighbour(problem.positions[problem.values.argmin()])
+        if x is not None and 0 < probe(problem, x[None])[0] - optimum <= DEFAULT_PRECISION:
+            raise ValueError(
+                f"points next to the optimum of {name} are within the default precision of "
+                f"{DEFAULT_PRECISION:g}, and would count as hits; give precision=0"
+            )
     try:
         points = space_of(problem).sample(_RANDOM_POINTS, np.random.default_rng(0))
         gaps = np.sort(probe(problem, points)) - optimum

@@ -112,6 +112,10 @@ class Space(ABC):
         """Points on the scale of `points`."""
         return self.typed(X)
 
+    def neighbour(self, x: np.ndarray) -> np.ndarray | None:
+        """A point at the least distance from x, if there is a least one."""
+        return None
+
     def other_forms(self, x: np.ndarray) -> np.ndarray:
         """The points that many problems take for the same solution as x, one per row."""
         return np.empty((0, self.n_var))

@@ -78,6 +78,9 @@ class Bits(Integers):
     def to_unit(self, X: np.ndarray) -> np.ndarray:
         return self.typed(X)
 
+    def neighbour(self, x: np.ndarray) -> np.ndarray:
+        return np.concatenate([~x[:1], x[1:]])
+
     def roughly_holds(self, X: np.ndarray) -> bool:
         return is_bits(X)
 

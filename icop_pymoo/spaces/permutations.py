@@ -121,6 +121,9 @@ class Permutations(Space):
     def check_measurable(self, name: str) -> None:
         _checks.integer(f"the number of items of {name}", self.n_var, 1, _checks.MAX_ITEMS)
 
+    def neighbour(self, x: np.ndarray) -> np.ndarray:
+        return np.concatenate([x[:2][::-1], x[2:]])
+
     def other_forms(self, x: np.ndarray) -> np.ndarray:
         """A tour may start anywhere, and run either way."""
         rotations = np.array([np.roll(x, shift) for shift in range(self.n_var)])

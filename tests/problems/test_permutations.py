@@ -21,6 +21,7 @@ from scipy.stats import kendalltau
 
 from icop_pymoo import (
     ICOP,
+    BinaryICOP,
     CompactGA,
     OneMax,
     PermutationGA,
@@ -292,3 +293,13 @@ def test_one_best_tour_stands_for_all_its_forms_and_may_have_a_rounded_length():
     tsp._calc_pareto_front = lambda: f.min() - 1e-9
     res = minimize(tsp, PermutationGA(10), TargetTermination(n_max_evals=2000), seed=1)
     assert res.algorithm.evaluator.n_eval < 1000
+
+
+@pytest.mark.parametrize(
+    ("kind", "algorithm"), [(PermutationICOP, PermutationGA()), (BinaryICOP, CompactGA())]
+)
+def test_the_default_precision_may_not_take_a_neighbour_for_the_optimum(kind, algorithm):
+    problem = kind.random(30, 4, power=9, seed=1)
+    with pytest.raises(ValueError, match=r"next to the optimum.*precision=0"):
+        small_study(problem, algorithm)
+    assert small_study(problem, algorithm, precision=0).runs.status[0] == "budget"
