@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 # Multiply-adds that repay the start of a thread.
@@ -45,6 +46,14 @@ def inline(function: Callable[..., Any]) -> Any:
     return numba.njit(
         function, error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False
     )
+
+
+def for_kernel(array: np.ndarray, dtype: type = float) -> np.ndarray:
+    """The array, or else a copy, that is writable, C-ordered and of this type.
+
+    One that came through a pickle may be read-only, which numba takes for another type.
+    """
+    return array if array.flags.carray and array.dtype == dtype else array.astype(dtype, order="C")
 
 
 class _SharedLimit:

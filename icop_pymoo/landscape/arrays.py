@@ -22,9 +22,10 @@ def landscape_of(
     if len(table) < least:
         raise ValueError(f"this measure needs at least {least} points, not {len(table)}")
     by_dtype = Bits if np.asarray(X).dtype == bool else Box
-    found = (by_dtype if space is None else space_named(space))(table.shape[1])
+    found = (by_dtype if space is None else space_named(space))(table.shape[1], 0, 1)
     where = None if optima is None else checked_optima(optima, found)
-    return Landscape(found.as_points("X", table), values, where)
+    found.check_measurable("X")  # Any finite bounds pass: the points are not scaled by them.
+    return Landscape(found.points(found.checked("X", table)), values, where)
 
 
 def checked_optima(optima: ArrayLike, space: Space) -> np.ndarray:

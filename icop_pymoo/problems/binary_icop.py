@@ -48,8 +48,4 @@ class BinaryICOP(Seeded, BitProblem):
         return cls(seeds, rng.random(n_seeds), power=power)
 
     def settings(self) -> dict[str, Any]:
-        return {
-            "positions": self._positions.astype(int).tolist(),
-            "values": self._values.tolist(),
-            "power": self._power,
-        }
+        return {**super().settings(), "positions": self._positions.astype(int).tolist()}

@@ -28,7 +28,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks
-from .._compile import in_chunks
+from .._compile import for_kernel, in_chunks
 from ..spaces._vectors import METRICS
 from ..spaces.box import checked_bounds
 from . import _idw
@@ -117,9 +117,7 @@ class ICOP(Seeded, BenchmarkProblem):
 
     def settings(self) -> dict[str, Any]:
         return {
-            "positions": self._positions.tolist(),
-            "values": self._values.tolist(),
-            "power": self._power,
+            **super().settings(),
             "xl": self.xl.tolist(),
             "xu": self.xu.tolist(),
             "metric": self._metric,
@@ -136,8 +134,7 @@ class ICOP(Seeded, BenchmarkProblem):
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         X = np.atleast_2d(self._points(X))  # The kernel trusts the width.
         out["F"] = f = np.full(len(X), np.nan)
-        # Arrays that came through a pickle may be read-only, which numba takes for another type.
-        seeds, values = _plain(self._positions), _plain(self._values)
+        seeds, values = for_kernel(self._positions), for_kernel(self._values)
         if callable(self._metric):
             for i in np.flatnonzero(np.isfinite(X).all(axis=1)):
                 _idw.from_distances(self._distances(X[i])[None], values, self._power, f[i : i + 1])
@@ -145,7 +142,9 @@ class ICOP(Seeded, BenchmarkProblem):
         metric = METRICS.index(self._metric)
 
         def fill(start: int, stop: int) -> None:
-            _idw.evaluate(_plain(X[start:stop]), seeds, values, self._power, metric, f[start:stop])
+            _idw.evaluate(
+                for_kernel(X[start:stop]), seeds, values, self._power, metric, f[start:stop]
+            )
 
         in_chunks(fill, len(X), seeds.size)
 
@@ -160,7 +159,3 @@ class ICOP(Seeded, BenchmarkProblem):
                 f"{distances[~valid][0]} from a point to seed {np.argmin(valid)}"
             )
         return distances
-
-
-def _plain(array: np.ndarray) -> np.ndarray:
-    return array if array.flags.carray and array.dtype == float else array.astype(float, order="C")

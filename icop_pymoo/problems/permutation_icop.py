@@ -28,7 +28,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks
-from .._compile import in_chunks
+from .._compile import for_kernel, in_chunks
 from ..spaces._kendall import pair_bits
 from ..spaces.permutations import Permutations
 from . import _permutations
@@ -73,13 +73,6 @@ class PermutationICOP(Seeded, BenchmarkProblem):
         seeds = distinct_draws(lambda: rng.permutation(n_var), n_seeds)
         return cls(seeds, rng.random(n_seeds), power=power)
 
-    def settings(self) -> dict[str, Any]:
-        return {
-            "positions": self._positions.tolist(),
-            "values": self._values.tolist(),
-            "power": self._power,
-        }
-
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         try:  # The kernel uses the items as indices, unchecked.
             P = Permutations(self.n_var).checked("X", np.atleast_2d(self._points(X)))
@@ -90,8 +83,7 @@ class PermutationICOP(Seeded, BenchmarkProblem):
 
 def interpolated(P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: float) -> np.ndarray:
     """Equation (1) at checked permutations, for seeds that are given as pair bits."""
-    # Arrays that came through a pickle may be read-only, which numba takes for another type.
-    seeds, values = (np.require(array, requirements=["C", "W"]) for array in (seeds, values))
+    seeds, values = for_kernel(seeds, np.uint16), for_kernel(values)
     f = np.empty(len(P))
 
     def fill(start: int, stop: int) -> None:

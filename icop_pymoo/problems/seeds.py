@@ -46,6 +46,13 @@ class Seeded:
         """The exponent p of the distance."""
         return self._power
 
+    def settings(self) -> dict[str, Any]:
+        return {
+            "positions": self._positions.tolist(),
+            "values": self._values.tolist(),
+            "power": self._power,
+        }
+
     def _calc_pareto_front(self) -> float:
         return self._values.min()
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.mixed import MixedVariableSampling
+from pymoo.core.problem import Problem
 from pymoo.operators.sampling.lhs import LatinHypercubeSampling
 from pymoo.operators.sampling.rnd import (
     BinaryRandomSampling,
@@ -35,6 +36,13 @@ _SPACE_OF_SAMPLING: dict[type, type[Space]] = {
     PermutationRandomSampling: Permutations,
     MixedVariableSampling: Mixed,
 }
+
+
+def kind_of(problem: Problem) -> tuple[Any, ...]:
+    """Problems of one kind suit the same algorithms, so one of them stands for all."""
+    space = space_of(problem)
+    accepted = tuple(each.may_be(problem, space) for each in _SPACE_OF_SAMPLING.values())
+    return space.name, space.n_var, accepted
 
 
 def mismatch(pair: Pair) -> str | None:

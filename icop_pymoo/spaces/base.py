@@ -99,11 +99,6 @@ class Space(ABC):
     def check_measurable(self, name: str) -> None:  # noqa: B027 (most spaces are)
         """Refuse the problem of this name if its space has no uniform sample or no distance."""
 
-    def as_points(self, name: str, table: np.ndarray) -> Points:
-        """A user's table with this space's distance, unscaled."""
-        self.check_measurable(name)
-        return self.points(self.checked(name, table))
-
     def place(self, sample: Points) -> tuple[np.ndarray, Points]:
         """A drawn sample as the problem takes it, and those same points on the unit scale."""
         return sample.X.copy(), sample

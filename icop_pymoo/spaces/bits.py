@@ -69,9 +69,6 @@ class Bits(Integers):
             raise ValueError(f"{name} must be bit strings, but row {row} holds other than 0 and 1")
         return self.typed(table)
 
-    def as_points(self, name: str, table: np.ndarray) -> Points:
-        return BitStrings(self.checked(name, table))
-
     def place(self, sample: Points) -> tuple[np.ndarray, Points]:
         return sample.X.copy(), sample
 

@@ -18,6 +18,9 @@ class Vectors(Points):
 
     distance_label = "in the unit cube"
 
+    def __init__(self, X: np.ndarray) -> None:
+        super().__init__(np.asarray(X, dtype=float))
+
     @classmethod
     def draw_in_parts(cls, n_var: int, size: int, seed: int) -> Self:
         _checks.array_size("n_samples * n_var", size * n_var)
@@ -76,9 +79,6 @@ class Box(Space):
                 f"measure samples a box, so {name} needs finite xl and xu; or else the attribute "
                 'space = "binary" or "permutation"'
             )
-
-    def as_points(self, name: str, table: np.ndarray) -> Points:
-        return Vectors(self.checked(name, table))  # It needs no bounds.
 
     def place(self, sample: Points) -> tuple[np.ndarray, Points]:
         width = self.upper - self.lower

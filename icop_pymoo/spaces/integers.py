@@ -43,9 +43,6 @@ class Integers(Box):
             raise ValueError(f"{name} must hold whole numbers, but row {whole.argmin()} does not")
         return self.typed(table)
 
-    def as_points(self, name: str, table: np.ndarray) -> Points:
-        return Vectors(self.checked(name, table).astype(float))
-
     def unsuitable(self, X: np.ndarray) -> str | None:
         if is_whole(X).all():
             return None

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from pymoo.core.problem import Problem
 
 from .._isolation import GLOBAL_GENERATORS, isolated, states
 from .._pickling import Packer
@@ -12,8 +11,7 @@ from ..analysis.targets import own_targets
 from ..problems.evaluation import VALUES
 from ..problems.optimum import Checked, check_default_precision, checked_value
 from ..running.pair import Pair
-from ..running.suitability import mismatch
-from ..spaces.base import declared_name, vtype_kind
+from ..running.suitability import kind_of, mismatch
 from ..spaces.registry import space_of
 from .copies import check_copies
 from .dispatch import NoAnswer, PairName, Pairs
@@ -89,7 +87,7 @@ def _precision_fault(pair: Pair, optimum: float, name: str) -> str | None:
 
 def _check_suitability(pairs: Pairs) -> None:
     """Refuse an algorithm that does not search the problem's kind of space."""
-    kinds = {name: _kind(each.problem.thing) for name, each in pairs.plan.problems.items()}
+    kinds = {name: kind_of(each.problem.thing) for name, each in pairs.plan.problems.items()}
     cases: dict[Any, PairName] = {}
     for name, label in pairs.plan.pairs():
         algorithm = pairs.plan.problems[name].algorithms[label].thing
@@ -97,11 +95,3 @@ def _check_suitability(pairs: Pairs) -> None:
     for (name, label), fault in pairs.ask(dict.fromkeys(cases.values(), mismatch)).items():
         if isinstance(fault, str):  # If there is no answer, a real run will say why.
             raise ValueError(f"{label!r} cannot run on {name!r}: {fault}")
-
-
-def _kind(problem: Problem) -> tuple[Any, ...]:
-    """What decides which algorithms suit a problem."""
-    space = space_of(problem)
-    bounds = bool(np.all(space.lower == 0)), space.upper.min() >= space.n_var - 1
-    unbounded = np.isinf(space.lower).all(), np.isinf(space.upper).all()
-    return space.name, space.n_var, declared_name(problem), vtype_kind(problem), bounds, unbounded

@@ -45,7 +45,8 @@ class Gaps:
         }
         if not urgency:
             raise ValueError("no place on the map can be reached; allow more seeds or budget")
-        cells = [cell for cell in urgency if urgency[cell] == min(urgency.values())]
+        least = min(urgency.values())
+        cells = [cell for cell in urgency if urgency[cell] == least]
         centres = np.array(cells) + 0.5
         room = np.full(len(cells), np.inf)
         for point in self._points:
