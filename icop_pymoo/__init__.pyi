@@ -12,6 +12,8 @@ from .algorithms.umda import UMDA as UMDA
 from .generation.evolve import Evolved as Evolved
 from .generation.evolve import evolve_icop as evolve_icop
 from .generation.seed_evolution import SeedEvolution as SeedEvolution
+from .landscape.ela.distance import ela_distance as ela_distance
+from .landscape.ela.features import ela_features as ela_features
 from .landscape.features import Features as Features
 from .landscape.features import measure as measure
 from .landscape.measures.dm import dispersion_metric as dispersion_metric

@@ -70,6 +70,13 @@ def positive(name: str, value: Any) -> float:
     return result
 
 
+def flag(name: str, value: Any) -> bool:
+    """Return `value`, which must be true or false: the text "false" would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be true or false, not {brief(value)}")
+    return bool(value)
+
+
 def random_seed(value: Any) -> int:
     """Return the given random seed, or a fresh one for None, so that it can be recorded."""
     if value is None:

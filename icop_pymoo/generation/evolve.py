@@ -14,6 +14,7 @@ from pymoo.core.algorithm import Algorithm
 from .. import __version__, _checks
 from .._compile import one_thread
 from .._progress import progress_bar
+from ..landscape.ela.designs import Designs
 from ..landscape.features import DEFAULT_SAMPLES, Features, features_of
 from ..problems.base import BenchmarkProblem
 from ..running.budget import check_algorithm
@@ -78,14 +79,15 @@ def evolve_icop(
     """Evolve an ICOP with the features asked for.
 
     pymoo's DE explores, and L-BFGS-B polishes its best landscape on the analytic gradient. The
-    search stops early once it has reached numeric targets. If four attempts do not reach them, the
-    result is the nearest landscape found, with `reached` false.
+    search stops early once it has reached numeric targets. Each attempt at them draws the optimum
+    anew. If eight do not reach them, the result is the nearest landscape, with `reached` false.
 
     Args:
         n_var: The dimension.
         n_seeds: The number of seed solutions, at least 2.
         targets: Maps "fdc", "il", "dm" or a `Measure` to "min", "max" or a number. In a mix the
-            numbers are constraints, and the extremes are sought within them.
+            numbers are constraints, and the extremes are sought within them. An ELA feature's name
+            maps to a number.
         budget: The most candidate landscapes to evaluate. A gradient counts with its value.
         seed: The random seed.
         algorithm: Any pymoo algorithm, in place of DE with 50 members.
@@ -96,7 +98,8 @@ def evolve_icop(
         callback: A pymoo callback, called after each step of both phases; `algorithm.data["phase"]`
             says which. It can end the search with `algorithm.termination.terminate()`.
         progress: Whether to show a progress bar. By default, on long runs in a terminal.
-        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu`, `gap` and `n_samples`.
+        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu`, `gap` and `n_samples`, and
+            its shape: `condition`, `ruggedness`, `rotated`, `fade` and `weighted`.
 
     Examples:
         >>> result = evolve_icop(5, 20, {"fdc": -0.6}, seed=1)
@@ -141,15 +144,18 @@ def _generation_size(algorithm: Algorithm) -> int:
 
 def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
     evolution, encoding, targets = search.problem, search.encoding, search.targets
+    size, stream = max(DEFAULT_SAMPLES, evolution.n_samples), evolution.stream("measure")
     if targets.own:  # It may depend on the size of the sample, so it always gets the same size.
         points = evolution.draw("measure", evolution.n_samples)
     else:
-        size = search.capped(max(DEFAULT_SAMPLES, evolution.n_samples))
-        stream = evolution.stream("measure")
-        points = encoding.space.points.draw_in_parts(encoding.n_var, size, stream)
+        points = encoding.space.points.draw_in_parts(encoding.n_var, search.capped(size), stream)
     fresh, seen = encoding.landscape(x, points), encoding.landscape(x, search.fitted_on)
-    measured = features_of(fresh, targets.own, "known", encoding.space.name)
-    fitted = features_of(seen, targets.own, "known", encoding.space.name)
+    designs = None
+    if targets.on_designs:
+        stream = evolution.stream("measure designs")
+        designs = encoding.landscape(x, Designs.draw_in_parts(encoding.n_var, size, stream))
+    measured = features_of(fresh, targets.further, "known", encoding.space.name, designs)
+    fitted = features_of(seen, targets.further, "known", encoding.space.name, seen)
     sound = bool(fresh.f.std() >= MIN_SPREAD)
     reached = sound and targets.within(measured.values) if targets.numbers else None
     found = ", ".join(

@@ -17,15 +17,19 @@ from .targets import Targets
 # Weights, beside a loss of 1 for a numeric target that is missed by one tolerance.
 _EXTREME = 0.3  # for each tolerance gained towards "min" or "max"
 _FLAT = 100.0
-_NARROW, _DRIFT = 0.3, 10.0
-_NARROW_AT_EXTREME, _DRIFT_AT_EXTREME = 0.001, 0.01  # There they must cost next to nothing.
+_NARROW = 0.3
+_NARROW_AT_EXTREME, _DRIFT = 0.001, 0.01  # Beside an extreme they must cost next to nothing.
+_BY_A_FACE = 1.0
 
 _WIDE = 0.4  # the radius of a basin that is wide enough, as a share of the typical distance
+_CLEAR = 0.15  # the distance from a face at which a decoy is clear of it
 _SOFT_MINIMUM = 8  # min(u) is taken as sum(u**-8)**(-1/8)
 
 
 class Loss:
-    """Missed targets, plus penalties for a flat landscape, a narrow basin and a drifting optimum.
+    """Missed targets, plus penalties.
+
+    Those are for a flat landscape, a narrow basin, a drifting optimum, and good decoys by a face.
 
     Attributes:
         anchor: Where the optimum should stay if the targets allow. Without it, the widest
@@ -38,11 +42,7 @@ class Loss:
         self.encoding, self._targets = encoding, targets
         self._X = points.X.astype(float)
         self._scaled = self._X * encoding.scale
-        self._stand_ins = {
-            name: measure.stand_in(self._X)
-            for name, measure in targets.measures.items()
-            if measure.stand_in is not None
-        }
+        self._stand_ins = {name: m.smooth_on(points) for name, m in targets.measures.items()}
         self.anchor = np.full(encoding.n_var, 0.5)
         self.offsets = dict.fromkeys(targets.measures, 0.0)
         self.values: dict[str, float] = {}
@@ -67,22 +67,28 @@ class Loss:
         if flatness > 0:
             loss += _FLAT * flatness**2
             by_f -= 2 * _FLAT * flatness * z / (len(z) * f_spread)
-        by_positions, by_values = encoding.gradient(self._scaled, seeds, f, by_f)
+        by_positions, by_values, by_weights = encoding.gradient(self._scaled, seeds, f, by_f)
         by_distance = _through_standardising(by_r, r, distance_spread)
         by_positions[0] += (by_distance * encoding.exponent * distance / squares) @ to_optimum
 
         narrow_weight = _NARROW_AT_EXTREME if self._targets.signs else _NARROW
-        drift_weight = _DRIFT_AT_EXTREME if self._targets.signs else _DRIFT
-        narrowness, by_S, by_u = self._narrowness(positions * encoding.scale, seeds.values[1:])
+        narrowness, by_S, by_u, by_w = self._narrowness(seeds)
         drift = optimum - self.anchor
-        loss += narrow_weight * narrowness + drift_weight * np.mean(drift**2)
+        loss += narrow_weight * narrowness + _DRIFT * np.mean(drift**2)
         by_positions += narrow_weight * by_S * encoding.scale
         by_values[1:] += narrow_weight * by_u
-        by_positions[0] += drift_weight * 2 * drift / len(drift)
+        by_weights = by_weights + narrow_weight * by_w
+        by_positions[0] += _DRIFT * 2 * drift / len(drift)
+
+        if encoding.margin:
+            nearness, by_decoys, by_u = _nearness_to_faces(positions[1:], seeds.values[1:])
+            loss += _BY_A_FACE * nearness
+            by_positions[1:] += _BY_A_FACE * by_decoys
+            by_values[1:] += _BY_A_FACE * by_u
 
         loss += corner_weight * (positions * (1 - positions)).sum()
         by_positions += corner_weight * (1 - 2 * positions)
-        return float(loss), encoding.to_genes(Seeds(by_positions, by_values))
+        return float(loss), encoding.to_genes(Seeds(by_positions, by_values, by_weights))
 
     def _missed_targets(self, z: np.ndarray, r: np.ndarray, softness: float) -> Smooth:
         targets = self._targets
@@ -103,30 +109,54 @@ class Loss:
             by_r += by_value * smooth.by_r
         return Smooth(loss, by_z, by_r)
 
-    def _narrowness(self, S: np.ndarray, u: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """How far the optimum's basin falls short of wide, with gradients in S and in u.
+    def _narrowness(self, seeds: Seeds) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+        """How far the optimum's basin falls short of wide, and the gradients of that.
 
-        u holds the values of the other seeds, which lie at distances d_j from the optimum S[0]. At
-        a small distance d from it, f is A d**p. The basin's radius R is where that reaches min(u):
+        They are in the scaled positions S, the values u of the other seeds, and the log weights.
+        Those seeds lie at distances d_j from the optimum S[0], with weights w_j. At a small
+        distance d from it, f is A d**p. The basin's radius R is where that reaches min(u):
 
-            A = sum_j u_j / d_j**p,    B = sum_j u_j**-8,    R = (A B**(1/8))**(-1/p).
+            A = sum_j w_j u_j / d_j**p / w_0,    B = sum_j u_j**-8,    R = (A B**(1/8))**(-1/p).
 
-        The narrowness is max(0, log(wide / R))**2.
+        The narrowness is max(0, log(wide / R))**2. The background counts as a seed of value 1 at
+        the typical distance. A shape is left out, as it is much the same around every seed.
         """
-        p, offsets = self.encoding.euclidean_power, S[1:] - S[0]
+        encoding, log_w = self.encoding, seeds.log_weights
+        S, u = seeds.positions * encoding.scale, seeds.values[1:]
+        p, offsets = encoding.euclidean_power, S[1:] - S[0]
         squares = (offsets**2).sum(axis=1) + 1e-12
         log_terms_of_A = np.log(u) - p / 2 * np.log(squares)
+        if len(log_w):
+            background = -p * math.log(encoding.typical_distance)
+            log_terms_of_A = np.append(log_terms_of_A, background) + log_w[1:] - log_w[0]
         log_terms_of_B = -_SOFT_MINIMUM * np.log(u)
         log_A, log_B = np.logaddexp.reduce(log_terms_of_A), np.logaddexp.reduce(log_terms_of_B)
         log_R = -(log_A + log_B / _SOFT_MINIMUM) / p
-        shortfall = math.log(_WIDE * self.encoding.typical_distance) - log_R
+        shortfall = math.log(_WIDE * encoding.typical_distance) - log_R
         if shortfall <= 0:
-            return 0.0, np.zeros_like(S), np.zeros(len(u))
+            return 0.0, np.zeros_like(S), np.zeros(len(u)), np.zeros(len(log_w))
         share_of_A, share_of_B = np.exp(log_terms_of_A - log_A), np.exp(log_terms_of_B - log_B)
+        by_w = 2 * shortfall / p * np.append(-1, share_of_A)[: len(log_w)]
+        share_of_A = share_of_A[: len(u)]
         by_others = -(share_of_A / squares)[:, None] * offsets
         by_S = np.vstack([-by_others.sum(axis=0), by_others])
         by_u = 2 * shortfall * (share_of_A - share_of_B) / (p * u)
-        return shortfall**2, 2 * shortfall * by_S, by_u
+        return shortfall**2, 2 * shortfall * by_S, by_u, by_w
+
+
+def _nearness_to_faces(S: np.ndarray, u: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """How near the best decoys are to the faces, with gradients in their positions and values.
+
+    A coordinate at the distance g from a face counts max(0, 1 - g / clear)**2. The decoys weigh
+    in by u**-8. Without this, they would gather on the bounds that the margin sets.
+    """
+    intrusion = np.maximum(1 - np.minimum(S, 1 - S) / _CLEAR, 0)
+    each = (intrusion**2).mean(axis=1)
+    share = (u / u.min()) ** -_SOFT_MINIMUM
+    share /= share.sum()
+    nearness = float(share @ each)
+    by_S = share[:, None] * 2 * intrusion * np.sign(S - 0.5) / (_CLEAR * S.shape[1])
+    return nearness, by_S, -_SOFT_MINIMUM * share * (each - nearness) / u
 
 
 def _standardise(values: np.ndarray) -> tuple[np.ndarray, float]:

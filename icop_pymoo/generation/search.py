@@ -37,7 +37,8 @@ _STAGES = [
 ]
 _STAGES_TO_EXTREMES = [_Stage(0.5, 120), _Stage(0.2, 160), _Stage(0.08, 160)]
 _CORNER_WEIGHTS = (0.0, 0.01, 0.1, 1.0, 10.0)
-_ATTEMPTS = 4
+_ATTEMPTS = 8
+_STALL, _PROGRESS = 2000, 0.9  # DE has stalled if so many evaluations leave this share of its miss.
 _LOG_EVERY = 10  # steps of polishing, where the true measures are an extra cost
 _FEW_SEEDS, _PERTURBATIONS = 25, 16
 _ALIKE = 0.002  # as a share of the measure's range
@@ -81,6 +82,8 @@ class Search:
         if isinstance(self.encoding, SmoothEncoding):
             if polish and self.targets.smooth:
                 return self._explore_and_polish(self.encoding, exploring), True
+            if self.encoding.margin and not self.targets.signs:
+                return self._explore_and_draw_again(), False
         elif self.targets.numbers:
             return self._explore_and_check(), False
         return self._explore(self.budget, attempt=0), False  # the paper's search
@@ -93,6 +96,23 @@ class Search:
     def _left(self) -> int:
         return self.budget - self.spent
 
+    def _explore_and_draw_again(self) -> np.ndarray:
+        """Explore, and start afresh with another optimum if that stalls short of the targets."""
+        checked: list[_Checked] = []
+        mark, marked_at, stalled = math.inf, 0, True
+
+        def has_stalled(algorithm: Algorithm, best: float) -> bool:
+            nonlocal mark, marked_at, stalled
+            if best < _PROGRESS * mark:
+                mark, marked_at = best, self.spent
+            stalled = best > 1 and min(self.spent - marked_at, self._left) >= _STALL
+            return stalled
+
+        while stalled and not self.stopped:
+            mark, stalled = math.inf, False
+            checked.append(self._check(self._explore(self._left, len(checked), has_stalled)))
+        return min(checked, key=lambda each: each.score).x
+
     def _explore_and_check(self) -> np.ndarray:
         """Explore, and let the second sample choose among the candidates that come near.
 
@@ -101,7 +121,7 @@ class Search:
         """
         checked: list[_Checked] = []
 
-        def check_nearest(algorithm: Algorithm) -> bool:
+        def check_nearest(algorithm: Algorithm, best: float) -> bool:
             latest = np.atleast_1d([] if algorithm.off is None else algorithm.off)
             near = [point for point in latest if point.evaluated and point.f <= _NEAR]
             for point in sorted(near, key=lambda point: point.f)[:_CHECKS_PER_STEP]:
@@ -110,7 +130,7 @@ class Search:
                     return True
             return False
 
-        checked.append(self._check(self._explore(self.budget, 0, check_nearest)))
+        checked.append(self._check(self._explore(self.budget, 0, check_nearest, settle=False)))
         return min(checked, key=lambda each: each.score).x
 
     def _explore_and_polish(self, encoding: SmoothEncoding, exploring: int) -> np.ndarray:
@@ -143,7 +163,8 @@ class Search:
                 break
             x = best.x.copy()
             moved = 1 + rng.permutation(encoding.n_seeds - 1)[:3]
-            encoding.split(x).positions[moved] = rng.random((len(moved), encoding.n_var))
+            positions = x[encoding.position_genes].reshape(-1, encoding.n_var)  # a view
+            positions[moved] = rng.random((len(moved), encoding.n_var))
             outcome = self._polish(loss, x)
             scores.append(outcome.score)
             best = best.or_better(outcome)
@@ -154,11 +175,10 @@ class Search:
         encoding, view = loss.encoding, Polishing(self.problem)
         best = latest = self._check(x)
         lower, upper = np.zeros(encoding.n_genes), np.ones(encoding.n_genes)
-        if not self.targets.signs:
-            lower[encoding.optimum_genes] = encoding.optimum_margin
-            upper[encoding.optimum_genes] = 1 - encoding.optimum_margin
-        x = x.clip(lower, upper)
-        loss.anchor = x[encoding.optimum_genes].copy()
+        if encoding.margin:  # The optimum stays where it was drawn.
+            optimum = encoding.optimum_genes
+            lower[optimum] = upper[optimum] = x[optimum]
+        loss.anchor = encoding.split(x).positions[0]
         loss.offsets = dict.fromkeys(loss.offsets, 0.0)
 
         def after(candidate: np.ndarray) -> bool:
@@ -251,9 +271,18 @@ class Search:
         self.stopped = algorithm.termination.force_termination and not had_ended
 
     def _explore(
-        self, budget: int, attempt: int, enough: Callable[[Algorithm], bool] | None = None
+        self,
+        budget: int,
+        attempt: int,
+        enough: Callable[[Algorithm, float], bool] | None = None,
+        settle: bool = True,
     ) -> np.ndarray:
-        """Run the pymoo algorithm, and return its best. `enough` can end it after any step."""
+        """Run the pymoo algorithm for this attempt's optimum, and return its best.
+
+        With `settle` it ends once its best meets the targets. `enough` is given the best score, and
+        can end it after any step.
+        """
+        self.problem.draw_optimum(attempt)
         start, best, generation = self.spent, math.inf, None
         values: Mapping[str, float] = {}
 
@@ -262,19 +291,19 @@ class Search:
             done = False
             self.spent = start + meter.spent
             if meter.score.best is not None and meter.score.best_f < best:
-                x = meter.score.best.x
+                x = self.problem.with_optimum(meter.score.best.x)
                 best, values = self.problem.judge(x, self.problem.sample)
-                if enough is None and self._settled(values):
+                if settle and self._settled(values):
                     done = self._settled(self._check(x).values, 0.5)
             if algorithm.n_iter != generation:  # Local searches take many steps to one.
                 generation = algorithm.n_iter
                 self._record("explore", values)
                 self._announce("explore", algorithm)
-            return self.stopped or done or (enough is not None and enough(algorithm))
+            return self.stopped or done or (enough is not None and enough(algorithm, best))
 
         seed = algorithm_seed(self.problem.stream(f"explore {attempt}"))
         outcome = run_on_budget(self.problem, self.algorithm, budget, seed, after_step=after_step)
         self.spent = start + outcome.n_eval
         if outcome.best_point is None:
             raise ValueError("the algorithm evaluated no solution within the bounds; try another")
-        return np.asarray(outcome.best_point, dtype=float).clip(0, 1)
+        return self.problem.with_optimum(outcome.best_point).clip(0, 1)

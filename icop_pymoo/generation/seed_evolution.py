@@ -10,11 +10,12 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from .._isolation import random_stream
+from ..landscape.ela.designs import Designs
 from ..landscape.features import MIN_SAMPLES
 from ..problems.base import BenchmarkProblem
 from ..spaces.points import Points
 from .encodings.base import DEFAULT_GAP
-from .encodings.registry import encoding_for
+from .encodings.registry import DEFAULT_FADE, make_encoding
 from .targets import TargetMap, Targets, Tolerance
 
 DEFAULT_SAMPLES = 2048
@@ -31,11 +32,15 @@ class SeedEvolution(Problem):
     distance to the numeric targets in tolerances, or, for "min" and "max", the distance to the end
     of the measure's range. A landscape that is nearly flat scores worse than any other.
 
+    On real vectors, if any target is a number, the optimum is drawn uniformly from the inner 90% of
+    each variable's range and its genes are ignored. The other seeds keep to that range too.
+
     Args:
         n_var: The dimension of the ICOPs.
         n_seeds: Their number of seeds, at least 2.
         targets: Maps "fdc", "il", "dm" or a `Measure` to "min", "max" or a number. In a mix the
-            numbers are constraints, and the extremes are sought within them.
+            numbers are constraints, and the extremes are sought within them. An ELA feature's name
+            maps to a number.
         seed: The random seed of the sample on which candidates are measured.
         space: "real", "binary" or "permutation". A bit is set where its number is above one half,
             and a permutation lists the items in the order of their numbers.
@@ -43,9 +48,16 @@ class SeedEvolution(Problem):
         xl: The lower bounds of the ICOPs.
         xu: Their upper bounds.
         gap: The optimum's least lead over the next seed, as a share of the value range.
+        condition: As for `ICOP`. A shape needs real vectors.
+        ruggedness: As for `ICOP`.
+        rotated: As for `ICOP`. `seed` decides the rotation.
+        fade: As for `ICOP`. With 0 the conditioning holds everywhere, and fewer targets can be met.
+        weighted: Whether further genes hold a weight for each seed, and the background. By default
+            they do if there is conditioning or ruggedness.
         n_samples: The size of the sample.
         tolerance: How near a numeric target counts as met: one number, or one per measure.
-            By default 0.03 for FDC, 0.02 for IL and DM, and 2% of the range for your own.
+            By default 0.03 for FDC, 0.02 for IL and DM, and 2% of the range for your own. The
+            manual lists those of the ELA features.
 
     Examples:
         >>> from pymoo.algorithms.soo.nonconvex.de import DE
@@ -67,17 +79,50 @@ class SeedEvolution(Problem):
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
         gap: float = DEFAULT_GAP,
+        condition: float = 1.0,
+        ruggedness: float = 0.0,
+        rotated: bool = True,
+        fade: float = DEFAULT_FADE,
+        weighted: bool | None = None,
         n_samples: int = DEFAULT_SAMPLES,
         tolerance: Tolerance = None,
     ) -> None:
-        self.encoding = encoding_for(space)(n_var, n_seeds, power=power, xl=xl, xu=xu, gap=gap)
         self.targets = Targets(targets, tolerance)
+        self.seed = _checks.random_seed(seed)
+        self.encoding = make_encoding(
+            n_var,
+            n_seeds,
+            self.seed,
+            space=space,
+            power=power,
+            xl=xl,
+            xu=xu,
+            gap=gap,
+            condition=condition,
+            ruggedness=ruggedness,
+            rotated=rotated,
+            fade=fade,
+            weighted=weighted,
+            off_faces=bool(self.targets.numbers),
+        )
         for measure in self.targets.measures.values():
             measure.check_target(self.encoding.space)
         self.n_samples = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
-        self.seed = _checks.random_seed(seed)
         super().__init__(n_var=self.encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
         self.sample = self.draw("fit", self.n_samples)
+        self.draw_optimum(attempt=0)
+
+    def draw_optimum(self, attempt: int) -> None:
+        """Draw the genes that `with_optimum` puts in."""
+        rng = np.random.default_rng(self.stream(f"optimum {attempt}"))
+        self._optimum = rng.random(self.encoding.n_var)
+
+    def with_optimum(self, x: np.ndarray) -> np.ndarray:
+        """A solution as the encoding takes it: with the drawn optimum, where that applies."""
+        genes = np.array(x, dtype=float)
+        if self.encoding.margin:
+            genes[self.encoding.optimum_genes] = self._optimum
+        return genes
 
     def stream(self, purpose: str) -> int:
         """An independent random seed for each purpose."""
@@ -85,6 +130,8 @@ class SeedEvolution(Problem):
 
     def draw(self, purpose: str, size: int) -> Points:
         """A sample that is independent of those for other purposes."""
+        if self.targets.on_designs:
+            return Designs.draw(self.encoding.n_var, size, self.stream(purpose))
         return self.encoding.draw(size, self.stream(purpose))
 
     def decode(self, x: ArrayLike) -> BenchmarkProblem:
@@ -95,10 +142,10 @@ class SeedEvolution(Problem):
                 f"decode takes one solution of {self.n_var} finite numbers, such as res.X, not "
                 f"an array of shape {genes.shape}"
             )
-        return self.encoding.decode(genes.ravel())
+        return self.encoding.decode(self.with_optimum(genes.ravel()))
 
     def judge(self, x: np.ndarray, points: Points) -> tuple[float, Mapping[str, float]]:
-        """A solution's score on a sample, and its targeted measures (none if it is too flat)."""
+        """The score of genes on a sample, and their targeted measures (none if f is too flat)."""
         if not np.isfinite(x).all():
             return math.inf, {}
         landscape = self.encoding.landscape(x, points)
@@ -109,4 +156,4 @@ class SeedEvolution(Problem):
         return (score if score < _UNSOUND else _UNSOUND), values
 
     def _evaluate(self, X: Any, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        out["F"] = np.array([self.judge(x, self.sample)[0] for x in np.asarray(X, dtype=float)])
+        out["F"] = np.array([self.judge(self.with_optimum(x), self.sample)[0] for x in X])

@@ -6,7 +6,8 @@ from typing import Any
 
 from .. import _checks
 from ..landscape.base import BaseMeasure
-from ..landscape.registry import BUILT_IN, as_measure
+from ..landscape.ela.measures import OnDesigns
+from ..landscape.registry import BUILT_IN, NAMED, as_measure
 
 TargetMap = Mapping[Any, float | str]
 Tolerance = float | Mapping[Any, float] | None
@@ -35,6 +36,11 @@ class Targets:
             self.measures[name] = measure
             if not isinstance(goal, str):
                 self.numbers[name] = _checks.number(f"the target for {name}", goal, *measure.bounds)
+            elif isinstance(measure, OnDesigns):
+                raise ValueError(
+                    f"the target for {name} must be a number, not {_checks.brief(goal)}; one that "
+                    "is out of reach gives the nearest landscape"
+                )
             elif goal.lower() in ("min", "max"):
                 self.signs[name] = 1.0 if goal.lower() == "min" else -1.0
             else:
@@ -47,18 +53,28 @@ class Targets:
             tolerance = dict.fromkeys(self.measures, tolerance)
         for key, value in (tolerance or {}).items():
             name = key.name if isinstance(key, BaseMeasure) else key
-            name = _checks.choice("measure in tolerance", name, {**BUILT_IN, **self.measures})
+            name = _checks.choice("measure in tolerance", name, {**NAMED, **self.measures})
             self.tolerance[name] = _checks.positive(f"the tolerance of {name}", value)
 
     @property
-    def own(self) -> list[BaseMeasure]:
-        """The user's own measures, whose values may depend on the size of the sample."""
+    def further(self) -> list[BaseMeasure]:
+        """The measures that are not always taken."""
         return [measure for name, measure in self.measures.items() if name not in BUILT_IN]
+
+    @property
+    def own(self) -> bool:
+        """Whether any is the user's own, whose value may depend on the size of the sample."""
+        return any(not isinstance(measure, OnDesigns) for measure in self.further)
+
+    @property
+    def on_designs(self) -> bool:
+        """Whether any needs the Latin hypercubes of ELA as its sample."""
+        return any(isinstance(measure, OnDesigns) for measure in self.further)
 
     @property
     def smooth(self) -> bool:
         """Whether every measure has a stand-in with a gradient."""
-        return all(measure.stand_in is not None for measure in self.measures.values())
+        return all(measure.has_gradient for measure in self.measures.values())
 
     def as_dict(self) -> dict[str, float | str]:
         """The targets by name."""

@@ -1,14 +1,15 @@
 """What a measure is, and what it is taken on."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ..spaces.base import Space
-from ..spaces.points import Points
+from ..spaces.points import Points, parts
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Landscape:
     points: Points
     f: np.ndarray
     optima: np.ndarray | None
+    kept: dict[str, Any] = field(default_factory=dict, repr=False)  # work that measures share
 
     @cached_property
     def distance(self) -> np.ndarray:
@@ -28,6 +30,11 @@ class Landscape:
     def take(self, rows: Any) -> "Landscape":
         """A part of the sample."""
         return Landscape(self.points.take(rows), self.f[rows], self.optima)
+
+    @cached_property
+    def pieces(self) -> list["Landscape"]:
+        """The equal parts of the sample."""
+        return [self.take(rows) for rows in parts(len(self.f))]
 
 
 class Smooth(NamedTuple):
@@ -78,6 +85,21 @@ class BaseMeasure(ABC):
     @abstractmethod
     def of(self, landscape: Landscape) -> float:
         """The measure's value."""
+
+    def stderr(self, landscape: Landscape) -> float:
+        """Its standard error, from its spread over equal parts of the sample."""
+        values = [self.of(piece) for piece in landscape.pieces]
+        return float(np.std(values, ddof=1) / math.sqrt(len(values)))
+
+    @property
+    def has_gradient(self) -> bool:
+        """Whether `smooth_on` gives a stand-in."""
+        return self.stand_in is not None
+
+    def smooth_on(self, points: Points) -> StandIn:
+        """Its stand-in on a sample."""
+        assert self.stand_in is not None
+        return self.stand_in(points.X.astype(float))
 
     def check_target(self, space: type[Space]) -> None:  # noqa: B027 (most suit any space)
         """Refuse to be a target on a space that the measure does not suit."""

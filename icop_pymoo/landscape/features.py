@@ -18,15 +18,18 @@ from ..problems.noisy import noise_free
 from ..problems.stated_optimum import stated_points, stated_value
 from ..spaces.base import Space
 from ..spaces.permutations import Permutations
-from ..spaces.points import Points, parts
+from ..spaces.points import Points
 from ..spaces.registry import SPACES, space_of
 from .arrays import checked_optima
 from .base import BaseMeasure, Landscape
+from .ela.designs import Designs, check_dimension
+from .ela.measures import OnDesigns, check_space
 from .own import Measure
-from .registry import BUILT_IN
+from .registry import BUILT_IN, further_measures
 
 DEFAULT_SAMPLES = 16_384
 MIN_SAMPLES = 100
+Measures = str | Measure | Iterable[str | Measure]
 
 
 class WrongOptimum(ValueError):
@@ -44,7 +47,7 @@ class Values(dict[str, float]):
 
 @dataclass(frozen=True)
 class Features:
-    """A landscape's measures: `.fdc`, `.il`, `.dm` and any of your own, also as `["name"]`.
+    """A landscape's measures: `.fdc`, `.il`, `.dm` and any further ones, also as `["name"]`.
 
     Attributes:
         values: All of them, by name.
@@ -83,7 +86,7 @@ def measure(
     n_samples: int = DEFAULT_SAMPLES,
     seed: int = 0,
     optima: ArrayLike | Literal["best"] | None = None,
-    measures: Iterable[Measure] = (),
+    measures: Measures = (),
 ) -> Features:
     """FDC, IL and DM of a single-objective problem, with standard errors.
 
@@ -102,7 +105,9 @@ def measure(
         optima: The global optima, one per row. By default the problem's `pareto_set()`; if it
             has none, FDC and IL are NaN. "best" takes the best sampled point, which can make a
             deceptive landscape look easy.
-        measures: Measures of your own, to take as well.
+        measures: What to take as well: "ela", single ELA features by name, or measures of your own.
+            An ELA feature is the median over 3 to 32 Latin hypercubes of 250 points per variable,
+            which hold about `n_samples` further points.
 
     Raises:
         ValueError: If the stated optimum contradicts the problem's values.
@@ -112,30 +117,47 @@ def measure(
         >>> measure(get_problem("sphere", n_var=5)).il
         0.0
     """
+    further = further_measures(measures)
+    on_designs = any(isinstance(each, OnDesigns) for each in further)
+    designs = sample_designs(problem, n_samples, seed) if on_designs else None
     landscape, source = sample_landscape(problem, n_samples, seed, optima)
-    return features_of(landscape, measures, source, space_of(problem).name)
+    return features_of(landscape, further, source, space_of(problem).name, designs)
 
 
 def features_of(
-    landscape: Landscape, own: Iterable[BaseMeasure], source: str, space: str
+    landscape: Landscape,
+    further: Iterable[BaseMeasure],
+    source: str,
+    space: str,
+    designs: Landscape | None = None,
 ) -> Features:
-    """The measures of the whole sample; their spread over equal parts of it gives the errors."""
-    measures = dict(BUILT_IN)
-    for each in own:
-        if not isinstance(each, BaseMeasure) or measures.setdefault(each.name, each) != each:
-            raise ValueError(
-                f"measures must be Measure objects with distinct names, not {_checks.brief(each)}"
-            )
-    pieces = [landscape.take(rows) for rows in parts(len(landscape.f))]
+    """The built-in measures and the further ones. Those that need `designs` are taken there."""
     values, stderr = Values(), Values()
-    for name, each in measures.items():
+    for each in [*BUILT_IN.values(), *further]:
+        sample = designs if isinstance(each, OnDesigns) else landscape
+        assert sample is not None
         if each.needs_optimum and landscape.optima is None:
-            values[name] = stderr[name] = math.nan
-            continue
-        values[name] = each.of(landscape)
-        spread = np.std([each.of(piece) for piece in pieces], ddof=1)
-        stderr[name] = float(spread / math.sqrt(len(pieces)))
+            values[each.name] = stderr[each.name] = math.nan
+        else:
+            values[each.name], stderr[each.name] = each.of(sample), each.stderr(sample)
     return Features(values, stderr, len(landscape.f), source, space)
+
+
+def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
+    """Evaluate the sample of the ELA features."""
+    check_single_objective(problem, "measure")
+    problem = noise_free(problem)
+    size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+    space = space_of(problem)
+    check_space(type(space))
+    check_dimension(problem.n_var)
+    if not space.has_volume:
+        raise ValueError(
+            f"ELA features sample a box, so {problem.name()} needs finite bounds, with xl below xu"
+        )
+    stream = _checks.random_seed(seed) + (1 << 131)
+    X, points = space.place(_shared_sample(Designs, problem.n_var, size, stream))
+    return Landscape(points, _values(problem, X), None)
 
 
 def sample_landscape(

@@ -7,6 +7,7 @@ from typing import Any
 from .. import _checks
 from . import measures
 from .base import BaseMeasure
+from .ela.measures import ELA
 
 
 def _found() -> list[BaseMeasure]:
@@ -15,7 +16,8 @@ def _found() -> list[BaseMeasure]:
     return sorted(found, key=lambda measure: (measure.position, measure.name))
 
 
-BUILT_IN = {measure.name: measure for measure in _found()}
+BUILT_IN = {measure.name: measure for measure in _found()}  # always taken
+NAMED = {**BUILT_IN, **ELA}
 
 
 def as_measure(key: Any) -> BaseMeasure:
@@ -24,4 +26,15 @@ def as_measure(key: Any) -> BaseMeasure:
         return key
     if callable(key):
         raise TypeError("wrap a function of your own as Measure(name, function, bounds)")
-    return BUILT_IN[_checks.choice("measure", key, BUILT_IN)]
+    return NAMED[_checks.choice("measure", key, NAMED)]
+
+
+def further_measures(given: Any) -> list[BaseMeasure]:
+    """What `measures=` asks for beside the built-in ones: "ela", names or objects, or a list."""
+    found = dict(BUILT_IN)
+    for key in _checks.one_or_several(given):
+        is_ela = isinstance(key, str) and _checks.choice("measure", key, ["ela", *NAMED]) == "ela"
+        for each in ELA.values() if is_ela else [as_measure(key)]:
+            if found.setdefault(each.name, each) != each:
+                raise ValueError(f"measures must have distinct names, but two are {each.name!r}")
+    return [each for name, each in found.items() if name not in BUILT_IN]

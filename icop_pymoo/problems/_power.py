@@ -11,7 +11,7 @@ from .._simd import Lanes, as_floats, as_words, fma, full, maximum, sqrt, where
 # Both are listed from the highest order down, and cut where the terms fall below 1e-16.
 _LOG = tuple(2 / math.log(2) / (2 * i + 1) for i in reversed(range(10)))
 _EXP = tuple(math.log(2) ** i / math.factorial(i) for i in reversed(range(13)))
-_ROUNDER = 1.5 * 2.0**52  # Adding this leaves the nearest integer in a float's low bits.
+ROUNDER = 1.5 * 2.0**52  # Adding this leaves the nearest integer in a float's low bits.
 _ONE = np.uint64(1023 << 52)
 _ROOT_HALF = np.float64(math.sqrt(0.5)).view(np.uint64)
 _TWO_52 = np.float64(2.0**52).view(np.uint64)
@@ -33,8 +33,8 @@ def _log2(x: Lanes) -> Lanes:
 def _exp2(y: Lanes) -> Lanes:
     """2**y = 2**k * 2**r for y <= 0, with k whole and |r| <= 1/2. Underflow gives zero."""
     bounded = maximum(y, -1021.0)
-    k = bounded + _ROUNDER
-    r = bounded - (k - _ROUNDER)
+    k = bounded + ROUNDER
+    r = bounded - (k - ROUNDER)
     series = full(0.0)
     for coefficient in _EXP:
         series = fma(series, r, coefficient)

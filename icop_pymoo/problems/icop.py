@@ -19,6 +19,8 @@ The kernel in `_idw.py` is faster, and safe at any scale. It must give the same:
 True
 True
 True
+
+`shape.py` has the form with conditioning, ripples and weights.
 """
 
 from collections.abc import Callable
@@ -31,9 +33,10 @@ from .. import _checks
 from .._compile import for_kernel, in_chunks
 from ..spaces._vectors import METRICS
 from ..spaces.box import checked_bounds
-from . import _idw
+from . import _idw, _shaped
 from .base import BenchmarkProblem, PointFunction
 from .seeds import Seeded
+from .shape import MAX_WEIGHT, Shape, checked_weights, with_background
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
@@ -53,12 +56,27 @@ class ICOP(Seeded, BenchmarkProblem):
         xu: The upper bounds.
         metric: "euclidean", "manhattan", "chebyshev", or a function of two points that
             returns their distance. A problem with such a function cannot be saved.
+        condition: At least 1. At power 2 it is the condition number of f's Hessian at the
+            optimum, with the box scaled to the unit cube.
+        ruggedness: From 0 (smooth), through about 0.7 (like Rastrigin's), to 1 (hardly a trend).
+        rotated: False aligns the conditioning and the ripples with the variables.
+        rotation: The orthogonal matrix whose rows are their axes; by default a fixed one.
+        fade: Above 0, the conditioning fades away from the seeds: it adds at most 1 / fade of the
+            mean square distance in the unit cube.
+        weights: A positive factor on each seed's weight. A heavier seed has a wider basin.
+        background: A weight for the highest value that is the same everywhere, like that of a
+            seed at infinity. It makes f rise with the distance from all seeds.
 
     Examples:
         >>> problem = ICOP([[0.0], [1.0]], [0.0, 10.0])
         >>> problem.evaluate([[0.0], [0.25], [0.5]]).ravel().round(12).tolist()
         [0.0, 1.0, 5.0]
     """
+
+    # A plain ICOP has none of these of its own, so a subclass's fingerprint does not show them.
+    _shape = Shape()
+    _seed_weights: np.ndarray | None = None
+    _background = 0.0
 
     def __init__(
         self,
@@ -69,6 +87,13 @@ class ICOP(Seeded, BenchmarkProblem):
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
         metric: Metric = "euclidean",
+        condition: float = 1.0,
+        ruggedness: float = 0.0,
+        rotated: bool = True,
+        rotation: ArrayLike | None = None,
+        fade: float = 0.0,
+        weights: ArrayLike | None = None,
+        background: float = 0.0,
     ) -> None:
         seeds = _checks.finite_array("positions", positions, 2)
         n_var = _checks.integer("n_var", seeds.shape[1], 1, _checks.MAX_REAL_VARIABLES)
@@ -82,6 +107,19 @@ class ICOP(Seeded, BenchmarkProblem):
         super().__init__(n_var=n_var, n_obj=1, xl=lower, xu=upper, vtype=float)
         self._set_seeds(seeds, values, power)
         self._metric = metric if callable(metric) else _checks.choice("metric", metric, METRICS)
+        axes = _checks.problem_generator(0) if rotation is None else rotation
+        shape = Shape.checked(n_var, condition, ruggedness, rotated, fade, axes)
+        if not (shape.euclidean and shape.rotated):
+            self._shape = shape
+        if weights is not None and ((given := checked_weights(weights, len(seeds))) != 1).any():
+            self._seed_weights = given
+        if _checks.number("background", background, 0.0, MAX_WEIGHT):
+            self._background = float(background)
+        if self._is_shaped and self._metric != "euclidean":
+            raise ValueError(
+                "condition, ruggedness, weights and background build on Euclidean distance; leave "
+                "out either them or metric"
+            )
         if callable(metric):
             for row in range(len(seeds)):
                 if np.flatnonzero(self._distances(seeds[row]) == 0).tolist() != [row]:
@@ -101,27 +139,92 @@ class ICOP(Seeded, BenchmarkProblem):
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
         metric: Metric = "euclidean",
+        condition: float = 1.0,
+        ruggedness: float = 0.0,
+        rotated: bool = True,
+        fade: float = 0.0,
+        weighted: bool = False,
+        background: float = 0.0,
     ) -> Self:
-        """An ICOP whose seeds are uniform in the box, with values uniform in [0, 1]."""
+        """An ICOP whose seeds are uniform in the box, with values uniform in [0, 1].
+
+        The rotation is uniform too, and with `weighted` the weights are log-uniform from 0.1 to
+        10. One `seed` gives the same seeds and values under every shape.
+        """
         n_var = _checks.integer("n_var", n_var, 1, _checks.MAX_REAL_VARIABLES)
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
         _checks.array_size("n_seeds * n_var", n_seeds * n_var)
         rng = _checks.problem_generator(seed)
         positions = rng.uniform(*checked_bounds(xl, xu, n_var), size=(n_seeds, n_var))
-        return cls(positions, rng.random(n_seeds), power=power, xl=xl, xu=xu, metric=metric)
+        values, weights = rng.random(n_seeds), 10 ** rng.uniform(-1, 1, n_seeds)
+        options = Shape.checked(n_var, condition, ruggedness, rotated, fade, rng).settings()
+        if not rotated:
+            options["rotated"] = False
+        if _checks.flag("weighted", weighted):
+            options["weights"] = weights
+        if background != 0:
+            options["background"] = background
+        return cls(positions, values, power=power, xl=xl, xu=xu, metric=metric, **options)
 
     @property
     def metric(self) -> Metric:
         """The distance d."""
         return self._metric
 
+    @property
+    def condition(self) -> float:
+        """The ratio of the greatest curvature at a seed to the least."""
+        return self._shape.condition
+
+    @property
+    def ruggedness(self) -> float:
+        """The strength of the ripples, from 0 to 1."""
+        return self._shape.ruggedness
+
+    @property
+    def rotated(self) -> bool:
+        """Whether any conditioning and ripples run along other axes than the variables."""
+        return self._shape.rotated
+
+    @property
+    def rotation(self) -> np.ndarray:
+        """Those axes, one per row, from the flattest to the steepest."""
+        matrix = self._shape.rotation
+        return _checks.read_only(np.eye(self.n_var) if matrix is None else matrix)
+
+    @property
+    def fade(self) -> float:
+        """How soon the conditioning fades away from the seeds; 0 if it holds everywhere."""
+        return self._shape.fade
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The factor on each seed's weight."""
+        weights = self._seed_weights
+        return _checks.read_only(np.ones(len(self._values)) if weights is None else weights)
+
+    @property
+    def background(self) -> float:
+        """The weight that the highest value has everywhere."""
+        return self._background
+
+    @property
+    def _is_shaped(self) -> bool:
+        return not self._shape.euclidean or self._seed_weights is not None or self._background > 0
+
     def settings(self) -> dict[str, Any]:
-        return {
+        settings = {
             **super().settings(),
             "xl": self.xl.tolist(),
             "xu": self.xu.tolist(),
             "metric": self._metric,
+            **self._shape.settings(),
         }
+        if self._seed_weights is not None:
+            settings["weights"] = self._seed_weights.tolist()
+        if self._background:
+            settings["background"] = self._background
+        return settings
 
     def definition(self) -> dict[str, Any]:
         if callable(self._metric):
@@ -134,33 +237,47 @@ class ICOP(Seeded, BenchmarkProblem):
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         X = np.atleast_2d(self._points(X))  # The kernel trusts the width.
         out["F"] = f = np.full(len(X), np.nan)
-        seeds, values = for_kernel(self._positions), for_kernel(self._values)
         if callable(self._metric):
+            values = for_kernel(self._values)
             for i in np.flatnonzero(np.isfinite(X).all(axis=1)):
                 _idw.from_distances(self._distances(X[i])[None], values, self._power, f[i : i + 1])
             return
-        metric = METRICS.index(self._metric)
+        kernel, arguments = self._kernel()
 
         def fill(start: int, stop: int) -> None:
-            _idw.evaluate(
-                for_kernel(X[start:stop]), seeds, values, self._power, metric, f[start:stop]
-            )
+            kernel(for_kernel(X[start:stop]), *arguments, f[start:stop])
 
-        in_chunks(fill, len(X), seeds.size)
+        in_chunks(fill, len(X), self._positions.size)
 
     def _point_function(self) -> PointFunction | None:
         if callable(self._metric):
             return None
-        seeds, values = for_kernel(self._positions), for_kernel(self._values)
-        power, metric = self._power, METRICS.index(self._metric)
+        kernel, arguments = self._kernel()
         X, f = np.empty((1, self.n_var)), np.empty(1)
+        arguments = (X, *arguments, f)
 
         def at(x: list[float]) -> float:
             X[0] = x
-            _idw.evaluate(X, seeds, values, power, metric, f)
+            kernel(*arguments)
             return f.item()
 
         return at
+
+    def _kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        """The kernel, and its arguments between the points and the output."""
+        seeds = for_kernel(self._positions)
+        if not self._is_shaped:
+            metric = METRICS.index(self._metric)
+            return _idw.evaluate, (seeds, for_kernel(self._values), self._power, metric)
+        values, weights = with_background(self._values, self.weights, self._background)
+        bounds = (np.full(self.n_var, bound, float) for bound in (self.xl, self.xu))
+        return _shaped.evaluate, (
+            seeds,
+            values,
+            weights,
+            self._power,
+            self._shape.geometry(*bounds),
+        )
 
     def _distances(self, x: np.ndarray) -> np.ndarray:
         assert callable(self._metric)

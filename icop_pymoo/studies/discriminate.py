@@ -17,7 +17,7 @@ from .. import __version__, _checks
 from .._isolation import random_stream
 from .._parallel import Workers
 from .._progress import progress_bar
-from ..generation.encodings.registry import encoding_for
+from ..generation.encodings.registry import SHAPE_OPTIONS, make_encoding
 from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
 from ..landscape.features import measure
 from .compare import run_plan
@@ -87,11 +87,13 @@ def evolve_discriminating(
         n_jobs: As for `compare`.
         executor: As for `compare`.
         progress: As for `compare`.
-        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu` and `gap`.
+        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu` and `gap`, and its shape:
+            `condition`, `ruggedness`, `rotated`, `fade` and `weighted`.
     """
-    _checks.keywords("evolve_discriminating", options, ("space", "power", "xl", "xu", "gap"))
-    encoding = encoding_for(options.pop("space", "real"))(n_var, n_seeds, **options)
+    valid = ("space", "power", "xl", "xu", "gap", *SHAPE_OPTIONS)
+    _checks.keywords("evolve_discriminating", options, valid)
     seed = _checks.random_seed(seed)
+    encoding = make_encoding(n_var, n_seeds, seed, **options)
     sample = encoding.draw(DEFAULT_SAMPLES, random_stream(seed, "fit"))
     genes = Problem(n_var=encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
     generations = _checks.integer("budget", budget, _POPULATION) // _POPULATION

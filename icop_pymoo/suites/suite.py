@@ -10,8 +10,9 @@ from pymoo.core.problem import Problem
 from .. import _checks, _files
 from .._files import PathLike
 from .._progress import progress_bar
-from ..landscape.features import DEFAULT_SAMPLES, MIN_SAMPLES, WrongOptimum, measure
-from ..landscape.registry import BUILT_IN
+from ..landscape.base import BaseMeasure
+from ..landscape.features import DEFAULT_SAMPLES, MIN_SAMPLES, Measures, WrongOptimum, measure
+from ..landscape.registry import BUILT_IN, further_measures
 from ..problems.base import check_single_objective
 from ..problems.records import from_record, to_record
 from ..spaces.registry import space_of
@@ -69,23 +70,31 @@ class Suite(Mapping[str, Problem]):
         return Suite({name: problem for name, problem in self.items() if keep(name, problem)})
 
     def features(
-        self, *, n_samples: int = DEFAULT_SAMPLES, seed: int = 0, progress: bool | None = None
+        self,
+        *,
+        n_samples: int = DEFAULT_SAMPLES,
+        seed: int = 0,
+        measures: Measures = (),
+        progress: bool | None = None,
     ) -> "pd.DataFrame":
         """`measure` every problem: a table of fdc, il, dm and their standard errors, by name.
 
-        Where the `optimum` column says "unknown" or "wrong", FDC and IL are NaN. A problem that
-        cannot be measured has "unmeasured" there and no numbers, and a warning says why.
+        `measures="ela"` adds the eight ELA features. Where the `optimum` column says "unknown" or
+        "wrong", FDC and IL are NaN. A problem that cannot be measured has "unmeasured" there and no
+        numbers, and a warning says why.
         """
         _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
         _checks.random_seed(seed)
-        numbers = [*BUILT_IN, *(f"{name}_stderr" for name in BUILT_IN)]
+        further = further_measures(measures)
+        names = [*BUILT_IN, *(each.name for each in further)]
+        numbers = [*names, *(f"{name}_stderr" for name in names)]
         rows = []
         with progress_bar(len(self), "problem", progress) as bar:
             for name, problem in self.items():
                 row: dict[str, Any] = dict.fromkeys(numbers, math.nan)
                 row.update(n_var=problem.n_var, space=space_of(problem).name, optimum="unmeasured")
                 try:
-                    row |= _measured(name, problem, n_samples, seed)
+                    row |= _measured(name, problem, further, n_samples, seed)
                 except Exception as error:
                     warnings.warn(f"{name!r} is unplaced: cannot measure it: {error}", stacklevel=2)
                 rows.append(row)
@@ -145,15 +154,18 @@ class Suite(Mapping[str, Problem]):
             return cls(problems)
 
 
-def _measured(name: str, problem: Problem, n_samples: int, seed: int) -> dict[str, Any]:
+def _measured(
+    name: str, problem: Problem, further: list[BaseMeasure], n_samples: int, seed: int
+) -> dict[str, Any]:
     """The measures that hold, their standard errors, and what is known of the optimum."""
+    options: dict[str, Any] = {"n_samples": n_samples, "seed": seed, "measures": further}
     try:
-        found = measure(problem, n_samples=n_samples, seed=seed)
-        valid, optimum = list(BUILT_IN), found.optimum
+        found = measure(problem, **options)
+        valid, optimum = list(found.values), found.optimum
     except WrongOptimum as error:
         warnings.warn(f"{name!r} is unplaced: {error}", stacklevel=3)
-        found = measure(problem, n_samples=n_samples, seed=seed, optima="best")
-        valid = [key for key, each in BUILT_IN.items() if not each.needs_optimum]
+        found = measure(problem, **options, optima="best")
+        valid = [each.name for each in (*BUILT_IN.values(), *further) if not each.needs_optimum]
         optimum = "wrong"
     row: dict[str, Any] = {"optimum": optimum}
     for key in valid:

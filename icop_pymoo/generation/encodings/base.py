@@ -22,6 +22,7 @@ class Seeds(NamedTuple):
 
     positions: np.ndarray
     values: np.ndarray
+    log_weights: np.ndarray = np.empty(0)  # if they have genes: the seeds', then the background's
 
 
 class Encoding(ABC):
@@ -31,6 +32,7 @@ class Encoding(ABC):
     the first. The first is the optimum, with value 0. The others lie from `gap` to 1.
 
     Attributes:
+        margin: What all seeds keep from the faces of the cube. It is 0 unless `off_faces`.
         optimum_genes: The genes of the first seed's position.
         position_genes: Those of all positions.
         value_genes: Those of the values.
@@ -41,6 +43,7 @@ class Encoding(ABC):
     de_variant: ClassVar[str] = "DE/rand/1/bin"  # with `de_crossover`, what searched it best
     de_crossover: ClassVar[float] = 0.9
     max_variables: ClassVar[int] = _checks.MAX_REAL_VARIABLES
+    face_margin: ClassVar[float] = 0.0  # Only a box has faces.
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class Encoding(ABC):
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
         gap: float = DEFAULT_GAP,
+        off_faces: bool = False,
     ) -> None:
         self.n_var = _checks.integer("n_var", n_var, 1, self.max_variables)
         self.n_seeds = _checks.integer("n_seeds", n_seeds, 2, _checks.MAX_SEEDS)
@@ -58,6 +62,7 @@ class Encoding(ABC):
         self.power = _checks.positive("power", power)
         self.xl, self.xu = checked_bounds(xl, xu, self.n_var)
         self.gap = _checks.number("gap", gap, 0.01, 1.0)
+        self.margin = self.face_margin if off_faces else 0.0
         self.n_genes = n_positions + self.n_seeds - 1
         self.optimum_genes = slice(0, self.n_var)
         self.position_genes = slice(0, n_positions)
@@ -70,16 +75,18 @@ class Encoding(ABC):
         return cls.default_seeds
 
     def split(self, x: np.ndarray) -> Seeds:
-        """The positions, as a view of x, and the values. The highest is not yet made 1."""
+        """The positions in the unit cube, and the values. The highest is not yet made 1."""
         if x.shape != (self.n_genes,):
             raise ValueError(f"a solution has {self.n_genes} numbers, not the shape {x.shape}")
-        positions = x[self.position_genes].reshape(self.n_seeds, self.n_var)
+        genes = x[self.position_genes].reshape(self.n_seeds, self.n_var)
+        positions = self.margin + (1 - 2 * self.margin) * genes
         others = self.gap + (1 - self.gap) * x[self.value_genes]
         return Seeds(positions, np.concatenate([[0.0], others]))
 
     def to_genes(self, gradient: Seeds) -> np.ndarray:
         """The gradient in the genes, from that in what `split` gives."""
-        return np.concatenate([gradient.positions.ravel(), gradient.values[1:] * (1 - self.gap)])
+        by_positions = gradient.positions.ravel() * (1 - 2 * self.margin)
+        return np.concatenate([by_positions, gradient.values[1:] * (1 - self.gap)])
 
     def decode(self, x: np.ndarray) -> BenchmarkProblem:
         """The ICOP that the genes stand for. Its values run from 0 to 1."""
@@ -94,8 +101,8 @@ class Encoding(ABC):
         return self.space.points.draw(self.n_var, size, seed)
 
     def _normalised(self, x: np.ndarray) -> Seeds:
-        positions, values = self.split(x.clip(0, 1))
-        return Seeds(positions, values / values.max())
+        seeds = self.split(x.clip(0, 1))
+        return seeds._replace(values=seeds.values / seeds.values.max())
 
     def _refuse_bounds(self) -> None:
         if self.xl.any() or (self.xu != 1).any():

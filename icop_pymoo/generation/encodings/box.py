@@ -1,5 +1,7 @@
 """ICOPs over real vectors: a seed's genes are its position, scaled to the unit cube."""
 
+from typing import Any
+
 import numpy as np
 
 from ...landscape.base import Landscape
@@ -16,12 +18,16 @@ class BoxEncoding(SmoothEncoding):
     space = Box
     exponent = 1.0
     variance = 1 / 12
-    optimum_margin = 0.05  # On a face, an algorithm that clips would find it for free.
+    face_margin = 0.05  # An algorithm that clips would find a seed on a face for free.
 
     def _problem(self, seeds: Seeds) -> ICOP:
         xl, xu = self.xl, self.xu
         positions = _distinct((xl + seeds.positions * (xu - xl)).clip(xl, xu), xl, xu)
-        return ICOP(positions, seeds.values, power=self.power, xl=xl, xu=xu)
+        return ICOP(positions, seeds.values, power=self.power, xl=xl, xu=xu, **self._options(seeds))
+
+    def _options(self, seeds: Seeds) -> dict[str, Any]:
+        """Further arguments of the `ICOP`."""
+        return {}
 
     def _landscape(self, seeds: Seeds, points: Points) -> Landscape:
         scaled = points.X if self.scale.min() == 1 else points.X * self.scale

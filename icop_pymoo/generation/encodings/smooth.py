@@ -22,7 +22,6 @@ class SmoothEncoding(Encoding):
 
     exponent: ClassVar[float]  # of the Euclidean distance
     variance: ClassVar[float]  # of one variable of a uniform point
-    optimum_margin: ClassVar[float] = 0.0  # that polishing keeps from the faces of the cube
     corners_only: ClassVar[bool] = False  # Its points are the cube's corners.
 
     @cached_property

@@ -1,0 +1,82 @@
+"""Shaped ICOPs: the shape is given, and further genes may hold the weights."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._simd import WIDTH
+from ...problems import _shaped
+from ...problems.shape import Shape, with_background
+from .._shaped_gradient import shaped_gradient
+from .base import Seeds
+from .box import BoxEncoding
+
+_SPAN = math.log(1000)  # A weight lies from the root of 1 / 1000 to that of 1000.
+
+
+class ShapedEncoding(BoxEncoding):
+    """Genes for an `ICOP` with a shape.
+
+    If it is `weighted`, the last genes are the logs of the seeds' weights and of the background.
+    That is in units of the weight that a seed has at a typical distance.
+    """
+
+    def __init__(
+        self, n_var: int, n_seeds: int, shape: Shape, weighted: bool, **options: Any
+    ) -> None:
+        super().__init__(n_var, n_seeds, **options)
+        self.shape, self.weighted = shape, weighted
+        self.weight_genes = slice(self.n_genes, None)
+        self.n_genes += self.n_seeds + 1 if weighted else 0
+        self._geometry = g = shape.geometry(np.zeros(self.n_var), self.scale)
+        mean_h = self.scale**2 / 6 + g.amplitude / 2
+        e = mean_h @ g.stretch
+        # Kept within what `ICOP` allows, at any power.
+        log_unit = -self.power / 2 * math.log(mean_h.sum() + e / (1 + g.fade * e))
+        self._background_unit = math.exp(min(max(log_unit, -60), 60))
+
+    @cached_property
+    def scale(self) -> np.ndarray:
+        return super().scale if self.shape.euclidean else np.ones(self.n_var)
+
+    def split(self, x: np.ndarray) -> Seeds:
+        seeds = super().split(x)
+        if not self.weighted:
+            return seeds
+        return seeds._replace(log_weights=_SPAN * (x[self.weight_genes] - 0.5))
+
+    def to_genes(self, gradient: Seeds) -> np.ndarray:
+        return np.concatenate([super().to_genes(gradient), _SPAN * gradient.log_weights])
+
+    def values(self, scaled: np.ndarray, seeds: Seeds) -> np.ndarray:
+        f = np.empty(len(scaled))
+        _shaped.evaluate(scaled, *self._arguments(seeds), f)
+        return f
+
+    def gradient(self, scaled: np.ndarray, seeds: Seeds, f: np.ndarray, by_f: np.ndarray) -> Seeds:
+        partial_sums = shaped_gradient(scaled, *self._arguments(seeds), f, by_f)
+        by_t, by_values, by_weights = (p.reshape(-1, WIDTH).sum(axis=1) for p in partial_sums)
+        by_S = by_t.reshape(seeds.positions.shape)
+        if self.shape.rotation is not None:
+            by_S = by_S @ self.shape.rotation
+        if not self.weighted:
+            return Seeds(by_S * self.scale, by_values)
+        by_values[seeds.values.argmax()] += by_values[-1]  # The background has the highest value.
+        return Seeds(by_S * self.scale, by_values[:-1], by_weights)
+
+    def _weights(self, seeds: Seeds) -> tuple[np.ndarray, float]:
+        """Those of the seeds, and the background."""
+        if not self.weighted:
+            return np.ones(self.n_seeds), 0.0
+        weights = np.exp(seeds.log_weights)
+        return weights[:-1], weights[-1] * self._background_unit
+
+    def _arguments(self, seeds: Seeds) -> tuple[Any, ...]:
+        values, weights = with_background(seeds.values, *self._weights(seeds))
+        return seeds.positions * self.scale, values, weights, self.power, self._geometry
+
+    def _options(self, seeds: Seeds) -> dict[str, Any]:
+        weights, background = self._weights(seeds)
+        return {**self.shape.settings(), "weights": weights, "background": background}

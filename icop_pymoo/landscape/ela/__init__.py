@@ -1,0 +1,1 @@
+"""The eight features of exploratory landscape analysis (ELA) that Prager et al. (FOGA 2023) use."""
