@@ -119,26 +119,28 @@ class Loss:
             A = sum_j w_j u_j / d_j**p / w_0,    B = sum_j u_j**-8,    R = (A B**(1/8))**(-1/p).
 
         The narrowness is max(0, log(wide / R))**2. The background counts as a seed of value 1 at
-        the typical distance. A shape is left out, as it is much the same around every seed.
+        the typical distance. Under a shape, each distance is the one that f sees.
         """
         encoding, log_w = self.encoding, seeds.log_weights
         S, u = seeds.positions * encoding.scale, seeds.values[1:]
         p, offsets = encoding.euclidean_power, S[1:] - S[0]
-        squares = (offsets**2).sum(axis=1) + 1e-12
+        squares, over_slope = encoding.shaped_squares((offsets**2).sum(axis=1) + 1e-12)
+        lengths = np.array([1, _WIDE]) * encoding.typical_distance
+        typical, wide = np.sqrt(encoding.shaped_squares(lengths**2)[0])
         log_terms_of_A = np.log(u) - p / 2 * np.log(squares)
         if len(log_w):
-            background = -p * math.log(encoding.typical_distance)
+            background = -p * math.log(typical)
             log_terms_of_A = np.append(log_terms_of_A, background) + log_w[1:] - log_w[0]
         log_terms_of_B = -_SOFT_MINIMUM * np.log(u)
         log_A, log_B = np.logaddexp.reduce(log_terms_of_A), np.logaddexp.reduce(log_terms_of_B)
         log_R = -(log_A + log_B / _SOFT_MINIMUM) / p
-        shortfall = math.log(_WIDE * encoding.typical_distance) - log_R
+        shortfall = math.log(wide) - log_R
         if shortfall <= 0:
             return 0.0, np.zeros_like(S), np.zeros(len(u)), np.zeros(len(log_w))
         share_of_A, share_of_B = np.exp(log_terms_of_A - log_A), np.exp(log_terms_of_B - log_B)
         by_w = 2 * shortfall / p * np.append(-1, share_of_A)[: len(log_w)]
         share_of_A = share_of_A[: len(u)]
-        by_others = -(share_of_A / squares)[:, None] * offsets
+        by_others = -(share_of_A / over_slope)[:, None] * offsets
         by_S = np.vstack([-by_others.sum(axis=0), by_others])
         by_u = 2 * shortfall * (share_of_A - share_of_B) / (p * u)
         return shortfall**2, 2 * shortfall * by_S, by_u, by_w

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import _checks
 from ..spaces.base import Space
 from ..spaces.box import Box
 from ..spaces.registry import SPACES
@@ -11,11 +12,17 @@ from ..spaces.registry import SPACES
 if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
     import pandas as pd
 
+FDC_DM = "fdc-dm"
 BINS = 10
 FDC_EDGES = np.linspace(-1.0, 1.0, BINS + 1).round(2)
 DM_EDGES = np.linspace(-0.3, 0.4, BINS + 1).round(2)
 
 Cell = tuple[int, int]  # its bins of FDC and of DM
+
+
+def is_ela(measures: object) -> bool:
+    """Whether a user's `measures` names the space of the ELA features, and not the grid."""
+    return _checks.choice("value of measures", measures, (FDC_DM, "ela")) == "ela"
 
 
 def space_of_table(features: "pd.DataFrame") -> type[Space]:

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from functools import partial
 from typing import Any
 
 from pymoo.core.problem import Problem
@@ -12,19 +11,28 @@ from .. import _checks, _files
 from .._files import PathLike
 from .._parallel import Workers
 from .._progress import progress_bar
-from ..generation.encodings.registry import encoding_for
-from ..generation.seed_evolution import SeedEvolution
+from ..generation.encodings.registry import SHAPE_OPTIONS, encoding_for
+from ..landscape.ela.designs import check_dimension
+from ..landscape.ela.measures import check_space
 from ..spaces.registry import space_named, space_of
-from . import coverage
+from . import coverage, ela_gaps, gaps
+from .ela_gaps import ElaGaps
 from .gaps import Gaps
-from .job import Request, SuiteJob, derived_seed, name_prefix, open_job, signature, stored_job
+from .job import checked_arguments, open_job, signature, stored_job
 from .suite import Suite
 
 MAX_NEW = 10_000
-OPTIONS: tuple[str, ...] = ("space", "n_seeds", "budget", "power", "xl", "xu", "gap", "n_samples")
-# One attempt of exploring and polishing per try. The tolerances have the proportions of a cell,
-# so the nearest landscape to a centre that is out of reach may still lie in its cell.
-_SEARCH = {"budget": 1000, "explore_share": 0.3, "tolerance": {"fdc": 0.05, "dm": 0.0175}}
+PROBLEM_OPTIONS: tuple[str, ...] = (
+    "space",
+    "power",
+    "xl",
+    "xu",
+    "gap",
+    "n_samples",
+    *SHAPE_OPTIONS,
+    "shapes",
+)
+OPTIONS: tuple[str, ...] = ("measures", "n_seeds", "budget", *PROBLEM_OPTIONS)
 
 
 def extend_suite(
@@ -33,6 +41,7 @@ def extend_suite(
     *,
     seed: int | None = None,
     n_var: int | None = None,
+    measures: str = coverage.FDC_DM,
     out: PathLike | None = None,
     n_jobs: int = -1,
     executor: Executor | None = None,
@@ -45,7 +54,8 @@ def extend_suite(
 
     Each new problem is evolved for the centre of an empty cell of the coverage grid, and kept if it
     lands there. A cell that fails twice counts as unreachable. Once no empty cell is left, the
-    least crowded ones are filled. The result does not depend on the number of workers.
+    least crowded ones are filled. With `measures="ela"`, each is the farthest of four that were
+    evolved away from all before it. The result does not depend on the number of workers.
 
     Args:
         suite: Problems by name. It may be empty, or hold problems of your own.
@@ -53,6 +63,8 @@ def extend_suite(
         seed: The random seed.
         n_var: Their dimension, needed if the suite is empty or mixes dimensions. Only problems
             of this dimension count as covering a cell.
+        measures: "fdc-dm" for the grid, or "ela" for the space of the eight ELA features. That
+            needs no optima, and real vectors.
         out: A suite file that is rewritten as each problem finishes. The same call resumes it.
         n_jobs: As for `compare`.
         executor: As for `compare`.
@@ -60,14 +72,17 @@ def extend_suite(
         overwrite: Replace `out` if something else wrote it.
         only_new: Write only the new problems to `out`, for a suite that cannot be stored.
         **options: `evolve_icop`'s `space`, `n_seeds` (30, or 10 for permutations), `budget` (1,000
-            for each try), `power`, `xl`, `xu`, `gap` and `n_samples`.
+            for each try, or 400 with "ela"), `power`, `xl`, `xu`, `gap`, `n_samples`, and its
+            shape. `shapes="varied"` draws a shape and a number of seeds for each problem, as far as
+            they are not given, and names it in `group`. That is the default with "ela", where
+            `shapes="given"` turns it off.
 
     Examples:
         >>> extend_suite({}, 2, n_var=3, seed=1, n_jobs=1).coverage()
         2
     """
     suite, n_new = Suite(suite), _checks.integer("n_new", n_new, 0, MAX_NEW)
-    arguments = search_arguments(suite, n_var, options)
+    arguments = search_arguments(suite, n_var, {**options, "measures": measures})
     earlier = {} if out is None else stored_job(out)
     seed = _checks.random_seed(earlier.get("seed") if seed is None else seed)
     if out is not None and earlier.get("finished") is False and "base" in earlier:
@@ -82,8 +97,8 @@ def extend_suite(
     # Labels change nothing that is evolved, so they are no part of the request.
     records = [{k: v for k, v in record.items() if k != "labels"} for record in labelled]
     with Workers(n_jobs, executor) as workers:
-        gaps = find_gaps(suite, arguments, progress)
-        request = [list(suite), records, gaps.occupied(), n_new, arguments]
+        places = find_gaps(suite, arguments, measures, progress)
+        request = [list(suite), records, places.occupied(), n_new, arguments]
         header = {"request": signature(request), "seed": seed, "base": list(suite)}
         # Extending a suite in its own file loses nothing.
         overwrite = overwrite or (out is not None and _holds_only(out, records + labelled))
@@ -92,12 +107,14 @@ def extend_suite(
             open_job(workers, bar, out, header, overwrite) as job,
         ):
             job.include(stored)
-            return job.finish(suite | fill_gaps(job, gaps, suite, n_new, arguments, seed))
+            return job.finish(suite | places.fill(job, suite, n_new, arguments, seed))
 
 
 def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -> dict[str, Any]:
-    """The checked arguments of `evolve_icop` that all new problems share."""
+    """The checked arguments that all new problems share: `evolve_icop`'s, and `shapes`."""
     _checks.keywords("extend_suite", options, OPTIONS)
+    options = dict(options)
+    in_ela = coverage.is_ela(options.pop("measures", coverage.FDC_DM))
     if n_var is None:
         dimensions = sorted({problem.n_var for problem in suite.values()})
         if len(dimensions) != 1:
@@ -111,51 +128,36 @@ def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -
             f"the suite mixes {' and '.join(families)} problems; give the new ones' as space="
         )
     encoding = encoding_for(options.get("space", families[0] if families else "real"))
-    space, n_seeds = encoding.space.name, encoding.seeds_for(n_var)
-    shape = {"n_var": n_var, "n_seeds": n_seeds, **options, "space": space}
-    budget = _checks.integer("budget", shape.pop("budget", _SEARCH["budget"]), 50)
-    SeedEvolution(targets={"fdc": 0}, seed=0, **shape)  # Refuse bad ones before any work.
-    return {**_SEARCH, **shape, "budget": budget}
+    if in_ela:
+        check_space(encoding.space)
+        check_dimension(n_var)
+        options.setdefault("shapes", "varied")
+    given = {"n_var": n_var, **options, "space": encoding.space.name}
+    if encoding.seeds_for(n_var) != encoding.default_seeds:
+        given.setdefault("n_seeds", encoding.seeds_for(n_var))
+    arguments = checked_arguments({**given, "targets": {"fdc": 0}})
+    del arguments["targets"]
+    arguments = {**(ela_gaps.SEARCH if in_ela else gaps.SEARCH), **arguments}
+    return {**arguments, "budget": int(arguments["budget"])}
 
 
-def find_gaps(suite: Suite, arguments: dict[str, Any], progress: bool | None) -> Gaps:
+def find_gaps(
+    suite: Suite, arguments: dict[str, Any], measures: str, progress: bool | None
+) -> Gaps | ElaGaps:
     """Measure the problems that share the new ones' space and size."""
     space, n_var = space_named(arguments["space"]), arguments["n_var"]
     alike = suite.filter(lambda _, p: p.n_var == n_var and space_of(p).family == space.name)
+    if coverage.is_ela(measures):
+        return ElaGaps(alike, n_var)
     features = alike.features(progress=False if progress is False else None)
     if lost := coverage.unplaced(features):
         warnings.warn(
-            f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}",
+            f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}. "
+            'measures="ela" needs no optima',
             stacklevel=3,
         )
-    return Gaps(features, space)
-
-
-def fill_gaps(
-    job: SuiteJob, gaps: Gaps, suite: Suite, n_new: int, arguments: dict[str, Any], seed: int
-) -> dict[str, Problem]:
-    """Evolve problems in rounds. Each round depends only on the outcome of those before it."""
-    new: dict[str, Problem] = {}
-    while len(new) < n_new:
-        requests = {}
-        for cell in gaps.choose(n_new - len(new)):
-            targets = gaps.targets(cell)
-            while (name := _name(arguments, targets, gaps.tries[cell])) in suite:
-                gaps.tries[cell] += 1
-            own = {"targets": targets, "seed": derived_seed(seed, name)}
-            requests[cell] = Request(name, {**arguments, **own}, partial(gaps.lands_in, cell))
-        made = job.evolve(list(requests.values()))
-        for cell, request in requests.items():
-            gaps.record(cell, made[request.name].features if request.name in made else None)
-        new |= made
-    return new
-
-
-def _name(arguments: dict[str, Any], targets: dict[str, float], earlier_tries: int) -> str:
-    parts = [name_prefix(arguments), *(f"{name}{goal:+g}" for name, goal in targets.items())]
-    if earlier_tries:
-        parts.append(str(earlier_tries + 1))
-    return "-".join(parts)
+    # With varied shapes a failure may be that one shape's, so a cell gets more tries.
+    return Gaps(features, space, patience=5 if arguments.get("shapes") == "varied" else 2)
 
 
 def _holds_only(out: PathLike, records: list[dict[str, Any]]) -> bool:

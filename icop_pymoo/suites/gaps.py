@@ -1,24 +1,34 @@
 """Choosing where in the FDC-DM plane the next problems should go."""
 
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pymoo.core.problem import Problem
 
 from ..generation.evolve import Evolved
 from ..spaces.base import Space
 from . import coverage
 from .coverage import DM_EDGES, FDC_EDGES, Cell, cell_of
+from .job import Request, SuiteJob, name_prefix
 
+# One attempt of exploring and polishing per try. The tolerances have the proportions of a cell,
+# so the nearest landscape to a centre that is out of reach may still lie in its cell.
+SEARCH = {"budget": 1000, "explore_share": 0.3, "tolerance": {"fdc": 0.05, "dm": 0.0175}}
 _LOW = np.array([FDC_EDGES[0], DM_EDGES[0]])
 _SIZE = np.array([FDC_EDGES[1], DM_EDGES[1]]) - _LOW
-_TRIES = 2  # at an empty cell, before it counts as unreachable
 
 
 class Gaps:
-    """The grid's state. Positions are measured in cells."""
+    """The grid's state. Positions are in cells. `patience` failures put a cell out of reach."""
 
-    def __init__(self, features: pd.DataFrame, space: type[Space]) -> None:
+    def __init__(self, features: pd.DataFrame, space: type[Space], patience: int) -> None:
+        self._patience = patience
         self._space, self._cells = space, coverage.cells(space)
         self._has_rows = len(self._cells) > coverage.BINS
         self._points: list[np.ndarray] = []
@@ -32,16 +42,41 @@ class Gaps:
         """The cells that hold a problem."""
         return sorted(+self._problems)
 
+    def fill(
+        self,
+        job: SuiteJob,
+        taken: Mapping[str, Problem],
+        n_new: int,
+        arguments: dict[str, Any],
+        seed: int,
+    ) -> dict[str, Problem]:
+        """Evolve problems in rounds. Each round depends only on the outcome of those before it."""
+        new: dict[str, Problem] = {}
+        turns = count()
+        while len(new) < n_new:
+            requests = {}
+            for cell in self.choose(n_new - len(new)):
+                targets = self.targets(cell)
+                while (name := _name(arguments, targets, self.tries[cell])) in taken:
+                    self.tries[cell] += 1
+                request = Request.seeded(name, {**arguments, "targets": targets}, seed, next(turns))
+                requests[cell] = replace(request, acceptable=partial(self.lands_in, cell))
+            made = job.evolve(list(requests.values()))
+            for cell, request in requests.items():
+                self.record(cell, made[request.name].features if request.name in made else None)
+            new |= made
+        return new
+
     def choose(self, count: int) -> list[Cell]:
         """Up to `count` cells of the most urgent kind, each as far as can be from all before it.
 
-        Empty cells come first, then empty cells that failed once. When no empty cell is within
+        Empty cells come first, then empty cells that failed before. When no empty cell is within
         reach, those with the fewest problems come next.
         """
         urgency = {
-            cell: _TRIES * self._problems[cell] + self._failures[cell]
+            cell: self._patience * self._problems[cell] + self._failures[cell]
             for cell in self._cells
-            if self._failures[cell] < _TRIES
+            if self._failures[cell] < self._patience
         }
         if not urgency:
             raise ValueError("no place on the map can be reached; allow more seeds or budget")
@@ -85,3 +120,10 @@ class Gaps:
         column, row = (np.array([fdc, dm]) - _LOW) / _SIZE
         self._points.append(np.array([column, row if self._has_rows else 0.5]))
         self._problems[cell_of(fdc, dm, self._space)] += 1
+
+
+def _name(arguments: dict[str, Any], targets: dict[str, float], earlier_tries: int) -> str:
+    parts = [name_prefix(arguments), *(f"{name}{goal:+g}" for name, goal in targets.items())]
+    if earlier_tries:
+        parts.append(str(earlier_tries + 1))
+    return "-".join(parts)

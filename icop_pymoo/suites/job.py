@@ -8,19 +8,24 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pymoo.core.problem import Problem
 from tqdm import tqdm
 
-from .. import _files
+from .. import _checks, _files
 from .._files import PathLike
 from .._parallel import Workers
 from .._processes import Task, WorkerDied
+from ..generation.encodings.box import BoxEncoding
+from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved, evolve_icop
+from ..generation.seed_evolution import SeedEvolution
+from ..problems.icop import ICOP
 from ..problems.records import to_record
 from ..spaces.registry import space_named
+from .shapes import drawn_shape, group_of
 from .suite import Suite
 
 
@@ -31,6 +36,15 @@ class Request:
     name: str
     arguments: dict[str, Any]
     acceptable: Callable[[Evolved], bool] = lambda result: True
+    grouped: bool = False  # Whether the problem gets its shape as its `group`.
+
+    @classmethod
+    def seeded(cls, name: str, arguments: dict[str, Any], seed: int, turn: int) -> Self:
+        """With a random seed of its own. Under `shapes="varied"` it draws what is not given."""
+        own = {**arguments, "seed": derived_seed(seed, name)}
+        if varied := own.pop("shapes", "given") == "varied":
+            own = {**drawn_shape(own["n_var"], derived_seed(seed, name, "shape"), turn), **own}
+        return cls(name, own, grouped=varied)
 
     @property
     def key(self) -> str:
@@ -40,7 +54,9 @@ class Request:
 
 def name_prefix(arguments: dict[str, Any]) -> str:
     """How the names of the problems that are evolved with these arguments begin: "icop-d5"."""
-    return f"icop-{space_named(arguments.get('space', 'real')).size_label}{arguments['n_var']}"
+    shaped = arguments.get("condition", 1) != 1 or arguments.get("ruggedness", 0) != 0
+    kind = "shaped" if shaped or arguments.get("shapes") == "varied" else "icop"
+    return f"{kind}-{space_named(arguments.get('space', 'real')).size_label}{arguments['n_var']}"
 
 
 def derived_seed(*identity: Any) -> int:
@@ -54,10 +70,14 @@ def signature(content: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _evolve(arguments: dict[str, Any]) -> Evolved:
+def _evolve(arguments: dict[str, Any], grouped: bool) -> Evolved:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The result says so itself, wherever it was made.
-        return evolve_icop(**arguments, progress=False)
+        result = evolve_icop(**arguments, progress=False)
+    if grouped:
+        assert isinstance(result.problem, ICOP)
+        result.problem.group = group_of(result.problem)
+    return result
 
 
 class SuiteJob:
@@ -87,30 +107,53 @@ class SuiteJob:
     def evolve(self, requests: list[Request]) -> dict[str, Problem]:
         """The problems of the requests that turn out acceptable, in the same order."""
 
-        def keep(request: Request, result: Evolved | Exception) -> None:
-            if isinstance(result, Exception):
-                raise WorkerDied(f"evolving {request.name!r} failed: {result}")
+        def keep(request: Request, result: Evolved) -> None:
             if request.acceptable(result):
-                self._made[request.name] = result.problem
-                self._records[request.name] = {"name": request.name, **to_record(result.problem)}
-                self._bar.update()
+                self._add(request.name, result.problem)
             else:
                 self._rejected.add(request.key)
             self._save(list(self._records), finished=False)
 
         self._bar.update(sum(request.name in self._made for request in requests))
         todo = [r for r in requests if r.name not in self._made and r.key not in self._rejected]
-        self._workers.run([Task(r, r.name, partial(_evolve, r.arguments)) for r in todo], keep)
+        self._run(todo, keep)
         return {
             request.name: self._made[request.name]
             for request in requests
             if request.name in self._made
         }
 
+    def evolve_best(
+        self, name: str, requests: list[Request], pick: Callable[[list[Evolved]], Problem]
+    ) -> Problem:
+        """The one problem that `pick` takes from the results, which it gets in the same order."""
+        if name in self._made:
+            self._bar.update()
+        else:
+            results: dict[str, Evolved] = {}
+            self._run(requests, lambda request, result: results.update({request.name: result}))
+            self._add(name, pick([results[request.name] for request in requests]))
+            self._save(list(self._records), finished=False)
+        return self._made[name]
+
     def finish(self, suite: Suite) -> Suite:
         """Write the file for the last time, in the order of `suite`."""
         self._save([name for name in suite if name in self._records], finished=True)
         return suite
+
+    def _run(self, requests: list[Request], keep: Callable[[Request, Evolved], None]) -> None:
+        def arrived(request: Request, result: Evolved | Exception) -> None:
+            if isinstance(result, Exception):
+                raise WorkerDied(f"evolving {request.name!r} failed: {result}")
+            keep(request, result)
+
+        tasks = [Task(r, r.name, partial(_evolve, r.arguments, r.grouped)) for r in requests]
+        self._workers.run(tasks, arrived)
+
+    def _add(self, name: str, problem: Problem) -> None:
+        self._made[name] = problem
+        self._records[name] = {"name": name, **to_record(problem)}
+        self._bar.update()
 
     def _save(self, names: list[str], finished: bool) -> None:
         if self._out is not None:
@@ -146,3 +189,20 @@ def open_job(
                     "name, or replace it with overwrite=True (--force)"
                 )
         yield job
+
+
+def checked_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A request's arguments with their default number of seeds. Bad ones are refused at once."""
+    if "shapes" in arguments:
+        shapes = _checks.choice("value of shapes", arguments["shapes"], ("given", "varied"))
+        arguments = {**arguments, "shapes": shapes}
+    encoding = encoding_for(arguments.get("space", "real"))
+    if arguments.get("shapes") != "varied":
+        arguments = {"n_seeds": encoding.default_seeds, **arguments}
+    elif encoding is not BoxEncoding:
+        raise ValueError(f"a shape needs real vectors, not {encoding.space.noun}; leave out shapes")
+    _checks.integer("n_var", arguments["n_var"])
+    _checks.integer("budget", arguments.get("budget", 50), 50)
+    own = Request.seeded("", arguments, seed=0, turn=0).arguments
+    SeedEvolution(**{k: v for k, v in own.items() if k not in ("budget", "polish")})
+    return arguments

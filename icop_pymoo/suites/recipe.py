@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from itertools import islice, product
 from typing import Any
@@ -13,21 +14,24 @@ from .._parallel import Workers
 from .._progress import progress_bar
 from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved
-from ..generation.seed_evolution import SeedEvolution
-from ..landscape.registry import BUILT_IN
-from . import extend
+from ..landscape.registry import NAMED
+from . import coverage, extend
 from .catalogue import get_suite
-from .job import Request, derived_seed, name_prefix, open_job, signature
+from .job import Request, checked_arguments, name_prefix, open_job, signature
 from .suite import Suite
 
-_SHAPE = ("space", "power", "xl", "xu", "gap", "n_samples")
 # For each kind of table: the keys it needs, and those it may have.
 _TABLES = {
     "suite": (("name", "n_var"), ("instances",)),
-    "icop": (("n_var", "targets"), ("n_seeds", "copies", "name", "budget", "polish", *_SHAPE)),
+    "icop": (
+        ("n_var", "targets"),
+        ("n_seeds", "copies", "name", "budget", "polish", *extend.PROBLEM_OPTIONS),
+    ),
     "extend": (("n_new",), ("n_var", *extend.OPTIONS)),
 }
-_GRID = ("n_var", "n_seeds", "power", "targets")  # A list under these gives every combination.
+# A list under these gives every combination.
+_GRID = ("n_var", "n_seeds", "power", "condition", "ruggedness", "rotated", "targets")
+_LETTERS = {"n_seeds": "s", "power": "p", "condition": "c", "ruggedness": "r"}  # in names
 
 
 def run_recipe(
@@ -81,8 +85,9 @@ def build_suite(
         suite |= job.evolve(requests)
         for step in steps["extend"]:
             n_new, arguments = _extension(suite, step)
-            gaps = extend.find_gaps(suite, arguments, progress=False)
-            suite |= extend.fill_gaps(job, gaps, suite, n_new, arguments, seed)
+            measures = step.get("measures", coverage.FDC_DM)
+            gaps = extend.find_gaps(suite, arguments, measures, progress=False)
+            suite |= gaps.fill(job, suite, n_new, arguments, seed)
         return job.finish(suite)
 
 
@@ -110,29 +115,43 @@ def _expand(kind: str, tables: Any) -> Iterator[dict[str, Any]]:
 
 def _value(key: str, typed: Any) -> Any:
     if key == "targets":
-        targets = _toml.table("targets", typed, BUILT_IN)
+        targets = _toml.table("targets", _dotted(typed), NAMED)
         if any(isinstance(goal, list) for goal in targets.values()):
             raise ValueError("write several targets as a list of tables: [{fdc = 0}, {fdc = 0.5}]")
-        goals = {name: _toml.scalar(targets[name]) for name in BUILT_IN if name in targets}
+        goals = {name: _toml.scalar(targets[name]) for name in NAMED if name in targets}
         return {k: goal.lower() if isinstance(goal, str) else goal for k, goal in goals.items()}
     if key == "space":
         return encoding_for(typed).space.name
     value = str(typed) if key == "name" else _toml.scalar(typed)
-    if key == "polish" and not isinstance(value, bool):
-        raise ValueError(f"polish must be true or false, not {_checks.brief(typed)}")
-    return value
+    if key in ("measures", "shapes") and isinstance(value, str):
+        return value.strip().lower()
+    return _checks.flag(key, value) if key in ("polish", "rotated", "weighted") else value
+
+
+def _dotted(table: Any) -> Any:
+    """TOML reads the bare key ela_distr.skewness as nested tables. This joins their keys again."""
+    if not isinstance(table, dict):
+        return table
+    joined, pending = {}, list(table.items())
+    for key, value in pending:
+        if isinstance(value, dict) and value:
+            pending += [(f"{key}.{inner}", each) for inner, each in value.items()]
+        elif key in joined:
+            raise ValueError(f"targets gives {key} twice; keep one")
+        else:
+            joined[key] = value
+    return joined
 
 
 def _requests(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[Request]:
     requests: list[Request] = []
     for step in steps:
-        arguments = {"n_seeds": encoding_for(step.get("space", "real")).default_seeds, **step}
+        arguments = dict(step)
         copies = _checks.integer(
             "copies", arguments.pop("copies", 1), 1, extend.MAX_NEW - len(requests)
         )
         given = arguments.pop("name", None)
-        _checks.integer("budget", arguments.get("budget", 50), 50)
-        SeedEvolution(**{k: v for k, v in arguments.items() if k not in ("budget", "polish")})
+        arguments = checked_arguments(arguments)
         stem = _name(arguments) if given is None else given
         for copy in range(1, copies + 1):
             name = f"{stem}-{copy}" if copies > 1 else stem
@@ -141,18 +160,20 @@ def _requests(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[R
                     f"two problems would be named {name!r}; give each a table and a `name`"
                 )
             taken.add(name)
-            own = {**arguments, "seed": derived_seed(seed, name)}
-            requests.append(Request(name, own, partial(_warn_if_missed, name)))
+            request = Request.seeded(name, arguments, seed, turn=len(requests))
+            requests.append(replace(request, acceptable=partial(_warn_if_missed, name)))
     return requests
 
 
 def _name(arguments: dict[str, Any]) -> str:
-    power = [f"p{arguments['power']:g}"] if "power" in arguments else []
+    parts = [f"{letter}{arguments[key]:g}" for key, letter in _LETTERS.items() if key in arguments]
+    if arguments.get("rotated") is False:
+        parts.append("aligned")
     goals = [
         f"{name}-{goal}" if isinstance(goal, str) else f"{name}{goal:+g}"
         for name, goal in arguments["targets"].items()
     ]
-    return "-".join([name_prefix(arguments), f"s{arguments['n_seeds']}", *power, *goals])
+    return "-".join([name_prefix(arguments), *parts, *goals])
 
 
 def _warn_if_missed(name: str, result: Evolved) -> bool:

@@ -32,7 +32,7 @@ def drawn_shape(n_var: int, seed: int, turn: int) -> dict[str, Any]:
         "condition": condition if n_var > 1 else 1.0,
         "ruggedness": ruggedness,
         "rotated": rotated,
-        "fade": float(rng.choice([0, 1, 10])),
+        "fade": float(rng.choice([0, 10, 100])),
         "power": power,
         "weighted": True,
     }

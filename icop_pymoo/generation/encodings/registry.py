@@ -15,7 +15,9 @@ _ALL: tuple[type[Encoding], ...] = (BoxEncoding, BitEncoding, PermutationEncodin
 ENCODINGS = {encoding.space.name: encoding for encoding in _ALL}
 
 SHAPE_OPTIONS = ("condition", "ruggedness", "rotated", "fade", "weighted")
-DEFAULT_FADE = 1.0  # Without fading, a high condition leaves f too few directions to meet targets.
+# With 0, a high condition leaves f too few directions to meet all targets. Near 1 the optimum is a
+# needle in a plateau.
+DEFAULT_FADE = 10.0
 
 
 def encoding_for(space: Any) -> type[Encoding]:

@@ -30,11 +30,9 @@ class ShapedEncoding(BoxEncoding):
         self.shape, self.weighted = shape, weighted
         self.weight_genes = slice(self.n_genes, None)
         self.n_genes += self.n_seeds + 1 if weighted else 0
-        self._geometry = g = shape.geometry(np.zeros(self.n_var), self.scale)
-        mean_h = self.scale**2 / 6 + g.amplitude / 2
-        e = mean_h @ g.stretch
-        # Kept within what `ICOP` allows, at any power.
-        log_unit = -self.power / 2 * math.log(mean_h.sum() + e / (1 + g.fade * e))
+        self._geometry = shape.geometry(np.zeros(self.n_var), self.scale)
+        (typical,), _ = self.shaped_squares(np.array([self.typical_distance**2]))
+        log_unit = -self.power / 2 * math.log(typical)  # It is kept within what `ICOP` allows.
         self._background_unit = math.exp(min(max(log_unit, -60), 60))
 
     @cached_property
@@ -49,6 +47,13 @@ class ShapedEncoding(BoxEncoding):
 
     def to_genes(self, gradient: Seeds) -> np.ndarray:
         return np.concatenate([super().to_genes(gradient), _SPAN * gradient.log_weights])
+
+    def shaped_squares(self, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        geometry, stretch = self._geometry, self._geometry.stretch.mean()
+        r = squares + self.n_var * geometry.amplitude / 2
+        kept = 1 / (1 + geometry.fade * stretch * r)
+        shaped = r * (1 + stretch * kept)
+        return shaped, shaped / (1 + stretch * kept**2)
 
     def values(self, scaled: np.ndarray, seeds: Seeds) -> np.ndarray:
         f = np.empty(len(scaled))

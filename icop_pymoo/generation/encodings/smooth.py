@@ -44,6 +44,13 @@ class SmoothEncoding(Encoding):
         """The space's distances, from the squares of the Euclidean ones."""
         return squares ** (self.exponent / 2)
 
+    def shaped_squares(self, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What f takes these squared distances for, D, and D over its slope in them.
+
+        Under a shape that depends on the direction, so it is a mean over all directions.
+        """
+        return squares, squares
+
     def values(self, scaled: np.ndarray, seeds: Seeds) -> np.ndarray:
         """Equation (1) at scaled points."""
         f, S = np.empty(len(scaled)), seeds.positions * self.scale
