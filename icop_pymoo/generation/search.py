@@ -73,7 +73,7 @@ class Search:
         self.spent = self.steps = 0
         self.history: list[dict[str, Any]] = []
         self.fitted_on = problem.sample
-        size = problem.n_samples * (1 if self.targets.own else 16)
+        size = problem.n_samples * (1 if self.targets.own else 8 if self.targets.on_designs else 16)
         self._check_sample = problem.draw("check", self.capped(size))
         self.stopped = False  # by the callback
 

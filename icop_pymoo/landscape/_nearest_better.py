@@ -75,7 +75,8 @@ def soft_nearest_better(
     for i in range(len(z)):
         width, none_yet = softness * _local_spread(z, i, neighbours), 1.0
         for rank in range(per_point):
-            if b := _smooth_step((z[i] - z[neighbours[i, rank]]) / width):
+            b = _smooth_step((z[i] - z[neighbours[i, rank]]) / width)
+            if b > 0.0:
                 entries[count], chances[count] = i * per_point + rank, none_yet * b
                 count, none_yet = count + 1, none_yet * (1.0 - b)
             if none_yet == 0.0:

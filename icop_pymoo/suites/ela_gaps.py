@@ -14,7 +14,7 @@ from ..landscape.ela.measures import ELA, Novelty
 from ..landscape.features import DEFAULT_SAMPLES, sample_designs
 from .job import Request, SuiteJob, name_prefix
 
-SEARCH = {"budget": 400, "explore_share": 0.25, "tolerance": 0.05}
+SEARCH = {"budget": 400, "explore_share": 0.1, "tolerance": 0.05}
 _CANDIDATES = 4  # for each new problem
 # The distance to aim for: one feature's whole range over BBOB. Some features have no bound, so
 # without it every new problem would only stretch one of those further.

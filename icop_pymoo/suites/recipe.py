@@ -14,6 +14,7 @@ from .._parallel import Workers
 from .._progress import progress_bar
 from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved
+from ..landscape.ela import features as ela
 from ..landscape.registry import NAMED
 from . import coverage, extend
 from .catalogue import get_suite
@@ -32,6 +33,8 @@ _TABLES = {
 # A list under these gives every combination.
 _GRID = ("n_var", "n_seeds", "power", "condition", "ruggedness", "rotated", "targets")
 _LETTERS = {"n_seeds": "s", "power": "p", "condition": "c", "ruggedness": "r"}  # in names
+_SHORT = ("skew", "best", "ratio", "cor", "lin", "linx", "quad", "quadx")
+_IN_NAMES = {name: name for name in NAMED} | dict(zip(ela.NAMES, _SHORT, strict=True))
 
 
 def run_recipe(
@@ -170,7 +173,7 @@ def _name(arguments: dict[str, Any]) -> str:
     if arguments.get("rotated") is False:
         parts.append("aligned")
     goals = [
-        f"{name}-{goal}" if isinstance(goal, str) else f"{name}{goal:+g}"
+        _IN_NAMES[name] + (f"-{goal}" if isinstance(goal, str) else f"{goal:+g}")
         for name, goal in arguments["targets"].items()
     ]
     return "-".join([name_prefix(arguments), *parts, *goals])

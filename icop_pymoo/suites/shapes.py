@@ -1,39 +1,57 @@
 """Shapes drawn at random, and the group that a shape belongs to."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..problems.icop import ICOP
 
 ILL_CONDITIONED = 100  # from this condition number on
-_KINDS = 7  # as many as there are groups
+
+_WELL, _ILL, _EITHER = (1, 20), (ILL_CONDITIONED, 1e6), (1, 1e6)
+_NONE, _MILD, _STRONG = (0, 0), (0.15, 0.35), (0.35, 0.8)
+
+
+class _Kind(NamedTuple):
+    """The ranges from which a shape is drawn. `rotated` is drawn too if it is None."""
+
+    condition: tuple[float, float]
+    ruggedness: tuple[float, float]
+    rotated: bool | None = None
+    power: tuple[float, float] = (2, 2)
+
+
+# Most have ripples, since without them one kind of optimiser wins nearly always.
+_KINDS = (
+    _Kind(_WELL, _MILD, rotated=True),
+    _Kind(_ILL, _STRONG, rotated=False),
+    _Kind(_ILL, _NONE),
+    _Kind(_WELL, _STRONG, rotated=True),
+    _Kind(_ILL, _MILD, rotated=False),
+    _Kind(_EITHER, _NONE, power=(0.6, 1.0)),
+    _Kind(_WELL, _STRONG, rotated=False),
+    _Kind(_ILL, _MILD, rotated=True),
+    _Kind(_WELL, _NONE),
+    _Kind(_WELL, _MILD, rotated=False),
+    _Kind(_ILL, _STRONG, rotated=True),
+)
 
 
 def drawn_shape(n_var: int, seed: int, turn: int) -> dict[str, Any]:
-    """Options of `evolve_icop`. Successive turns go through the groups; `seed` draws the rest."""
-    rng = np.random.default_rng(seed)
+    """Options of `evolve_icop`. Successive turns go through the kinds; `seed` draws the rest."""
+    rng, kind = np.random.default_rng(seed), _KINDS[turn % len(_KINDS)]
 
     def log_uniform(low: float, high: float) -> float:
         return float(f"{math.exp(rng.uniform(math.log(low), math.log(high))):.2g}")
 
-    kind, rotated, ill = turn % _KINDS, bool(rng.integers(2)), bool(rng.integers(2))
-    ruggedness, power = 0.0, 2.0
-    if kind < 4:
-        ruggedness, ill, rotated = round(rng.uniform(0.15, 0.8), 2), kind >= 2, kind % 2 == 0
-    elif kind < 6:
-        ill = kind == 5
-    else:
-        power = round(rng.uniform(0.7, 1.2), 1)
-    condition = log_uniform(ILL_CONDITIONED, 1e6) if ill else log_uniform(1, 20)
     return {
         "n_seeds": round(log_uniform(4, 50)),
-        "condition": condition if n_var > 1 else 1.0,
-        "ruggedness": ruggedness,
-        "rotated": rotated,
+        "condition": log_uniform(*kind.condition) if n_var > 1 else 1.0,
+        "ruggedness": round(rng.uniform(*kind.ruggedness), 2),
+        "rotated": bool(rng.integers(2)) if kind.rotated is None else kind.rotated,
         "fade": float(rng.choice([0, 10, 100])),
-        "power": power,
+        "power": round(rng.uniform(*kind.power), 1),
         "weighted": True,
     }
 
