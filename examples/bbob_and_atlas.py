@@ -1,4 +1,4 @@
-"""Do algorithms rank the same on BBOB as on the atlas? And how much does each suite tell apart?"""
+"""Who wins on BBOB and on the atlas, on which shapes, and how much does each suite tell apart?"""
 
 import argparse
 from pathlib import Path
@@ -6,23 +6,25 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from icop_pymoo import (
-    Results,
-    compare,
-    get_suite,
-    load_lineup,
-    plot_rank_map,
-)
+from icop_pymoo import Results, compare, get_suite, load_lineup, plot_rank_map
 
 RANDOM = "Random search"
 
 
-def shares(results: Results) -> dict[str, float]:
-    """Of the problems: those that nobody solves, and those that separate no two of the five."""
-    solved = results.summary().groupby("problem")["hit"].sum() > 0
+def wins(results: Results) -> pd.Series:
+    """The share of the problems on which each algorithm ranks first. Those that tie share one."""
+    ranks = results.overall().ranks
+    first = ranks.eq(ranks.min(axis=1), axis=0)
+    return first.div(first.sum(axis=1), axis=0).mean()
+
+
+def shares(results: Results) -> pd.Series:
+    """The wins; the problems that separate two of the other six; and those that somebody solves."""
     tests = results.tests().query("a != @RANDOM and b != @RANDOM")
     separates = tests.groupby("problem")["p"].apply(lambda p: p.min() * len(p) < 0.05)  # Holm
-    return {"nobody solves": 1 - solved.mean(), "separates no two": 1 - separates.mean()}
+    solved = results.summary().groupby("problem")["hit"].sum() > 0
+    others = {"separate a pair": separates.mean(), "solved in some run": solved.mean()}
+    return pd.concat([wins(results), pd.Series(others)])
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -31,31 +33,33 @@ parser.add_argument("--jobs", type=int, default=-1, help="worker processes (defa
 parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
 
-lineup = load_lineup(Path(__file__).parent.parent / "algorithms" / "pymoo.toml")
-suites = {"BBOB": get_suite("bbob", n_var=5, instances=1), "atlas": get_suite("atlas", n_var=5)}
-runs, budget = (2, 50) if args.quick else (15, 2000)
-columns, studies, features = {}, {}, {}
+lineup = load_lineup(Path(__file__).parent.parent / "algorithms" / "seven.toml")
+suites = {
+    "atlas": get_suite("atlas", n_var=[5, 10]),
+    "bbob": get_suite("bbob", n_var=5, instances=1),
+}
+runs, per_dimension = (2, 10) if args.quick else (10, 400)
+studies = {}
 for name, suite in suites.items():
     if args.quick:
         suite = suite.filter(lambda key, _, first=tuple(suite)[:2]: key in first)
-    store = args.out / f"{name.lower()}-{runs}x{budget}.db"
-    studies[name] = results = compare(
-        suite, lineup, budget=budget, runs=runs, out=store, n_jobs=args.jobs
-    )
-    features[name] = suite.features()
-    if not args.quick:
-        results.report(store.with_suffix(".html"), features[name])
-    print(f"{name}: {results.verdict()}", *results.notes(), sep="\n")
-    print({key: f"{share:.0%}" for key, share in shares(results).items()}, end="\n\n")
-    columns[name, "mean rank"] = results.overall().mean_ranks
-    columns[name, "hits"] = results.summary().groupby("algorithm")["success_rate"].mean()
+    store = args.out / f"{name}-{runs}x{per_dimension}d.db"
+    options = {"runs": runs, "out": store, "n_jobs": args.jobs}
+    studies[name] = compare(suite, lineup, budget=lambda p: per_dimension * p.n_var, **options)
+    if not args.quick and name == "atlas":
+        studies[name].report(store.with_suffix(".html"))
 
-ranks, fdc = studies["atlas"].overall().ranks, features["atlas"]["fdc"]
-columns["atlas", "rank, FDC < -0.4"] = ranks[fdc < -0.4].mean()
-columns["atlas", "rank, FDC > 0.4"] = ranks[fdc > 0.4].mean()
-print(pd.DataFrame(columns).round(2).to_string())
+columns = {
+    (name, f"{n_var}-D"): shares(part)
+    for name, results in studies.items()
+    for n_var, part in results.by("n_var").items()
+}
+print(pd.DataFrame(columns).to_string(float_format="{:.1%}".format), end="\n\n")
+atlas = studies["atlas"]
+by_group = {(group, len(part.problems)): wins(part) for group, part in atlas.by("group").items()}
+print(pd.DataFrame(by_group).T.sort_index().to_string(float_format="{:.0%}".format))
 
 figure, panels = plt.subplots(2, 3, figsize=(12.5, 6.6), layout="constrained")
-for ax, algorithm in zip(panels.flat, lineup, strict=True):
-    plot_rank_map(studies["atlas"], algorithm, features["atlas"], ax=ax)
+for ax, algorithm in zip(panels.flat, lineup, strict=False):
+    plot_rank_map(atlas.by("n_var")[5], algorithm, ax=ax)
 figure.savefig(args.out / "atlas_ranks.png", dpi=85)

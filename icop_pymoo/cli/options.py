@@ -23,6 +23,21 @@ Jobs = Annotated[int, Option("--n-jobs", "-j", help="Worker processes; -1 is one
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]
+Measures = Annotated[
+    str, Option(metavar="fdc-dm|ela", help="The FDC-DM plane, or the eight ELA features.")
+]
+Condition = Annotated[
+    float | None, Option(help="The condition number at the optimum, from 1.  [default: 1]")
+]
+Ruggedness = Annotated[
+    float | None, Option(help="The strength of ripples, from 0 to 1.  [default: 0]")
+]
+Rotated = Annotated[
+    bool | None, Option("--rotated/--no-rotated", help="Rotate that shape.  [default: rotated]")
+]
+Shapes = Annotated[
+    str | None, Option(metavar="given|varied", help="With varied, each problem draws its shape.")
+]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 
 

@@ -26,6 +26,10 @@ def generate(
     fdc: Annotated[str | None, Option(help="A target for FDC: a number, min or max.")] = None,
     il: Annotated[str | None, Option(help="A target for IL.")] = None,
     dm: Annotated[str | None, Option(help="A target for DM.")] = None,
+    target: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A target for an ELA feature. It can be repeated."),
+    ] = None,
     copies: Annotated[int | None, Option(help="How many problems with these targets.")] = None,
     fill: Annotated[int | None, Option(help="Spread this many problems over the map.")] = None,
     n_seeds: Annotated[
@@ -34,6 +38,10 @@ def generate(
     space: Annotated[
         str | None, Option(help="real, binary or permutation.  [default: real]")
     ] = None,
+    condition: options.Condition = None,
+    ruggedness: options.Ruggedness = None,
+    rotated: options.Rotated = None,
+    shapes: options.Shapes = None,
     budget: Annotated[
         float | None, Option(metavar="N", help="Evaluations for each search.")
     ] = None,
@@ -52,7 +60,14 @@ def generate(
     from ..suites.recipe import build_suite
 
     targets = _given(fdc=fdc, il=il, dm=dm)
+    for name, equals, goal in (text.partition("=") for text in target or []):
+        if not equals or name in targets:
+            raise ValueError(
+                f"give --target once for each feature, as in ela_distr.skewness=2; check {name!r}"
+            )
+        targets[name] = goal
     shared = _given(n_var=n_var, n_seeds=n_seeds, space=space, budget=budget)
+    shared |= _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
     steps = _given(seed=seed)
     if targets or copies is not None:
         steps["icop"] = {**shared, **_given(copies=copies), "targets": targets}
@@ -61,7 +76,7 @@ def generate(
     if recipe is not None and (steps or shared):
         raise ValueError("give a recipe or flags, not both; put the settings in the recipe")
     if recipe is None and (n_var is None or not (targets or fill)):
-        raise ValueError("give a recipe, or --n-var with --fdc, --il, --dm or --fill")
+        raise ValueError("give a recipe, or --n-var with --fdc, --il, --dm, --target or --fill")
     out = out or Path("suite.json" if recipe is None else f"{recipe.stem}.json")
     _check_new_or_unfinished(out, force)
     with options.cluster(scheduler) as executor:
@@ -82,6 +97,11 @@ def extend(
         int | None, Option(help="The dimension, unless the file has just one.")
     ] = None,
     instances: Instances = None,
+    measures: options.Measures = "fdc-dm",
+    condition: options.Condition = None,
+    ruggedness: options.Ruggedness = None,
+    rotated: options.Rotated = None,
+    shapes: options.Shapes = None,
     seed: Seed = 0,
     n_jobs: Jobs = -1,
     scheduler: Scheduler = None,
@@ -95,9 +115,12 @@ def extend(
     """
     _check_new_or_unfinished(out, force)
     old = options.open_suite(suite, n_var, instances, pick_later=True)
+    shape = _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
     with options.cluster(scheduler) as executor:
         where: Any = {"n_jobs": n_jobs, "executor": executor, "out": out, "overwrite": force}
-        extended = icop_pymoo.extend_suite(old, n_new, seed=seed, n_var=n_var, **where)
+        extended = icop_pymoo.extend_suite(
+            old, n_new, seed=seed, n_var=n_var, measures=measures, **shape, **where
+        )
     _print_made(extended, out, skip=old)
 
 
@@ -106,9 +129,10 @@ def map_(
     out: Annotated[Path, Option("--out", "-o", help="A PNG, SVG or PDF file.")] = Path("map.png"),
     n_var: NVar = None,
     instances: Instances = None,
+    measures: options.Measures = "fdc-dm",
     force: Force = False,
 ) -> None:
-    """Draw suites in the FDC-DM plane, with the cells that they leave empty.
+    """Draw suites in the FDC-DM plane, with the cells that they leave empty; or in ELA space.
 
     Example: icop map bbob atlas --n-var 5
     """
@@ -116,13 +140,15 @@ def map_(
 
     from .._checks import choice
     from .._files import write_bytes
+    from ..suites.coverage import is_ela
 
     options.check_new(out, force)
     choice("type of picture", out.suffix, [".png", ".svg", ".pdf"])
     opened = {name: options.open_suite(name, n_var, instances) for name in suites}
-    tables = {name: suite.features() for name, suite in opened.items()}
+    further = ["ela"] if is_ela(measures) else []
+    tables = {name: suite.features(measures=further) for name, suite in opened.items()}
     figure = Figure(figsize=(7.5, 5.6), layout="constrained")
-    icop_pymoo.plot_coverage(tables, ax=figure.subplots())
+    icop_pymoo.plot_coverage(tables, measures=measures, ax=figure.subplots())
     figure.savefig(picture := io.BytesIO(), format=out.suffix[1:].lower(), dpi=110)
     write_bytes(out, picture.getvalue())
     for name, table in tables.items():
@@ -135,18 +161,21 @@ def measure(
     n_var: NVar = None,
     instances: Instances = None,
     n_samples: Annotated[int, Option(help="Points to evaluate on each problem.")] = 16_384,
+    measures: options.Measures = "fdc-dm",
     seed: Seed = 0,
     csv: Annotated[Path | None, Option(help="Also write the table to this file.")] = None,
     force: Force = False,
 ) -> None:
-    """Measure FDC, IL and DM of each problem, and the suite's coverage."""
+    """Measure FDC, IL and DM of each problem, and the suite's coverage; or ELA features too."""
     from ..analysis.export import write_csv
     from ..spaces.registry import SPACES
+    from ..suites.coverage import is_ela
 
     if csv is not None:
         options.check_new(csv, force)
     problems = options.open_suite(suite, n_var, instances)
-    features = problems.features(n_samples=n_samples, seed=seed)
+    further = ["ela"] if is_ela(measures) else []
+    features = problems.features(n_samples=n_samples, seed=seed, measures=further)
     print(features.rename_axis(None).round(3).to_string())
     for _, part in features.groupby(features["space"].map(lambda name: SPACES[name].family)):
         _print_coverage(suite, part)

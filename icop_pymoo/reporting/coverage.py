@@ -11,9 +11,9 @@ from ..analysis.words import count, listing
 from ..suites import coverage
 from ..suites.coverage import DM_EDGES, FDC_EDGES
 from ..suites.suite import Suite
-from .style import axes, label, legend, line_style
+from .ela_map import draw_ela_map
+from .style import axes, label, legend, marker_style
 
-_MARKERS = "os^Dv<>P"
 _EMPTY = "0.9"
 
 
@@ -25,7 +25,10 @@ def plane(ax: Axes) -> Axes:
 
 
 def plot_coverage(
-    suites: Suite | pd.DataFrame | Mapping[str, Suite | pd.DataFrame], *, ax: Axes | None = None
+    suites: Suite | pd.DataFrame | Mapping[str, Suite | pd.DataFrame],
+    *,
+    measures: str = coverage.FDC_DM,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw suites in the FDC-DM plane, with the cells that none of them covers in grey.
 
@@ -33,6 +36,8 @@ def plot_coverage(
 
     Args:
         suites: A suite, or several by name. A table from `Suite.features()` serves as well.
+        measures: "ela" draws the space of the ELA features instead, projected on the first two
+            principal components of the problems shown. Tables must then have those features.
         ax: The axes to draw on.
     """
     named: Mapping[str, Any] = (
@@ -40,9 +45,13 @@ def plot_coverage(
     )
     if not named or not all(isinstance(each, Mapping | pd.DataFrame) for each in named.values()):
         raise TypeError("plot_coverage takes a Suite, or a mapping of names to suites")
+    further = ["ela"] if coverage.is_ela(measures) else []
     tables = {
-        k: v if isinstance(v, pd.DataFrame) else Suite(v).features() for k, v in named.items()
+        name: each if isinstance(each, pd.DataFrame) else Suite(each).features(measures=further)
+        for name, each in named.items()
     }
+    if further:
+        return draw_ela_map(tables, axes(ax, (7.5, 5.6)))
     everything = pd.concat([table for table in tables.values() if len(table)] or tables.values())
     space, filled = coverage.space_of_table(everything), coverage.occupied(everything)
     ax = plane(axes(ax, (7.5, 5.6)))
@@ -55,9 +64,8 @@ def plot_coverage(
     handles: list[Any] = []
     names = []
     for index, (name, table) in enumerate(tables.items()):
-        style = {"color": line_style(index)["color"], "marker": _MARKERS[index % len(_MARKERS)]}
         dm = table["dm"].astype(float).clip(*DM_EDGES[[0, -1]])
-        handles.append(ax.scatter(table["fdc"], dm, s=22, alpha=0.8, clip_on=False, **style))
+        handles.append(ax.scatter(table["fdc"], dm, clip_on=False, **marker_style(index)))
         names.append(f"{name}: {count(len(coverage.occupied(table)), 'cell')}")
     handles.append(Patch(facecolor=_EMPTY, edgecolor="0.8"))
     names.append(f"empty: {len(cells) - len(filled)} of {len(cells)}")

@@ -30,7 +30,8 @@ def plot_landscape(
 ) -> Axes:
     """Draw a landscape: a curve in one dimension, a map in two, a slice through the optimum above.
 
-    An ICOP's seeds are marked, except in a slice, where they do not lie in the plane.
+    An ICOP's seeds are marked, except in a slice, where they do not lie in the plane. Heavier
+    seeds are larger, and the title names any shape.
 
     Args:
         problem: A bounded problem over real vectors. Without a known optimum, the slice goes
@@ -78,14 +79,39 @@ def plot_landscape(
     else:
         ax.figure.colorbar(ax.contourf(*grid, f, levels=30), ax=ax, label="f")
     ax.set(xlabel=f"x[{shown[0]}]", ylabel="f" if n_var == 1 else f"x[{shown[1]}]")
+    titles = _shape_in_words(problem) if isinstance(problem, ICOP) else []
     if n_var > 2:
-        ax.set_title(f"Slice through the {'centre' if optima is None else 'optimum'}, {n_var}-D")
+        titles.insert(
+            0, f"Slice through the {'centre' if optima is None else 'optimum'}, {n_var}-D"
+        )
     elif isinstance(problem, ICOP):
-        seeds = place(problem.positions)
-        ax.scatter(*seeds, s=22, c="white", edgecolors="black", zorder=3, clip_on=False)
+        seeds, sizes = (
+            place(problem.positions),
+            (problem.weights / np.median(problem.weights)) ** 0.5,
+        )
+        ax.scatter(
+            *seeds,
+            s=22 * sizes.clip(0.2, 5),
+            c="white",
+            edgecolors="black",
+            zorder=3,
+            clip_on=False,
+        )
     if optima is not None:
         ax.scatter(*place(optima[: 1 if n_var > 2 else None]), clip_on=False, **_OPTIMUM)  # type: ignore[arg-type]
+    if titles:
+        ax.set_title("\n".join(titles))
     return ax
+
+
+def _shape_in_words(problem: ICOP) -> list[str]:
+    """One line, or none for a plain distance."""
+    parts = [f"condition {problem.condition:g}"] if problem.condition > 1 else []
+    if problem.ruggedness:
+        parts.append(f"ruggedness {problem.ruggedness:g}")
+    if parts and problem.n_var > 1:
+        parts.append("rotated" if problem.rotated else "aligned")
+    return [", ".join(parts).capitalize()] if parts else []
 
 
 def plot_fitness_distance(

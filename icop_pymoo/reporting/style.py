@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 _DASHES = ("-", "--", ":", "-.")
+_MARKERS = "os^Dv<>P"
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
@@ -24,6 +25,12 @@ def line_style(index: int) -> dict[str, Any]:
     """The colour and dashes of the line with this number."""
     turn, colour = divmod(index, len(COLOURS))
     return {"color": COLOURS[colour], "linestyle": _DASHES[turn % len(_DASHES)]}
+
+
+def marker_style(index: int) -> dict[str, Any]:
+    """The markers of the suite with this number."""
+    marker = _MARKERS[index % len(_MARKERS)]
+    return {"color": line_style(index)["color"], "marker": marker, "s": 22, "alpha": 0.8}
 
 
 def label(name: Any, width: int = 48) -> str:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from ..problems.records import from_record
 from ..problems.unitation import Jump
 from .suite import Suite
 
-_ATLAS = Path(__file__).with_name("atlas.json")
 _MAX_INSTANCES = 10_000
 _MAX_DIMENSIONS = 100
 Problems = dict[str, Problem]
@@ -55,14 +55,15 @@ def _jump(n_var: int, instances: list[int]) -> Problems:
     return {f"jump-n{n_var}-k{k}": Jump(n_var, k) for k in instances}
 
 
-def _atlas(n_var: int, instances: list[int]) -> Problems:
-    records = _files.read_json(_ATLAS, "suite")["problems"]
+def _atlas(edition: int, n_var: int, instances: list[int]) -> Problems:
+    path = Path(__file__).with_name(f"atlas-{edition}.json")
+    records = _files.read_json(path, "suite")["problems"]
     dimensions = [len(record["settings"]["xl"]) for record in records]
     if n_var not in dimensions:
         raise ValueError(
-            f"the atlas comes in {', '.join(map(str, sorted(set(dimensions))))} dimensions; make "
-            f"one for {n_var} with `icop generate --n-var {n_var} --fill 80`, or with "
-            f"extend_suite({{}}, 80, n_var={n_var}, seed=1)"
+            f"this atlas comes in {', '.join(map(str, sorted(set(dimensions))))} dimensions; make "
+            f"one for {n_var} with `icop generate --n-var {n_var} --fill 80 --shapes varied`, or "
+            f'with extend_suite({{}}, 80, n_var={n_var}, shapes="varied", seed=1)'
         )
     return {
         r["name"]: from_record(r) for r, d in zip(records, dimensions, strict=True) if d == n_var
@@ -76,7 +77,8 @@ SUITES: dict[str, tuple[Callable[[int, list[int]], Problems], int]] = {
     "pbo": (_pbo, 5),
     "pymoo": (_pymoo, 0),
     "jump": (_jump, 6),
-    "atlas": (_atlas, 0),
+    "atlas": (partial(_atlas, 2), 0),
+    "atlas-1": (partial(_atlas, 1), 0),
 }
 # What the sizes of one problem share, where its class does not say.
 _FUNCTION_OF: dict[str, Callable[[str, Problem], str]] = {
@@ -96,7 +98,8 @@ def get_suite(
             functions of bit strings, 5 instances), which need the `bbob` extra; "pymoo", its
             classic unconstrained functions with their optima corrected;
             "jump", whose instances are the gap sizes k (1 to 6 by default);
-            "atlas", ICOPs all over the FDC-DM plane, in 2, 5 or 10 dimensions.
+            "atlas", ICOPs of many shapes all over the FDC-DM plane, in 2, 5, 10, 20 or 40
+            dimensions; "atlas-1", its first edition, of plain ICOPs in 2, 5 or 10.
         n_var: The dimension, or a list of them. With a list, the names of "pymoo" end in their
             dimension, as in "sphere-d5".
         instances: The instance numbers, or how many to take from 1 up.

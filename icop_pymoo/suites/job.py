@@ -70,14 +70,10 @@ def signature(content: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _evolve(arguments: dict[str, Any], grouped: bool) -> Evolved:
+def _evolve(arguments: dict[str, Any]) -> Evolved:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The result says so itself, wherever it was made.
-        result = evolve_icop(**arguments, progress=False)
-    if grouped:
-        assert isinstance(result.problem, ICOP)
-        result.problem.group = group_of(result.problem)
-    return result
+        return evolve_icop(**arguments, progress=False)
 
 
 class SuiteJob:
@@ -145,9 +141,12 @@ class SuiteJob:
         def arrived(request: Request, result: Evolved | Exception) -> None:
             if isinstance(result, Exception):
                 raise WorkerDied(f"evolving {request.name!r} failed: {result}")
+            if request.grouped:
+                assert isinstance(result.problem, ICOP)
+                result.problem.group = group_of(result.problem)
             keep(request, result)
 
-        tasks = [Task(r, r.name, partial(_evolve, r.arguments, r.grouped)) for r in requests]
+        tasks = [Task(r, r.name, partial(_evolve, r.arguments)) for r in requests]
         self._workers.run(tasks, arrived)
 
     def _add(self, name: str, problem: Problem) -> None:

@@ -157,6 +157,9 @@ def test_seed_evolution_runs_in_minimize():
         ({"fdc": 0.1, "dm": "min", "il": "max"}, {"power": 1.3}),
         ({"fdc": "min"}, {"gap": 0.01, "power": 0.05}),  # so flat that it is penalised
         ({"fdc": -0.5}, {"space": "binary"}),
+        ({"fdc": 0.3}, {"condition": 30, "ruggedness": 0.3, "xu": [1, 2, 5]}),
+        ({"dm": 0.1}, {"condition": 30, "fade": 0, "rotated": False, "weighted": False}),
+        ({"il": "max"}, {"weighted": True, "power": 3, "xu": [1, 2, 5]}),
     ],
 )
 def test_gradients_match_finite_differences(targets, options):

@@ -77,7 +77,7 @@ class Feature(OnDesigns):
 ELA = {
     feature.name: feature
     for feature in (
-        Feature(SKEWNESS, (-100.0, 100.0), 0.15),
+        Feature(SKEWNESS, (-100.0, 100.0), 0.25),
         Feature(FITNESS_STD, (0.0, 0.5), 0.005),
         Feature(SD_RATIO, (0.0, 2.0), 0.04),
         Feature(NB_FITNESS, (-1.0, 1.0), 0.03),

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .._nearest_better import soft_nearest_better, soft_nearest_better_gradient
 from ..base import Smooth, StandIn
@@ -43,12 +44,25 @@ def _fitness_std(design: Design, z: np.ndarray, softness: float) -> WithGradient
     return value, by_z
 
 
+def _beyond_neighbours(design: Design, z: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """For points that may have no better neighbour, the distance to the nearest better past them.
+
+    Where there is none, and for the other points, it is the distance to the nearest point.
+    """
+    _, distances = design.neighbours
+    table = cdist(design.X[wanted], design.X)
+    table[(z >= z[wanted, None]) | (table <= distances[wanted, -1:])] = np.inf
+    found, least = distances[:, 0].copy(), table.min(axis=1)
+    found[wanted] = np.where(least < np.inf, least, found[wanted])
+    return found
+
+
 def _sd_ratio(design: Design, z: np.ndarray, softness: float) -> WithGradient:
     neighbours, distances = design.neighbours
     entries, chances = soft_nearest_better(z, neighbours, softness)
-    # With no better neighbour, a point takes the farthest one's distance; the best, the nearest's.
-    otherwise = np.where(z == z.min(), distances[:, 0], distances[:, -1])
-    chosen, instead = distances.ravel()[entries], otherwise[entries // neighbours.shape[1]]
+    rows = entries // neighbours.shape[1]
+    otherwise = _beyond_neighbours(design, z, np.bincount(rows, chances, len(z)) < 1 - 1e-9)
+    chosen, instead = distances.ravel()[entries], otherwise[rows]
     by_mean, by_square = (chosen - instead) / len(z), (chosen**2 - instead**2) / len(z)
     mean = otherwise.mean() + chances @ by_mean
     variance = np.mean(otherwise**2) + chances @ by_square - mean**2
