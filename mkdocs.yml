@@ -23,6 +23,8 @@ plugins:
 nav:
   - Tutorial: index.md
   - ICOPs and measures: icops.md
+  - Shapes: shapes.md
+  - ELA features: ela.md
   - Landscapes to order: generating.md
   - Suites: suites.md
   - Comparing algorithms: comparing.md

@@ -69,7 +69,7 @@ def test_points_along_a_narrow_valley_keep_their_digits():
     rng = np.random.default_rng(0)
     along, across = rng.random((2, 200))
     X = np.column_stack([along, along + 1e-4 * across])
-    assert ela_features(X, along * across)["ela_meta.quad_w_interact.adj_r2"] > 1 - 1e-9
+    assert ela_features(X, across**2)["ela_meta.quad_w_interact.adj_r2"] > 1 - 1e-9
 
 
 def test_a_design_is_a_latin_hypercube_of_250_points_per_variable():
@@ -131,7 +131,7 @@ def test_a_stand_in_has_the_right_gradient_and_nears_the_feature(each):
         (lambda: ela_features(np.eye(56, 5), range(56)), "at least 57 points.*quad_w_interact"),
         (lambda: ela_features(np.eye(14, 1), range(14)), "at least 15 points.*best tenth"),
         (lambda: ela_features(np.eye(99, 2), [np.nan] * 99), "f must be finite"),
-        (lambda: measure(ICOP.random(65, 2), measures="ela"), "at most 64"),
+        (lambda: measure(ICOP.random(51, 2), measures="ela"), "at most 50"),
         (lambda: measure(Jump(9, 2), measures="ela"), "real vectors, not bit strings"),
         (lambda: measure(ICOP.random(2, 2), measures="elas"), "did you mean 'ela'"),
     ],

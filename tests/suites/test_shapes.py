@@ -73,7 +73,7 @@ def test_the_command_takes_shapes_and_ela(tmp_path, monkeypatch, capsys):
         (get_suite("pymoo", n_var=3), {"measures": "fdc"}, "fdc-dm, ela"),
         ({}, {"n_var": 3, "shapes": "all"}, "given, varied"),
         ({}, {"n_var": 3, "shapes": "varied", "condition": 0}, "condition must be"),
-        ({}, {"n_var": 65, "measures": "ela"}, "at most 64"),
+        ({}, {"n_var": 51, "measures": "ela"}, "at most 50"),
     ],
 )
 def test_a_bad_request_is_refused(suite, options, message):

@@ -50,7 +50,8 @@ class Designs(Vectors):
         """As many designs as come nearest to `size` points, but at `least` so many."""
         check_dimension(n_var)
         rng, m = np.random.default_rng(seed), POINTS_PER_VARIABLE * n_var
-        count = min(max(round(size / m), least), _MOST)
+        most = min(_MOST, _checks.MAX_ARRAY // (2 * n_var**2) ** 2)  # Each keeps its models.
+        count = max(min(round(size / m), most), least)
         strata = rng.permuted(np.broadcast_to(np.arange(m)[:, None], (count, m, n_var)), axis=1)
         return cls(((strata + rng.random(strata.shape)) / m).reshape(-1, n_var).copy())
 

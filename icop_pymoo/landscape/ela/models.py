@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-MAX_VARIABLES = 64  # The largest model has 2 d**2 + d + 1 terms, and needs their square in memory.
+from ... import _checks
+
+MAX_VARIABLES = 50  # The largest model has 2 d**2 + d + 1 terms, and needs their square in memory.
 _ROWS_AT_ONCE = 1024
-# A term is redundant if the others leave less than this share of its sum of squares.
-_REDUNDANT = 1e-13
+# The normal equations lose digits if the other terms leave less of one's sum of squares than this.
+_NEARLY_REDUNDANT = 1e-8
 
 
 class Terms(NamedTuple):
@@ -32,7 +34,8 @@ class Model:
     """Least squares on fixed points, by a pivoted Cholesky factor of the normal equations.
 
     Legendre's polynomials of the centred x stand for x and x**2. They span the same model, and keep
-    the equations well conditioned. Once the factor is known, a fit never forms the terms.
+    the equations well conditioned. Once the factor is known, a fit never forms the terms. Points
+    that do not fill their box can make terms nearly redundant; then the slower SVD does the fit.
     """
 
     def __init__(self, X: np.ndarray, squares: bool, products: bool) -> None:
@@ -43,8 +46,8 @@ class Model:
         self.terms = terms_of(X.shape[1], squares, products)
 
     @cached_property
-    def _cholesky(self) -> tuple[np.ndarray, np.ndarray, Terms]:
-        """The upper factor for the terms at unit length, their lengths, and those not redundant."""
+    def _cholesky(self) -> tuple[np.ndarray, np.ndarray, Terms] | None:
+        """The upper factor for the terms at unit length, and their lengths and order in it."""
         (first, second), rows = self.terms, np.ascontiguousarray(self.factors.T)
         gram = np.zeros((len(first), len(first)))
         for start in range(0, len(self.factors), _ROWS_AT_ONCE):
@@ -54,16 +57,17 @@ class Model:
         lengths = np.sqrt(gram.diagonal()) + 1e-150
         gram /= lengths
         gram /= lengths[:, None]
-        factor, order, rank, _ = lapack.dpstrf(gram.T, tol=_REDUNDANT, overwrite_a=True)
-        kept = order[:rank] - 1
-        return (
-            np.asfortranarray(factor[:rank, :rank]),
-            lengths[kept],
-            Terms(first[kept], second[kept]),
-        )
+        factor, order, rank, _ = lapack.dpstrf(gram.T, tol=_NEARLY_REDUNDANT, overwrite_a=True)
+        if rank < len(first):
+            return None
+        return factor, lengths[order - 1], Terms(first[order - 1], second[order - 1])
 
     def residuals(self, f: np.ndarray) -> np.ndarray:
         """What the fit leaves of f."""
+        if self._cholesky is None:
+            _checks.array_size("points * terms of the model", len(f) * len(self.terms.first))
+            columns = self.factors[:, self.terms.first] * self.factors[:, self.terms.second]
+            return f - columns @ np.linalg.lstsq(columns, f)[0]
         factor, lengths, terms = self._cholesky
         moments = ((self.factors.T * f) @ self.factors)[terms] / lengths
         halfway = solve_triangular(factor, moments, trans="T", check_finite=False)
