@@ -27,16 +27,23 @@ Measures = Annotated[
     str, Option(metavar="fdc-dm|ela", help="The FDC-DM plane, or the eight ELA features.")
 ]
 Condition = Annotated[
-    float | None, Option(help="The condition number at the optimum, from 1.  [default: 1]")
+    float | None,
+    Option(help="The condition number at the optimum, from 1.  [default: 1, or varied]"),
 ]
 Ruggedness = Annotated[
-    float | None, Option(help="The strength of ripples, from 0 to 1.  [default: 0]")
+    float | None, Option(help="The strength of ripples, from 0 to 1.  [default: 0, or varied]")
 ]
 Rotated = Annotated[
-    bool | None, Option("--rotated/--no-rotated", help="Rotate that shape.  [default: rotated]")
+    bool | None,
+    Option("--rotated/--no-rotated", help="Rotate that shape.  [default: yes, or varied]"),
 ]
 Shapes = Annotated[
-    str | None, Option(metavar="given|varied", help="With varied, each problem draws its shape.")
+    str | None,
+    Option(
+        metavar="given|varied",
+        help="With varied, each problem draws what is not given of its shape.  "
+        "[default: given; varied with --measures ela]",
+    ),
 ]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 

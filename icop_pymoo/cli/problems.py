@@ -61,10 +61,10 @@ def generate(
 
     targets = _given(fdc=fdc, il=il, dm=dm)
     for name, equals, goal in (text.partition("=") for text in target or []):
-        if not equals or name in targets:
-            raise ValueError(
-                f"give --target once for each feature, as in ela_distr.skewness=2; check {name!r}"
-            )
+        if not equals:
+            raise ValueError(f"--target {name} lacks its value; write it as {name}=0.5")
+        if name in targets:
+            raise ValueError(f"{name} has two targets; keep one")
         targets[name] = goal
     shared = _given(n_var=n_var, n_seeds=n_seeds, space=space, budget=budget)
     shared |= _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
@@ -151,7 +151,7 @@ def map_(
     icop_pymoo.plot_coverage(tables, measures=measures, ax=figure.subplots())
     figure.savefig(picture := io.BytesIO(), format=out.suffix[1:].lower(), dpi=110)
     write_bytes(out, picture.getvalue())
-    for name, table in tables.items():
+    for name, table in {} if further else tables.items():
         _print_coverage(name, table)
     print(f"Wrote {out}")
 
@@ -168,6 +168,7 @@ def measure(
 ) -> None:
     """Measure FDC, IL and DM of each problem, and the suite's coverage; or ELA features too."""
     from ..analysis.export import write_csv
+    from ..landscape.ela.features import SHORT_NAMES
     from ..spaces.registry import SPACES
     from ..suites.coverage import is_ela
 
@@ -176,7 +177,10 @@ def measure(
     problems = options.open_suite(suite, n_var, instances)
     further = ["ela"] if is_ela(measures) else []
     features = problems.features(n_samples=n_samples, seed=seed, measures=further)
-    print(features.rename_axis(None).round(3).to_string())
+    shown = features.rename_axis(None).round(3)
+    if further:  # The CSV file has the full names, and the errors.
+        shown = shown.filter(regex="(?<!_stderr)$").rename(columns=SHORT_NAMES)
+    print(shown.to_string())
     for _, part in features.groupby(features["space"].map(lambda name: SPACES[name].family)):
         _print_coverage(suite, part)
     if csv is not None:
@@ -208,7 +212,7 @@ def _print_coverage(name: str, features: "pd.DataFrame") -> None:
     from ..suites import coverage
 
     space = coverage.space_of_table(features)
-    grid = f"10 bins of FDC. {space.caveat}" if space.homogeneous else "100 cells"
+    grid = f"10 bins of FDC. {space.caveat}" if space.homogeneous else "100 cells of FDC and DM"
     print(f"{name} covers {len(coverage.occupied(features))} of {grid}")
     if lost := coverage.unplaced(features):
         print(f"Unplaced (no known optimum, flat or not measurable): {', '.join(lost)}")
@@ -227,9 +231,12 @@ def _check_new_or_unfinished(out: Path, force: bool) -> None:
 
 def _print_made(suite: Mapping[str, Any], out: Path, skip: Container[str] = ()) -> None:
     from ..analysis.words import count
+    from ..landscape.ela.features import SHORT_NAMES
 
     for name, problem in suite.items():
         if name not in skip:
-            features = getattr(problem, "features", {})
-            print(name, *(f"{key} {value:+.3f}" for key, value in features.items()), sep="  ")
+            features = getattr(problem, "features", {}).items()
+            numbers = [f"{SHORT_NAMES.get(key, key)} {value:+.3f}" for key, value in features]
+            group = [f"({problem.group})"] if hasattr(problem, "group") else []
+            print(name, *numbers, *group, sep="  ")
     print(f"Wrote {out}, with {count(len(suite), 'problem')}")

@@ -158,8 +158,11 @@ def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
     fitted = features_of(seen, targets.further, "known", encoding.space.name, seen)
     sound = bool(fresh.f.std() >= MIN_SPREAD)
     reached = sound and targets.within(measured.values) if targets.numbers else None
+    errors = dict(zip(targets.numbers, targets.errors(measured.values), strict=True))
     found = ", ".join(
-        f"{name} {measured[name]:.3f} (target {goal})" for name, goal in targets.as_dict().items()
+        f"{name} {measured[name]:.3f} (target {goal if isinstance(goal, str) else round(goal, 6)}"
+        f"{', missed' if errors.get(name, 0) > 1 else ''})"
+        for name, goal in targets.as_dict().items()
     )
     verdict = {True: "Reached", False: "Not reached; the nearest landscape has", None: "Found"}
     message = f"{verdict[reached]} {found}."

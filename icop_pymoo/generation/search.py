@@ -38,7 +38,7 @@ _STAGES = [
 _STAGES_TO_EXTREMES = [_Stage(0.5, 120), _Stage(0.2, 160), _Stage(0.08, 160)]
 _CORNER_WEIGHTS = (0.0, 0.01, 0.1, 1.0, 10.0)
 _ATTEMPTS = 8
-_STALL, _PROGRESS = 2000, 0.9  # DE has stalled if so many evaluations leave this share of its miss.
+_PROGRESS = 0.9  # DE has stalled if an attempt's share of the budget leaves this much of its miss.
 _LOG_EVERY = 10  # steps of polishing, where the true measures are an extra cost
 _FEW_SEEDS, _PERTURBATIONS = 25, 16
 _ALIKE = 0.002  # as a share of the measure's range
@@ -100,12 +100,13 @@ class Search:
         """Explore, and start afresh with another optimum if that stalls short of the targets."""
         checked: list[_Checked] = []
         mark, marked_at, stalled = math.inf, 0, True
+        patience = self.budget / _ATTEMPTS
 
         def has_stalled(algorithm: Algorithm, best: float) -> bool:
             nonlocal mark, marked_at, stalled
             if best < _PROGRESS * mark:
                 mark, marked_at = best, self.spent
-            stalled = best > 1 and min(self.spent - marked_at, self._left) >= _STALL
+            stalled = best > 1 and min(self.spent - marked_at, self._left) >= patience
             return stalled
 
         while stalled and not self.stopped:

@@ -143,11 +143,8 @@ def features_of(
     return Features(values, stderr, len(landscape.f), source, space)
 
 
-def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
-    """Evaluate the sample of the ELA features."""
-    check_single_objective(problem, "measure")
-    problem = noise_free(problem)
-    size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+def check_suits_ela(problem: Problem) -> None:
+    """Refuse a problem whose space has no ELA features."""
     space = space_of(problem)
     check_space(type(space))
     check_dimension(problem.n_var)
@@ -155,8 +152,16 @@ def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
         raise ValueError(
             f"ELA features sample a box, so {problem.name()} needs finite bounds, with xl below xu"
         )
+
+
+def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
+    """Evaluate the sample of the ELA features."""
+    check_single_objective(problem, "measure")
+    problem = noise_free(problem)
+    size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+    check_suits_ela(problem)
     stream = _checks.random_seed(seed) + (1 << 131)
-    X, points = space.place(_shared_sample(Designs, problem.n_var, size, stream))
+    X, points = space_of(problem).place(_shared_sample(Designs, problem.n_var, size, stream))
     return Landscape(points, _values(problem, X), None)
 
 

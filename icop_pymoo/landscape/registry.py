@@ -26,6 +26,10 @@ def as_measure(key: Any) -> BaseMeasure:
         return key
     if callable(key):
         raise TypeError("wrap a function of your own as Measure(name, function, bounds)")
+    if not isinstance(key, str):
+        raise TypeError(
+            f"a measure is a name such as 'fdc', or a Measure, not {_checks.brief(key)}"
+        )
     return NAMED[_checks.choice("measure", key, NAMED)]
 
 

@@ -9,6 +9,7 @@ from ..spaces.bits import is_bits
 from . import _bits
 from .bits import BitProblem, length
 from .seeds import Seeded, distinct_draws
+from .shape import refuse_shape
 
 
 class BinaryICOP(Seeded, BitProblem):
@@ -37,9 +38,10 @@ class BinaryICOP(Seeded, BitProblem):
 
     @classmethod
     def random(
-        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0
+        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0, **others: Any
     ) -> Self:
         """A problem whose seeds are distinct uniform strings, with values uniform in [0, 1]."""
+        refuse_shape("BinaryICOP.random", "bit strings", others)
         n_var = length(n_var)
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, min(_checks.MAX_SEEDS, 1 << n_var))
         _checks.array_size("n_seeds * n_var", n_seeds * n_var)

@@ -34,6 +34,7 @@ from ..spaces.permutations import Permutations
 from . import _permutations
 from .base import BenchmarkProblem
 from .seeds import Seeded, distinct_draws
+from .shape import refuse_shape
 
 
 class PermutationICOP(Seeded, BenchmarkProblem):
@@ -64,9 +65,10 @@ class PermutationICOP(Seeded, BenchmarkProblem):
 
     @classmethod
     def random(
-        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0
+        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0, **others: Any
     ) -> Self:
         """A problem whose seeds are distinct uniform orders, with values uniform in [0, 1]."""
+        refuse_shape("PermutationICOP.random", "permutations", others)
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
         n_var = check_size(n_var, n_seeds)
         rng = _checks.problem_generator(seed)

@@ -35,6 +35,7 @@ from .. import _checks
 from .._compile import for_kernel, one_thread
 from ._shaped import Geometry
 
+SHAPE_OPTIONS = ("condition", "ruggedness", "rotated", "fade", "weighted")
 MAX_CONDITION = 1e12
 MAX_FADE = 1e6
 MAX_WEIGHT = 1e30  # and its inverse is the least
@@ -69,9 +70,10 @@ class Shape:
             raise ValueError("with one variable the condition number is 1; leave condition out")
         matrix = None
         if not isinstance(rotation, np.random.Generator):
-            if not rotated:
+            if rotated:
+                matrix = _checked_rotation(rotation, n_var)
+            elif not np.array_equal(rotation, np.eye(n_var)):
                 raise ValueError("rotated is false, yet a rotation is given; leave one of them out")
-            matrix = _checked_rotation(rotation, n_var)
         if condition == 1 and not ruggedness:
             return cls(rotated=rotated)
         if rotated and isinstance(rotation, np.random.Generator):
@@ -106,6 +108,13 @@ class Shape:
             frequency=6 * 5**self.ruggedness,
             fade=self.fade / (n_var / 6),  # The mean square distance in the unit cube is n / 6.
         )
+
+
+def refuse_shape(owner: str, noun: str, options: dict[str, Any]) -> None:
+    """Refuse the further keywords of a problem that is not over real vectors."""
+    if given := [name for name in options if name in (*SHAPE_OPTIONS, "background")]:
+        raise ValueError(f"a shape needs real vectors, not {noun}; leave out {', '.join(given)}")
+    _checks.keywords(owner, options, ("seed", "power"))
 
 
 def checked_weights(weights: ArrayLike, n_seeds: int) -> np.ndarray:

@@ -17,9 +17,10 @@ from .. import __version__, _checks
 from .._isolation import random_stream
 from .._parallel import Workers
 from .._progress import progress_bar
-from ..generation.encodings.registry import SHAPE_OPTIONS, make_encoding
+from ..generation.encodings.registry import make_encoding
 from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
 from ..landscape.features import measure
+from ..problems.shape import SHAPE_OPTIONS
 from .compare import run_plan
 from .plan import make_plan
 from .results import Results

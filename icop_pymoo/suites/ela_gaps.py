@@ -65,7 +65,6 @@ class ElaGaps:
 
     def _farthest(self, results: list[Evolved]) -> Problem:
         best = max(results, key=lambda result: (result.sound, result.measured[Novelty.name]))
-        del best.problem.features[Novelty.name]
         best.problem.features |= _features(best.problem)
         return best.problem
 

@@ -11,9 +11,10 @@ from .. import _checks, _files
 from .._files import PathLike
 from .._parallel import Workers
 from .._progress import progress_bar
-from ..generation.encodings.registry import SHAPE_OPTIONS, encoding_for
+from ..generation.encodings.registry import encoding_for
 from ..landscape.ela.designs import check_dimension
 from ..landscape.ela.measures import check_space
+from ..problems.shape import SHAPE_OPTIONS
 from ..spaces.registry import space_named, space_of
 from . import coverage, ela_gaps, gaps
 from .ela_gaps import ElaGaps

@@ -28,6 +28,8 @@ from ..spaces.registry import space_named
 from .shapes import drawn_shape, group_of
 from .suite import Suite
 
+_METHOD = 2  # of evolving. Under the first, which files do not name, the search moved the optimum.
+
 
 @dataclass(frozen=True)
 class Request:
@@ -43,6 +45,7 @@ class Request:
         """With a random seed of its own. Under `shapes="varied"` it draws what is not given."""
         own = {**arguments, "seed": derived_seed(seed, name)}
         if varied := own.pop("shapes", "given") == "varied":
+            turn += derived_seed(seed, "shapes")  # Or a small job would always get the same kinds.
             own = {**drawn_shape(own["n_var"], derived_seed(seed, name, "shape"), turn), **own}
         return cls(name, own, grouped=varied)
 
@@ -94,6 +97,12 @@ class SuiteJob:
         with _files.damaged(self._out):
             self._records = {record["name"]: record for record in document["problems"]}
             self._rejected = set(document["job"]["rejected"])
+
+    def has_numeric_targets(self) -> bool:
+        """Whether it holds an ICOP over real vectors that was evolved for a number."""
+        icops = [problem for problem in self._made.values() if isinstance(problem, ICOP)]
+        goals = [goal for icop in icops for goal in icop.origin.get("targets", {}).values()]
+        return not all(isinstance(goal, str) for goal in goals)
 
     def include(self, suite: Suite) -> None:
         """Put problems that need no evolving into the file."""
@@ -176,12 +185,21 @@ def open_job(
 ) -> Iterator[SuiteJob]:
     """A job that resumes `out` if that has the same header, and never replaces another unasked."""
     path = None if out is None else Path(out).resolve()
-    job = SuiteJob(workers, bar, path, header)
+    job = SuiteJob(workers, bar, path, {**header, "method": _METHOD})
     with ExitStack() as stack:
         if path is not None:
             stack.enter_context(_files.exclusive(path))
-            if header.items() <= stored_job(path).items():
+            stored = stored_job(path)
+            outdated = stored.get("method") != _METHOD
+            if header.items() <= stored.items() and not (outdated and overwrite):
+                job = SuiteJob(workers, bar, path, stored)
                 job.resume(_files.read_json(path, "suite"))
+                if outdated and job.has_numeric_targets():
+                    warnings.warn(
+                        f"{out} is from a release that often left the optimum at 5% of a range, "
+                        "and its problems are kept; make them anew with overwrite=True (--force)",
+                        stacklevel=4,
+                    )
             elif path.is_dir() or (path.exists() and path.stat().st_size and not overwrite):
                 raise ValueError(
                     f"{out} exists, and was not written by this same request; choose another "

@@ -14,7 +14,7 @@ from .._parallel import Workers
 from .._progress import progress_bar
 from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved
-from ..landscape.ela import features as ela
+from ..landscape.ela.features import SHORT_NAMES
 from ..landscape.registry import NAMED
 from . import coverage, extend
 from .catalogue import get_suite
@@ -33,8 +33,6 @@ _TABLES = {
 # A list under these gives every combination.
 _GRID = ("n_var", "n_seeds", "power", "condition", "ruggedness", "rotated", "targets")
 _LETTERS = {"n_seeds": "s", "power": "p", "condition": "c", "ruggedness": "r"}  # in names
-_SHORT = ("skew", "best", "ratio", "cor", "lin", "linx", "quad", "quadx")
-_IN_NAMES = {name: name for name in NAMED} | dict(zip(ela.NAMES, _SHORT, strict=True))
 
 
 def run_recipe(
@@ -173,7 +171,7 @@ def _name(arguments: dict[str, Any]) -> str:
     if arguments.get("rotated") is False:
         parts.append("aligned")
     goals = [
-        _IN_NAMES[name] + (f"-{goal}" if isinstance(goal, str) else f"{goal:+g}")
+        SHORT_NAMES.get(name, name) + (f"-{goal}" if isinstance(goal, str) else f"{goal:+g}")
         for name, goal in arguments["targets"].items()
     ]
     return "-".join([name_prefix(arguments), *parts, *goals])

@@ -11,7 +11,15 @@ from .. import _checks, _files
 from .._files import PathLike
 from .._progress import progress_bar
 from ..landscape.base import BaseMeasure
-from ..landscape.features import DEFAULT_SAMPLES, MIN_SAMPLES, Measures, WrongOptimum, measure
+from ..landscape.ela.measures import OnDesigns
+from ..landscape.features import (
+    DEFAULT_SAMPLES,
+    MIN_SAMPLES,
+    Measures,
+    WrongOptimum,
+    check_suits_ela,
+    measure,
+)
 from ..landscape.registry import BUILT_IN, further_measures
 from ..problems.base import check_single_objective
 from ..problems.records import from_record, to_record
@@ -108,8 +116,9 @@ class Suite(Mapping[str, Problem]):
         """The occupied cells of the 10 x 10 grid over FDC and DM.
 
         On bit strings and permutations there are ten bins of FDC. The options are those of
-        `features`.
+        `features`. ELA space has no grid.
         """
+        _checks.keywords("coverage", options, ("n_samples", "seed", "progress"))
         return len(coverage.occupied(self.features(**options)))
 
     def save(self, path: PathLike) -> None:
@@ -158,6 +167,12 @@ def _measured(
     name: str, problem: Problem, further: list[BaseMeasure], n_samples: int, seed: int
 ) -> dict[str, Any]:
     """The measures that hold, their standard errors, and what is known of the optimum."""
+    if len(others := [each for each in further if not isinstance(each, OnDesigns)]) < len(further):
+        try:
+            check_suits_ela(problem)
+        except ValueError as error:
+            warnings.warn(f"{name!r} has no ELA features: {error}", stacklevel=3)
+            further = others
     options: dict[str, Any] = {"n_samples": n_samples, "seed": seed, "measures": further}
     try:
         found = measure(problem, **options)

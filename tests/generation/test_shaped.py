@@ -4,7 +4,6 @@ from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
 from scipy import stats
 
 from icop_pymoo import SeedEvolution, evolve_discriminating, evolve_icop, measure
-from icop_pymoo.generation import search
 
 QUICK = {"n_samples": 512, "explore_share": 0.01, "seed": 1}
 
@@ -54,9 +53,8 @@ def test_an_optimum_that_cannot_meet_the_targets_is_drawn_again(polish, monkeypa
         self._optimum[:] = 0.0 if attempt else 0.5
 
     monkeypatch.setattr(SeedEvolution, "draw_optimum", first_at_the_centre)
-    monkeypatch.setattr(search, "_STALL", 200)
     slope = {"fdc": 0.95, "ela_meta.lin_simple.adj_r2": 0.9}
-    result = evolve_icop(1, 3, slope, polish=polish, **{**QUICK, "n_samples": 250})
+    result = evolve_icop(1, 3, slope, polish=polish, budget=2000, **{**QUICK, "n_samples": 250})
     assert result.reached and result.problem.pareto_set().tolist() == [[0.05]]
 
 

@@ -96,8 +96,9 @@ def test_the_standard_error_is_the_spread_between_samples():
 
 def test_a_suite_is_tabled_and_projected():
     suite = Suite({f"p{i}": ICOP.random(2, 9, seed=i) for i in range(3)})
-    with pytest.warns(UserWarning, match="'bits' is unplaced.*real vectors"):
+    with pytest.warns(UserWarning, match="'bits' has no ELA features.*real vectors"):
         table = (suite | {"bits": Jump(9, 2)}).features(measures="ela", n_samples=500)
+    assert table.fdc["bits"] > 0.5 and np.isnan(table[QUAD]["bits"])
     distances = ela_distance(table[:3], table[:3], n_var=2)
     assert distances[0, 1] == pytest.approx(ela_distance(*table[:2].to_dict("records"), n_var=2))
     ax = plot_coverage({"mine": table}, measures="ela")

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from icop_pymoo import ICOP, Suite, plot_landscape
+from icop_pymoo import ICOP, BinaryICOP, PermutationICOP, Suite, plot_landscape
 from icop_pymoo.problems.base import point_function
 from icop_pymoo.studies.fingerprints.description import describe
 
@@ -138,7 +138,7 @@ def test_the_plot_names_the_shape_and_sizes_the_seeds():
         ({"weights": [1, 2, 3]}, "3 entries for 2 seeds"),
         ({"background": -1}, "background must be"),
         ({"condition": 2, "rotation": [[1, 1], [0, 1]]}, "orthogonal"),
-        ({"rotation": np.eye(2), "rotated": False}, "leave one of them out"),
+        ({"rotation": np.eye(2)[::-1], "rotated": False}, "leave one of them out"),
         ({"ruggedness": 0.5, "metric": "manhattan"}, "Euclidean"),
         ({"positions": [[0], [1]], "condition": 2}, "with one variable"),
         ({"positions": np.eye(2, 1001), "condition": 2}, "rotated=False"),
@@ -147,3 +147,11 @@ def test_the_plot_names_the_shape_and_sizes_the_seeds():
 def test_a_bad_shape_names_its_cause(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         ICOP(**{"positions": [[0, 0], [1, 1]], "values": [0, 1], **options})
+
+
+@pytest.mark.parametrize("kind", [BinaryICOP, PermutationICOP])
+def test_other_spaces_refuse_a_shape(kind):
+    with pytest.raises(ValueError, match=r"a shape needs real vectors.*leave out ruggedness"):
+        kind.random(5, 3, ruggedness=0.5)
+    with pytest.raises(TypeError, match="no keyword 'sed'"):
+        kind.random(5, 3, sed=1)

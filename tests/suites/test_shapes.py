@@ -34,7 +34,8 @@ def test_new_problems_lie_far_from_those_without_an_optimum_and_resume(tmp_path,
 
 
 def test_varied_shapes_are_grouped_and_keep_what_is_given():
-    suite = extend_suite({}, 2, n_var=2, shapes="varied", n_seeds=25, rotated=False, **QUICK)
+    given = {"n_seeds": 25, "rotated": False, "fade": 100}
+    suite = extend_suite({}, 2, n_var=2, shapes="varied", **given, **{**QUICK, "budget": 200})
     assert len({problem.condition for problem in suite.values()}) == 2
     for problem in suite.values():
         assert len(problem.values) == 25 and not problem.rotated
@@ -54,6 +55,20 @@ def test_a_recipe_takes_shapes_and_ela_targets_as_people_type_them(tmp_path):
     assert [problem.rotated for problem in clean.values()] == [True, False]
 
 
+def test_a_file_from_before_optima_were_drawn_is_kept_with_a_warning_or_replaced(tmp_path):
+    path = tmp_path / "s.json"
+    options = {"n_var": 2, "n_seeds": 8, "out": path, **QUICK}
+    new = extend_suite({}, 1, **options).records()
+    document = json.loads(path.read_text())
+    del document["job"]["method"]
+    document["problems"][0]["settings"]["positions"][0] = [0.05, 0.95]
+    path.write_text(json.dumps(document))
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="5% of a range"):
+            assert extend_suite({}, 1, **options).records() == document["problems"]
+    assert extend_suite({}, 1, **options, overwrite=True).records() == new
+
+
 def test_the_command_takes_shapes_and_ela(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shape = "--condition 1e3 --ruggedness 0.2 --no-rotated --target ela_distr.skewness=0"
@@ -61,7 +76,7 @@ def test_the_command_takes_shapes_and_ela(tmp_path, monkeypatch, capsys):
     (problem,) = Suite.load("suite.json").values()
     assert (problem.condition, problem.ruggedness, problem.rotated) == (1e3, 0.2, False)
     assert run(["measure", "suite.json", "--measures", "ela", "--n-samples", "500"]) == 0
-    assert "nbc.nb_fitness.cor" in capsys.readouterr().out
+    assert "quadx" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from typing import Any
 
 from ... import _checks
 from ..._isolation import random_stream
-from ...problems.shape import Shape
+from ...problems.shape import SHAPE_OPTIONS, Shape
 from .base import Encoding
 from .bits import BitEncoding
 from .box import BoxEncoding
@@ -14,7 +14,6 @@ from .shaped import ShapedEncoding
 _ALL: tuple[type[Encoding], ...] = (BoxEncoding, BitEncoding, PermutationEncoding)
 ENCODINGS = {encoding.space.name: encoding for encoding in _ALL}
 
-SHAPE_OPTIONS = ("condition", "ruggedness", "rotated", "fade", "weighted")
 # With 0, a high condition leaves f too few directions to meet all targets. Near 1 the optimum is a
 # needle in a plateau.
 DEFAULT_FADE = 10.0

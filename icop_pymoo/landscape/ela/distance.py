@@ -29,7 +29,8 @@ def position(features: Any, n_var: int) -> np.ndarray:
         return np.array([features[name] for name in NAMES], dtype=float).T / scales(n_var)
     except (KeyError, TypeError, IndexError):
         raise ValueError(
-            'the eight ELA features are needed; take them with measures="ela", or with ela_features'
+            'the eight ELA features are needed; take them with measure(problem, measures="ela"), '
+            'Suite.features(measures="ela") or ela_features(X, f)'
         ) from None
 
 

@@ -25,6 +25,8 @@ MODELS = {
     "ela_meta.quad_w_interact.adj_r2": (True, True),
 }
 NAMES = (SKEWNESS, FITNESS_STD, SD_RATIO, NB_FITNESS, *MODELS)
+_SHORT = ("skew", "best", "ratio", "cor", "lin", "linx", "quad", "quadx")
+SHORT_NAMES = dict(zip(NAMES, _SHORT, strict=True))  # in the names of problems, and on a terminal
 _LEAST_POINTS = 15  # Their best tenth rounds to two, which have a standard deviation.
 
 

@@ -89,7 +89,7 @@ ELA = {
 class Novelty(OnDesigns):
     """The ELA distance to the nearest of other landscapes, whose scaled features are given."""
 
-    name, bounds = "novelty", (0.0, 100.0)
+    name, bounds = "ela_distance", (0.0, 100.0)
 
     def __init__(self, others: Sequence[np.ndarray], n_var: int) -> None:
         self.others, self.scales = np.array(others), scales(n_var)
