@@ -41,11 +41,13 @@ gallery(
     {title or "plain": each for title, each in zip(titles, problems, strict=True)}, "shapes.png"
 )
 
-last_of_group = {problem.group: problem for problem in get_suite("atlas", n_var=2).values()}
+# Of each group, the problem whose FDC is nearest to 0.7: the later ones replace the earlier.
+atlas = sorted(get_suite("atlas", n_var=2).values(), key=lambda p: -abs(p.features["fdc"] - 0.7))
+of_group = {problem.group: problem for problem in atlas}
 gallery(
     {
         f"{group}\nFDC {problem.features['fdc']:.2f}, DM {problem.features['dm']:.2f}": problem
-        for group, problem in sorted(last_of_group.items())
+        for group, problem in sorted(of_group.items())
     },
     "atlas_gallery.png",
 )

@@ -33,8 +33,9 @@ def test_an_edition_covers_the_map_and_has_the_features_it_states(edition, cells
     atlas = get_suite(edition, n_var=5)
     table = atlas.features(seed=12345)
     assert len(coverage.occupied(table)) >= cells
-    stated = [[problem.features[name] for name in ("fdc", "dm")] for problem in atlas.values()]
-    assert np.allclose(table[["fdc", "dm"]], stated, atol=0.025)
+    for name in ("fdc", "dm"):
+        stated = [problem.features[name] for problem in atlas.values()]
+        assert (abs(table[name] - stated) < 0.005 + 6 * table[f"{name}_stderr"]).all()
 
 
 def test_the_atlas_has_every_shape_under_new_names_and_no_optima_by_the_faces():
