@@ -38,7 +38,7 @@ def starts() -> Iterator[Figure]:
         for name, other in zip(("corners", "the centre"), others, strict=True):
             p = stats.ttest_rel(other, random, alternative="greater").pvalue
             yield Figure(f"The same from {name}", other.mean())
-            yield Figure(f"p that {name} gain nothing", p, ">= 0.05")
+            yield Figure(f"p of a gain from {name}", p, ">= 0.05")
 
 
 def faces() -> Iterator[Figure]:

@@ -38,7 +38,7 @@ suites = {
     "atlas": get_suite("atlas", n_var=[5, 10]),
     "bbob": get_suite("bbob", n_var=5, instances=1),
 }
-runs, per_dimension = (2, 10) if args.quick else (8, 400)
+runs, per_dimension = (2, 10) if args.quick else (12, 400)
 studies = {}
 for name, suite in suites.items():
     if args.quick:

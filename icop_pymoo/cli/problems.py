@@ -151,8 +151,9 @@ def map_(
     icop_pymoo.plot_coverage(tables, measures=measures, ax=figure.subplots())
     figure.savefig(picture := io.BytesIO(), format=out.suffix[1:].lower(), dpi=110)
     write_bytes(out, picture.getvalue())
-    for name, table in {} if further else tables.items():
-        _print_coverage(name, table)
+    if not further:  # ELA space has no cells to count.
+        for name, table in tables.items():
+            _print_coverage(name, table)
     print(f"Wrote {out}")
 
 
