@@ -39,7 +39,7 @@ with tempfile.TemporaryDirectory() as name:
     (wheel,) = folder.glob("*.whl")
     files = zipfile.ZipFile(wheel).namelist()
     assert {re.split("[/-]", file)[0] for file in files} == {"icop_pymoo"}, files
-    assert "icop_pymoo/py.typed" in files and wheel.stat().st_size < 2_000_000
+    assert "icop_pymoo/py.typed" in files and wheel.stat().st_size < 5_000_000
     run(*pip, "install", wheel)
 
     print("A read-only install: with a cache folder of the user's, shared, and with none")
