@@ -52,7 +52,7 @@ def faces() -> Iterator[Figure]:
 
 
 def in_ela_space() -> Iterator[Figure]:
-    for n_var in (2, 5, 10):
+    for n_var in (2, 5, 10, 20, 40):
         atlas = get_suite("atlas", n_var=n_var).features(measures="ela", seed=11)
         bbob = get_suite("bbob", n_var=n_var, instances=range(6, 11))
         distances = ela_distance(bbob.features(measures="ela", seed=12), atlas, n_var=n_var)
