@@ -28,6 +28,7 @@ from .problems.binary_icop import BinaryICOP as BinaryICOP
 from .problems.fitted_icop import FittedICOP as FittedICOP
 from .problems.icop import ICOP as ICOP
 from .problems.leading_ones import LeadingOnes as LeadingOnes
+from .problems.multi_objective_icop import MultiObjectiveICOP as MultiObjectiveICOP
 from .problems.noisy import Noisy as Noisy
 from .problems.optimum import known_optimum as known_optimum
 from .problems.permutation_icop import PermutationICOP as PermutationICOP
@@ -39,6 +40,8 @@ from .problems.unitation import Plateau as Plateau
 from .problems.unitation import Trap as Trap
 from .problems.unitation import Unitation as Unitation
 from .reporting.coverage import plot_coverage as plot_coverage
+from .reporting.fronts import plot_attainment as plot_attainment
+from .reporting.fronts import plot_objectives as plot_objectives
 from .reporting.landscapes import plot_fitness_distance as plot_fitness_distance
 from .reporting.landscapes import plot_landscape as plot_landscape
 from .reporting.landscapes import plot_progress as plot_progress

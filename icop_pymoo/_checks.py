@@ -14,6 +14,7 @@ import numpy as np
 MAX_REAL_VARIABLES = 10_000
 MAX_BITS = 10_000_000
 MAX_ITEMS = 5000  # of a permutation
+MAX_OBJECTIVES = 20
 MAX_SEEDS = 100_000
 MAX_SAMPLES = 250_000
 MAX_ARRAY = 100_000_000  # numbers in one array that we would have to allocate
@@ -151,7 +152,9 @@ def finite_array(name: str, value: Any, ndim: int) -> np.ndarray:
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of numbers ({error})") from None
     if array.ndim != ndim or array.size == 0:
-        wanted = "a list of numbers" if ndim == 1 else "a table with one row per point"
+        wanted = ("a list of numbers", "a table with one row per point", "a list of tables")[
+            ndim - 1
+        ]
         raise ValueError(f"{name} must be {wanted} and not empty, but has shape {array.shape}")
     if not np.isfinite(array).all():
         row = np.argwhere(~np.isfinite(array))[0, 0]

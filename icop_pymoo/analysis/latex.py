@@ -24,14 +24,26 @@ ERROR_LEGEND = (
     r"found no feasible point has an infinite error. Smaller budgets are the first part of "
     r"the same runs."
 )
+GAP_LEGEND = (
+    r"The gap is the front's exact hypervolume minus the run's, on the scaled objectives; with "
+    r"$\dagger$, the best of any run stands for the exact one. A run that has not dominated the "
+    r"reference point has its distance from that added, and one that failed or found no feasible "
+    r"point has an infinite gap. Smaller budgets are the first part of the same runs."
+)
 ERT_LEGEND = (
     "ERT is the evaluations spent per run that reached the target, and in brackets are those runs "
     "out of all. Problems with an unknown optimum are left out."
 )
 
 
-def errors_text(table: pd.DataFrame, algorithms: list[str], statistic: str) -> str:
-    """One tabular for each budget; in a large study, for each dimension too."""
+def errors_text(
+    table: pd.DataFrame, algorithms: list[str], statistic: str, gaps: bool = False
+) -> str:
+    """One tabular for each budget; in a large study, for each dimension too.
+
+    With `gaps`, the errors are those of hypervolumes.
+    """
+    noun = "hypervolume gap" if gaps else "error"
 
     def cell(row: Any) -> tuple[float, str, str]:
         figure = getattr(row, statistic)
@@ -39,7 +51,9 @@ def errors_text(table: pd.DataFrame, algorithms: list[str], statistic: str) -> s
         return figure, _scientific(figure), rf" $\pm$ {_scientific(row.sd, 1)}" if spread else ""
 
     def heading(rows: pd.DataFrame) -> str:
-        what = "Median error" if statistic == "median" else r"Mean error $\pm$ standard deviation"
+        what = (
+            f"Median {noun}" if statistic == "median" else rf"Mean {noun} $\pm$ standard deviation"
+        )
         counts, each = rows["evaluations"], rows["evaluations"] / rows["n_var"]
         if counts.nunique() == 1:
             return f"{what} after {counts.iloc[0]:,} evaluations"
@@ -51,7 +65,7 @@ def errors_text(table: pd.DataFrame, algorithms: list[str], statistic: str) -> s
         note = f" ({row.evaluations:,})" if heading.endswith("brackets") else ""
         return note + ("" if row.above == "optimum" else r"$^\dagger$")
 
-    return _text(table, algorithms, ERROR_LEGEND, heading, cell, label)
+    return _text(table, algorithms, GAP_LEGEND if gaps else ERROR_LEGEND, heading, cell, label)
 
 
 def ert_text(table: pd.DataFrame, algorithms: list[str]) -> str:
@@ -60,11 +74,18 @@ def ert_text(table: pd.DataFrame, algorithms: list[str]) -> str:
     def cell(row: Any) -> tuple[float, str, str]:
         return row.ert, f"{row.ert:,.0f}" if row.hits else r"$\infty$", f" ({row.hits}/{row.runs})"
 
-    def heading(rows: pd.DataFrame) -> str:
-        target = f"{rows['target'].iloc[0]:g}".replace("e-", "e$-$")
-        return f"ERT to come within {target} of the optimum"
+    def number(target: float) -> str:
+        return f"{target:g}".replace("e-", "e$-$")
 
-    return _text(table, algorithms, ERT_LEGEND, heading, cell, lambda row, heading: "")
+    def heading(rows: pd.DataFrame) -> str:
+        if rows["target"].nunique() > 1:
+            return "ERT to come as near to the optimum as the gap in brackets"
+        return f"ERT to come within {number(rows['target'].iloc[0])} of the optimum"
+
+    def label(row: Any, heading: str) -> str:
+        return f" ({number(row.target)})" if heading.endswith("brackets") else ""
+
+    return _text(table, algorithms, ERT_LEGEND, heading, cell, label)
 
 
 def _text(

@@ -33,7 +33,9 @@ def leaders(results: Analysis, counts: pd.DataFrame) -> dict[str, list[str]]:
     final, ert = {}, {}
     for problem, runs in results.runs.groupby("problem", sort=False):
         if problem in overall.ranks.index:
-            rank = Standing.of(runs, timed=False).ranks(results.precisions[problem])
+            # With several objectives a run goes on after its hit, so such runs do not tie.
+            ended = runs.replace({"status": {"hit": "budget"}}) if results.multi_objective else runs
+            rank = Standing.of(ended, timed=False).ranks(results.precisions[problem])
             final[problem] = algorithm_ranks(runs, rank)
             if (hit := (runs["status"] == "hit").to_numpy()).any():
                 cost = metrics.spent(runs, results.problems.at[problem, "budget"])

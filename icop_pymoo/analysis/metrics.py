@@ -11,7 +11,6 @@ from ..running.trace import Trace
 if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
     import pandas as pd
 
-HUGE = 1e150  # From here on a value stands for infinity, and arithmetic on it may overflow.
 _RESAMPLES = 2000
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from .front_notes import front_notes
 from .records import OUTDATED, ProblemRecord
 from .tables import Analysis
 from .words import count, listing
@@ -17,7 +18,7 @@ def serious_notes(results: Analysis) -> list[str]:
             f"with: {cause}. They rank last, and are tried again when the study is resumed."
         )
     for name, problem in results.records.items():
-        if problem.doubt:
+        if problem.doubt and problem.n_obj == 1:
             notes.append(f"The stated optimum of {name} is not used: {problem.doubt}.")
         if problem.repeat is not None:
             notes.append(_noise(name, problem, results.precision))
@@ -98,7 +99,9 @@ def notes(results: Analysis) -> list[str]:
             f"{count(len(empty), 'run')} of {listing(empty['algorithm'])} found no feasible "
             "point. They rank behind all that did, and a median over mostly such runs is not drawn."
         )
-    if len(unknown := results.problems.index[results.problems["optimum"].isna()]):
+    if results.multi_objective:
+        found += front_notes(results)
+    elif len(unknown := results.problems.index[results.problems["optimum"].isna()]):
         found.append(
             f"The optimum of {listing(unknown)} is unknown: runs there cannot hit, are ranked by "
             "their final value, and have targets that start from the least value found."

@@ -82,7 +82,9 @@ def _errors(results: Analysis, name: str, runs: pd.DataFrame, best_found: float)
     floor = best_found if optimum is None else optimum
     with np.errstate(over="ignore", invalid="ignore"):
         errors = np.where(np.isnan(f), np.inf, f - floor)
-    solved = (runs["status"] == "hit").to_numpy() | (f == floor)
+    # With several objectives a run goes on after its hit, so its gap is a real one.
+    ended = (runs["status"] == "hit").to_numpy() & (not results.multi_objective)
+    solved = ended | (f == floor)
     return np.where(solved | (errors <= results.precisions[name]), 0.0, errors)
 
 
@@ -104,7 +106,7 @@ def ert_table(
 ) -> pd.DataFrame:
     """See `Results.ert_table`. Unless it is `tested`, it has neither marks nor intervals."""
     reference, rows = _reference(results, reference), []
-    heights = np.array(_heights(results, results.precision if targets is None else targets))
+    given = None if targets is None else _heights(results, targets)
     optima = results.problems["optimum"].dropna()
     if optima.empty:
         raise ValueError(
@@ -113,6 +115,9 @@ def ert_table(
     for pool, algorithms in _rows(results, pool_instances):
         if pool.problems[0] not in optima:
             continue
+        heights = np.array(
+            given or [results.records[pool.problems[0]].precision or results.precision]
+        )
         found = {
             name: Runtimes.pooled(
                 results.runtimes(p, name, optima[p] + heights) for p in pool.problems
@@ -144,7 +149,9 @@ def _ert(cost: np.ndarray, hit: np.ndarray, interval: bool) -> dict[str, float]:
 
 def _heights(results: Analysis, targets: Any) -> list[float]:
     heights = [_checks.number("each of targets", each) for each in _levels("targets", targets)]
-    if min(heights) < results.precision:
+    if results.multi_objective:  # Runs go on after a hit.
+        _checks.positive("each of targets", min(heights))
+    elif min(heights) < results.precision:
         raise ValueError(
             f"a target is a height above the optimum, and runs ended at the study's precision of "
             f"{results.precision:g}, so it cannot be {min(heights):g}; ask for a larger one"

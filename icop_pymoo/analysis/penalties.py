@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..problems.optimum import ROUNDING
-from ..running.trace import Trace
-from .metrics import HUGE, median
+from ..running.trace import HUGE, Trace
+from .metrics import median
 
 _CROWD = 10  # values
 # A step is the logarithm of the ratio of two neighbouring values' heights above the least.

@@ -1,9 +1,11 @@
 """What the analysis is given: plain records of a study, its problems and its runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..running.archive import Archive
+from ..running.hypervolume import Scale
 from ..running.score import Repeat, widest
 from ..running.trace import Trace
 from ..spaces.registry import SPACES
@@ -40,6 +42,11 @@ class ProblemRecord:
         repeat: Two values that differed, of a point that seemed a hit.
         strayed: The algorithms whose best point, in some run, lay outside the space.
         poolable: False if the values of its function's instances are on different scales.
+        n_obj: Its objectives. With several, its values are minus the hypervolume.
+        precision: How near the exact hypervolume is a hit, if not within the study's precision.
+        scale: That of its objectives. Without a `front`, it is set when a study is read.
+        front: A sample of its Pareto front, if that is known.
+        front_shape: The shape of that front, if it is exact.
     """
 
     n_var: int
@@ -59,6 +66,11 @@ class ProblemRecord:
     repeat: Repeat | None = None
     strayed: list[str] = field(default_factory=list)
     poolable: bool = True
+    n_obj: int = 1
+    precision: float | None = None
+    scale: Scale | None = None
+    front: list[list[float]] | None = None
+    front_shape: str | None = None
 
     @property
     def family(self) -> str | None:
@@ -78,11 +90,21 @@ class ProblemRecord:
     @property
     def values_in_steps(self) -> bool:
         """Whether values end a step above the optimum, so that they suit no logarithmic scale."""
-        return self.space is not None and SPACES[self.space].homogeneous
+        return self.n_obj == 1 and self.space is not None and SPACES[self.space].homogeneous
 
     def hit_value(self, precision: float) -> float | None:
         """The value at or below which a run has hit the optimum."""
-        return None if self.optimum is None else self.optimum + precision
+        return None if self.optimum is None else self.optimum + (self.precision or precision)
+
+
+def check_objectives(problems: Mapping[str, ProblemRecord], where: str, remedy: str) -> None:
+    """Refuse a mix of one and several objectives, whose figures would mean different things."""
+    kinds = {record.n_obj > 1: name for name, record in reversed(list(problems.items()))}
+    if len(kinds) > 1:
+        raise ValueError(
+            f"{where} would mix one objective ({kinds[False]!r}) with several ({kinds[True]!r}), "
+            f"whose values and hypervolumes do not compare; {remedy}"
+        )
 
 
 class RunRecord(NamedTuple):
@@ -102,6 +124,7 @@ class RunRecord(NamedTuple):
     best_x: bytes | None = None
     seconds: float | None = None
     versions: str = "{}"
+    archive: Archive | None = None
 
 
 class StudyRecord(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from .. import _checks
+from ..running.hypervolume import cut_trace
 from ..running.run import REASONS
-from ..running.trace import Trace
-from .records import OUTDATED, RunRecord, StudyRecord
+from .records import OUTDATED, ProblemRecord, RunRecord, StudyRecord
 from .words import listing
 
 # Functions are given a row of the table of problems, with its columns and `name` as attributes.
@@ -105,23 +105,32 @@ def shortened(study: StudyRecord, allowed: dict[str, int]) -> StudyRecord:
     cut = any(allowed[name] < record.budget for name, record in study.problems.items())
     return study._replace(
         problems={name: replace(old, budget=allowed[name]) for name, old in study.problems.items()},
-        runs=[_shortened(run, allowed[run.problem]) for run in study.runs],
+        runs=[
+            _shortened(run, study.problems[run.problem], allowed[run.problem], study.precision)
+            for run in study.runs
+        ],
         cut=study.cut or cut,
     )
 
 
-def _shortened(run: RunRecord, budget: int) -> RunRecord:
+def _shortened(run: RunRecord, problem: ProblemRecord, budget: int, precision: float) -> RunRecord:
     if run.n_eval < budget:  # A failed run, of which nothing is kept, is among these.
         return run
-    kept = int(np.searchsorted(run.trace.evaluations, budget, side="right"))
-    if run.reason != OUTDATED and (run.hit_evaluation is None or run.hit_evaluation > budget):
-        run = run._replace(status="budget", reason=REASONS["budget"], hit_evaluation=None)
+    trace, hit = run.trace.until(budget), run.hit_evaluation
+    if run.archive is not None and problem.scale is not None:
+        trace = cut_trace(run.trace, run.archive, problem.scale, budget)
+        hit = trace.hit_evaluation(problem.hit_value(precision))
+    if run.reason != OUTDATED:
+        hit = None if hit is None or hit > budget else hit
+        status = "budget" if hit is None else "hit"
+        run = run._replace(status=status, reason=REASONS[status], hit_evaluation=hit)
     return run._replace(
         n_eval=budget,
-        trace=Trace(run.trace.evaluations[:kept], run.trace.values[:kept]),
-        best_f=float(run.trace.values[kept - 1]) if kept else None,
-        best_x=run.best_x if kept == len(run.trace.values) else None,
+        trace=trace,
+        best_f=float(trace.values[-1]) if len(trace.values) else None,
+        best_x=run.best_x if len(trace.values) == len(run.trace.values) else None,
         seconds=run.seconds if run.n_eval == budget else None,
+        archive=run.archive and run.archive.until(budget),
     )
 
 
@@ -138,4 +147,6 @@ def title(column: str, value: Any) -> str:
     """What a slice is called above a plot."""
     if column == "n_var":
         return f"{value}-D"
+    if column == "n_obj":
+        return f"{value} objectives"
     return value if isinstance(value, str) else f"{column} {value}"

@@ -13,10 +13,12 @@ from .. import _checks
 from ..problems.base import LABELS
 from ..problems.optimum import DEFAULT_PRECISION
 from ..running import points
+from ..running.hypervolume import Scale
 from ..running.run import REASONS
 from ..running.trace import Trace
 from ..spaces.bits import Bits
 from . import metrics, slices, statistics
+from .fronts import igd_plus
 from .penalties import typical_gain
 from .records import ProblemRecord, RunRecord, StudyRecord
 from .statistics import Overall
@@ -34,6 +36,7 @@ _RUN_COLUMNS = {
     "status": str,
     "error": object,
 }
+_NEAR_THE_BEST = 1e-3  # as a share of its hypervolume
 _COUNT_COLUMNS = {"hit": "hit", "budget": "out_of_budget", "stopped": "stopped", "failed": "failed"}
 _SUMMARY_COLUMNS = ["problem", "algorithm", "runs", *_COUNT_COLUMNS.values()]
 _SUMMARY_COLUMNS += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
@@ -50,7 +53,8 @@ class Analysis:
         self.algorithms = list(dict.fromkeys(algorithm for _, algorithm in study.planned))
         self.n_planned = sum(study.planned.values())
         self.records = study.problems
-        self.problems = _problem_table(study.problems)
+        self.multi_objective = any(record.n_obj > 1 for record in study.problems.values())
+        self.problems = _problem_table(study.problems, study.precision)
         by_problem = {name: i for i, name in enumerate(study.problems)}
         by_algorithm = {name: i for i, name in enumerate(self.algorithms)}
         runs = [r for r in study.runs if r.run < study.planned.get((r.problem, r.algorithm), 0)]
@@ -135,6 +139,11 @@ class Analysis:
     def best_x(self, problem: str, algorithm: str, run: int) -> Any:
         """The point that gave a run's `best_f`; None if the run failed or found no feasible one."""
         row = self._run(problem, algorithm, run)
+        if self.multi_objective:
+            raise ValueError(
+                "a run of several objectives has a `front` and no best point; to get the points "
+                f"too, run the algorithm with pymoo's minimize and seed={row.seed}"
+            )
         if row.best_x is None and row.best_f is not None:
             why = "is not plain data" if row.seconds else "was not kept by version 1 of the file"
             if self.cut and not row.seconds:
@@ -144,6 +153,50 @@ class Analysis:
                 f"run the algorithm with pymoo's minimize and seed={row.seed}"
             )
         return None if row.best_x is None else points.decode(row.best_x)
+
+    def front(self, problem: str, algorithm: str, run: int) -> np.ndarray:
+        """The objective values of all non-dominated feasible points that a run evaluated.
+
+        They are unscaled, distinct, and sorted by the first objective. A failed run has none.
+        """
+        archive = self._run(problem, algorithm, run).archive
+        self.check_multi_objective("a front")
+        return np.empty((0, self.records[problem].n_obj)) if archive is None else archive.front()
+
+    def fronts(self, problem: str, algorithm: str) -> list[np.ndarray]:
+        """The fronts of all runs of an algorithm on a problem."""
+        numbers = self._numbers.get((problem, algorithm), [])
+        return [self.front(problem, algorithm, run) for run in numbers]
+
+    def scale(self, problem: str) -> Scale:
+        """The `ideal` and `nadir` of a problem's objectives, which are scaled to 0 and 1."""
+        slices.known("problem", [problem], list(self.records))
+        self.check_multi_objective("a scale")
+        if (scale := self.records[problem].scale) is None:
+            raise ValueError(f"{problem!r} has no known front, and no run found a feasible point")
+        return Scale(*map(list, scale))
+
+    def indicators(self) -> pd.DataFrame:
+        """One row per run of several objectives, on the scaled objectives.
+
+        It has the `hypervolume`; its `gap` to the exact one, and `igd_plus`, which are NaN where
+        that or the front is unknown; and the `front_size`.
+        """
+        self.check_multi_objective("an indicator")
+        table = self.runs[["problem", "algorithm", "run"]].copy()
+        table["hypervolume"] = (0.0 - self.runs["best_f"]).clip(lower=0).fillna(0.0)
+        table["gap"] = -table["problem"].map(self.problems["optimum"]) - table["hypervolume"]
+        table["igd_plus"], table["front_size"] = np.nan, 0
+        for row, key in enumerate(self._runs):
+            front = self.front(*key)
+            table.at[row, "igd_plus"] = igd_plus(self.records[key[0]], front)
+            table.at[row, "front_size"] = len(front)
+        return table
+
+    def check_multi_objective(self, what: str) -> None:
+        """Refuse what only a study of several objectives has."""
+        if not self.multi_objective:
+            raise ValueError(f"{what} needs several objectives, and this study has one; see best_f")
 
     def timings(self) -> pd.DataFrame:
         """The `seconds` that each run took, without compiling; NaN where they were not kept."""
@@ -199,6 +252,9 @@ class Analysis:
         if record.targets is not None:
             return np.array(record.targets)
         precision, traces = self.precisions[problem], self._all_traces(problem)
+        if self.multi_objective:  # Nearer to the best run than this, only that run would count.
+            best = min((values[-1] for _, values in traces if len(values)), default=0.0)
+            precision = max(precision, _NEAR_THE_BEST * abs(best))
         return observed_targets(record.optimum, precision, record.values_in_steps, traces)
 
     @cached_property
@@ -292,7 +348,7 @@ def compared_part(results: Analysis) -> Analysis:
     return results if len(compared) == len(results.problems) else results.select(compared)
 
 
-def _problem_table(problems: dict[str, ProblemRecord]) -> pd.DataFrame:
+def _problem_table(problems: dict[str, ProblemRecord], precision: float) -> pd.DataFrame:
     rows = [
         {**record.features, **vars(record), "binary": record.space == Bits.name}
         for record in problems.values()
@@ -302,4 +358,9 @@ def _problem_table(problems: dict[str, ProblemRecord]) -> pd.DataFrame:
     for label in LABELS:  # As objects, a number stays whole beside a missing one.
         values = [getattr(record, label) for record in problems.values()]
         table[label] = pd.Series(values, table.index, dtype=object)
+    if any(record.n_obj > 1 for record in problems.values()):
+        table["n_obj"] = [record.n_obj for record in problems.values()]
+        table["precision"] = [
+            np.nan if r.optimum is None else r.precision or precision for r in problems.values()
+        ]
     return table.astype({"optimum": float, "fdc": float, "dm": float})

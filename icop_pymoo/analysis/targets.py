@@ -17,13 +17,13 @@ from ..problems.icop import ICOP
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
 from ..problems.noisy import noise_free
 from ..problems.permutation_icop import PermutationICOP
-from ..running.trace import Trace
+from ..running.trace import HUGE, Trace
 from ..spaces.registry import space_of
-from .metrics import HUGE, best_so_far
+from .metrics import best_so_far
 from .penalties import least_penalty, moderate_values
 
 N_TARGETS = 51
-_START = 10  # random points, or evaluations of a run, whose best is the easiest target
+START = 10  # random points, or evaluations of a run, whose best is the easiest target
 _SAMPLE = 200
 
 
@@ -33,11 +33,11 @@ def own_targets(problem: Problem, optimum: float | None, precision: float) -> li
     if optimum is None or isinstance(problem, Meta):
         return None
     if isinstance(problem, BBOB | ManyAffineBBOB):  # COCO's
-        return _geometric(optimum, precision, 100.0, N_TARGETS).tolist()
+        return geometric(optimum, precision, 100.0, N_TARGETS).tolist()
     if _evaluates_like(problem, ICOP):
         # Half lead down into the optimum's basin, and half tell the decoys apart.
         levels, easiest = np.unique(problem.values)[1:], _easiest(problem)
-        basin = _geometric(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
+        basin = geometric(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
         decoys = _evenly_by_rank(levels[levels < easiest], 25) + precision
         return np.unique([*basin[:-1], optimum + precision, *decoys]).tolist()
     if _evaluates_like(problem, BitProblem):
@@ -61,7 +61,7 @@ def _easiest(problem: Problem) -> float:
         out: dict[str, Any] = {}
         problem._evaluate(space.sample(np.clip(10**6 // problem.n_var, 1, _SAMPLE), rng), out)
         f += out["F"].tolist()
-    return float(np.quantile(f, 1 / _START, method="lower"))
+    return float(np.quantile(f, 1 / START, method="lower"))
 
 
 def observed_targets(
@@ -79,7 +79,7 @@ def observed_targets(
     for trace in traces:
         ordinary = trace.values[(trace.values < penalty) & (trace.values > -HUGE)]
         if len(ordinary):
-            starts.append(min(ordinary[0], max(best_so_far(trace, np.array(_START)), ordinary[-1])))
+            starts.append(min(ordinary[0], max(best_so_far(trace, np.array(START)), ordinary[-1])))
     # Runs that end as they start, such as those of a tiny budget, leave only their first values.
     above = [start for start in starts if start > floor + precision] or [
         value for _, values in traces for value in values[values < penalty][:1] if value > -HUGE
@@ -87,7 +87,7 @@ def observed_targets(
     height = max(float(np.median(above)) - floor, 0.0) if above else 0.0
     if evenly:
         return _even(floor, precision, height)
-    return _geometric(floor, precision, height, N_TARGETS)
+    return geometric(floor, precision, height, N_TARGETS)
 
 
 def _even(floor: float, precision: float, height: float) -> np.ndarray:
@@ -95,7 +95,7 @@ def _even(floor: float, precision: float, height: float) -> np.ndarray:
     return np.unique(floor + precision + np.linspace(0, height, N_TARGETS))
 
 
-def _geometric(floor: float, precision: float, height: float, count: int) -> np.ndarray:
+def geometric(floor: float, precision: float, height: float, count: int) -> np.ndarray:
     """Steps of equal ratio above `floor`, from `precision` up to `height`."""
     if height <= precision:
         return np.array([floor + precision])

@@ -111,6 +111,8 @@ def _who_leads(results: Analysis, leading: dict[str, list[str]]) -> str:
 
 
 def _hit_rates(results: Analysis, counts: pd.DataFrame) -> str:
+    if counts.empty and results.multi_objective:
+        return "No front's exact hypervolume is known, so no run can hit one."
     if counts.empty:
         return "No optimum is known, so no run can hit one."
     counts = counts.sort_values("rate", ascending=False, kind="stable")
@@ -123,12 +125,16 @@ def _hit_rates(results: Analysis, counts: pd.DataFrame) -> str:
     else:
         where += ", as a mean over problems with unequal numbers of runs"
         rates = [f"{name} {percent(rate)}" for name, rate in counts["rate"].items()]
-    return f"Runs that hit the optimum{where}: {', '.join(rates)}."
+    goal = "the front's hypervolume" if results.multi_objective else "the optimum"
+    return f"Runs that hit {goal}{where}: {', '.join(rates)}."
 
 
 def _what_is_ranked(results: Analysis, counts: pd.DataFrame) -> str:
     first = "" if counts.empty else "by the evaluations to a hit, and without a hit "
-    return f"Runs are ranked {first}by their final value; values within {results.precision:g} tie."
+    final = (
+        "the hypervolume of all their points" if results.multi_objective else "their final value"
+    )
+    return f"Runs are ranked {first}by {final}; values within {results.precision:g} tie."
 
 
 def _beaten(pairs: pd.DataFrame, order: list[str]) -> dict[str, list[str]]:

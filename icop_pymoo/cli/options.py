@@ -20,6 +20,9 @@ SuiteName = Annotated[str, Argument(metavar="SUITE", help=SUITE_HELP)]
 NVar = Annotated[
     int | None, Option(help="The dimension of a named suite, or the one to pick from a file.")
 ]
+NObj = Annotated[
+    int | None, Option(help="The objectives of dtlz or mo-atlas, or those to pick from a file.")
+]
 Instances = Annotated[int | None, Option(help="How many instances, for a suite given by name.")]
 Seed = Annotated[int, Option(help="The random seed.")]
 Jobs = Annotated[int, Option("--n-jobs", "-j", help="Worker processes; -1 is one per core.")]
@@ -52,20 +55,23 @@ Force = Annotated[bool, Option("--force", help="Replace the output if it exists.
 
 
 def open_suite(
-    text: str, n_var: int | list[int] | None, instances: int | None, pick_later: bool = False
+    text: str,
+    n_var: int | list[int] | None,
+    instances: int | None,
+    pick_later: bool = False,
+    n_obj: int | None = None,
 ) -> "Suite":
     """The suite that an argument names. Of a file, `n_var` picks those dimensions' problems."""
     from .. import _checks, _files
     from ..problems.records import from_record
-    from ..suites.catalogue import SUITES, get_suite
+    from ..suites.catalogue import NAMES, get_suite
     from ..suites.suite import Suite
 
     path = Path(text)
     if not (path.is_file() or path.suffix):
-        name = _checks.choice("suite", text, SUITES)
-        if n_var is None:
-            raise ValueError(f"the suite {name!r} needs a dimension; give --n-var")
-        return get_suite(name, n_var=n_var, instances=instances)
+        return get_suite(
+            _checks.choice("suite", text, NAMES), n_var=n_var, instances=instances, n_obj=n_obj
+        )
     if path.suffix.lower() == ".toml":
         raise ValueError(f"{path} is no suite file; make one from a recipe with `icop generate`")
     document = _files.read_json(path, "suite", "problem")
@@ -76,6 +82,8 @@ def open_suite(
     else:
         with _files.damaged(path):
             suite = Suite({path.stem: from_record(document)})
+    if n_obj is not None and not (suite := suite.filter(lambda _, p: p.n_obj == n_obj)):
+        raise ValueError(f"{path} holds no problem with n_obj = {n_obj}; leave it out")
     if n_var is None or pick_later:
         return suite
     wanted = n_var if isinstance(n_var, list) else [n_var]

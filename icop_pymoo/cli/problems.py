@@ -41,6 +41,10 @@ def generate(
     ruggedness: options.Ruggedness = None,
     rotated: options.Rotated = None,
     shapes: options.Shapes = None,
+    n_obj: Annotated[int | None, Option(help="The objectives, from 1 to 5.  [default: 1]")] = None,
+    front: Annotated[
+        str | None, Option(help="With several: linear, convex or concave.  [default: linear]")
+    ] = None,
     budget: Annotated[
         float | None, Option(metavar="N", help="Evaluations for each search.")
     ] = None,
@@ -66,6 +70,7 @@ def generate(
             raise ValueError(f"{name} has two targets; keep one")
         targets[name] = goal
     shared = _given(n_var=n_var, n_seeds=n_seeds, space=space, budget=budget)
+    shared |= _given(n_obj=n_obj, front=front)
     shared |= _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
     steps = _given(seed=seed)
     if targets or copies is not None:
@@ -96,6 +101,7 @@ def extend(
         int | None, Option(help="The dimension, unless the file has just one.")
     ] = None,
     instances: Instances = None,
+    n_obj: options.NObj = None,
     measures: options.Measures = "fdc-dm",
     condition: options.Condition = None,
     ruggedness: options.Ruggedness = None,
@@ -113,7 +119,7 @@ def extend(
     Example: icop extend bbob 30 --n-var 5 -o bbob-plus.json
     """
     _check_new_or_unfinished(out, force)
-    old = options.open_suite(suite, n_var, instances, pick_later=True)
+    old = options.open_suite(suite, n_var, instances, pick_later=True, n_obj=n_obj)
     shape = _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
     with options.cluster(scheduler) as executor:
         where: Any = {"n_jobs": n_jobs, "executor": executor, "out": out, "overwrite": force}
@@ -128,6 +134,7 @@ def map_(
     out: Annotated[Path, Option("--out", "-o", help="A PNG, SVG or PDF file.")] = Path("map.png"),
     n_var: NVar = None,
     instances: Instances = None,
+    n_obj: options.NObj = None,
     measures: options.Measures = "fdc-dm",
     force: Force = False,
 ) -> None:
@@ -138,7 +145,7 @@ def map_(
     from ..suites.coverage import is_ela
 
     options.check_new_picture(out, force)
-    opened = {name: options.open_suite(name, n_var, instances) for name in suites}
+    opened = {name: options.open_suite(name, n_var, instances, n_obj=n_obj) for name in suites}
     further = ["ela"] if is_ela(measures) else []
     tables = {name: suite.features(measures=further) for name, suite in opened.items()}
     with options.picture(out, (7.5, 5.6)) as ax:
@@ -153,6 +160,7 @@ def measure(
     suite: SuiteName,
     n_var: NVar = None,
     instances: Instances = None,
+    n_obj: options.NObj = None,
     n_samples: Annotated[int, Option(help="Points to evaluate on each problem.")] = 16_384,
     measures: options.Measures = "fdc-dm",
     seed: Seed = 0,
@@ -167,7 +175,7 @@ def measure(
 
     if csv is not None:
         options.check_new(csv, force)
-    problems = options.open_suite(suite, n_var, instances)
+    problems = options.open_suite(suite, n_var, instances, n_obj=n_obj)
     further = ["ela"] if is_ela(measures) else []
     features = problems.features(n_samples=n_samples, seed=seed, measures=further)
     shown = features.rename_axis(None).round(3)
@@ -184,17 +192,18 @@ def list_(
     suite: Annotated[str | None, Argument(metavar="[SUITE]", help=SUITE_HELP)] = None,
     n_var: NVar = None,
     instances: Instances = None,
+    n_obj: options.NObj = None,
 ) -> None:
     """List the named suites and algorithms, or a suite's problems."""
     from ..running.baselines import BASELINES
     from ..studies.short_names import SHORT_NAMES
-    from ..suites.catalogue import SUITES
+    from ..suites.catalogue import NAMES
 
     if suite is not None:
-        for name, problem in options.open_suite(suite, n_var, instances).items():
+        for name, problem in options.open_suite(suite, n_var, instances, n_obj=n_obj).items():
             print(f"{name}\t{type(problem).__name__}\tn_var={problem.n_var}")
         return
-    print("Suites:", *SUITES, sep="\n  ")
+    print("Suites:", *NAMES, sep="\n  ")
     rows = [f"{name:<20}{home.rpartition('.')[2]}" for name, home in SHORT_NAMES.items()]
     print("Algorithms:", *rows, sep="\n  ")
     rows = [f"{name:<20}{function.__doc__}" for name, function in BASELINES.items()]

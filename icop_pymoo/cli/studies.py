@@ -32,10 +32,12 @@ def compare(
         Option(metavar="N,...", help="The dimensions of a named suite, or to pick from a file."),
     ] = None,
     instances: Instances = None,
+    n_obj: options.NObj = None,
     problem: slices.Problems = None,
     seed: Seed = 0,
     precision: Annotated[
-        float | None, Option(help="How near the optimum counts as a hit.  [default: 1e-8]")
+        float | None,
+        Option(help="How near the optimum counts as a hit.  [default: 1e-8, or by the front]"),
     ] = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Fail a run that takes longer.")
@@ -53,7 +55,7 @@ def compare(
     dimensions = _numbers(n_var, int, "--n-var")
     a_list = len(dimensions) > 1 or "," in "".join(n_var or [])
     problems = options.open_suite(
-        suite, dimensions if a_list else next(iter(dimensions), None), instances
+        suite, dimensions if a_list else next(iter(dimensions), None), instances, n_obj=n_obj
     )
     if problem:
         names = slices.matching(problem, list(problems))
@@ -126,7 +128,8 @@ def export(
     latex: Annotated[Path | None, Option(help="Write a LaTeX table.")] = None,
     ioh: Annotated[Path | None, Option(help="Write IOHprofiler files to this new folder.")] = None,
     table: Annotated[
-        str | None, Option(help="Which: errors or ert; for CSV also runs, summary or tests.")
+        str | None,
+        Option(help="Which: errors or ert; for CSV also runs, summary, tests or indicators."),
     ] = None,
     budgets: Annotated[
         list[str] | None, Option(metavar="N,...", help="Those of the errors, such as 10d,100d.")

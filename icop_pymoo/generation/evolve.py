@@ -99,7 +99,8 @@ def evolve_icop(
             says which. It can end the search with `algorithm.termination.terminate()`.
         progress: Whether to show a progress bar. By default, on long runs in a terminal.
         **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu`, `gap` and `n_samples`, and
-            its shape: `condition`, `ruggedness`, `rotated`, `fade` and `weighted`.
+            its shape: `condition`, `ruggedness`, `rotated`, `fade` and `weighted`. With `n_obj`
+            it makes a `MultiObjectiveICOP`, and takes `front`, `n_pieces` and `connected`.
 
     Examples:
         >>> result = evolve_icop(5, 20, {"fdc": -0.6}, seed=1)

@@ -55,7 +55,7 @@ class Loss:
         seeds = encoding.split(x)
         positions, optimum = seeds.positions, seeds.positions[0]
         f = encoding.values(self._scaled, seeds)
-        to_optimum = optimum - self._X
+        to_optimum = -encoding.from_optimum(self._X, optimum)
         squares = np.einsum("ij,ij->i", to_optimum, to_optimum) + 1e-30
         distance = encoding.distance(squares)
         z, f_spread = _standardise(f)
@@ -123,7 +123,7 @@ class Loss:
         """
         encoding, log_w = self.encoding, seeds.log_weights
         S, u = seeds.positions * encoding.scale, seeds.values[1:]
-        p, offsets = encoding.euclidean_power, S[1:] - S[0]
+        p, offsets = encoding.euclidean_power, encoding.from_optimum(S[1:], S[0])
         squares, over_slope = encoding.shaped_squares((offsets**2).sum(axis=1) + 1e-12)
         lengths = np.array([1, _WIDE]) * encoding.typical_distance
         typical, wide = np.sqrt(encoding.shaped_squares(lengths**2)[0])

@@ -13,6 +13,7 @@ from .._isolation import random_stream
 from ..landscape.ela.designs import Designs
 from ..landscape.features import MIN_SAMPLES
 from ..problems.base import BenchmarkProblem
+from ..problems.pieces import DEFAULT_PIECES
 from ..spaces.points import Points
 from .encodings.base import DEFAULT_GAP
 from .encodings.registry import DEFAULT_FADE, make_encoding
@@ -53,7 +54,12 @@ class SeedEvolution(Problem):
         rotated: As for `ICOP`. `seed` decides the rotation.
         fade: As for `ICOP`. With 0 the conditioning holds everywhere, and fewer targets can be met.
         weighted: Whether further genes hold a weight for each seed, and the background. By default
-            they do if there is conditioning or ruggedness.
+            they do if there is conditioning, ruggedness or more than one objective.
+        n_obj: From 2 to 5, the solutions are `MultiObjectiveICOP`s with `n_seeds` decoys, and the
+            targets are for their `excess`. The Pareto set is drawn, and takes the optimum's part.
+        front: As for `MultiObjectiveICOP.random`.
+        n_pieces: As for `MultiObjectiveICOP.random`.
+        connected: As for `MultiObjectiveICOP.random`.
         n_samples: The size of the sample.
         tolerance: How near a numeric target counts as met: one number, or one per measure.
             By default 0.03 for FDC, 0.02 for IL and DM, and 2% of the range for your own. The
@@ -84,6 +90,10 @@ class SeedEvolution(Problem):
         rotated: bool = True,
         fade: float = DEFAULT_FADE,
         weighted: bool | None = None,
+        n_obj: int = 1,
+        front: str = "linear",
+        n_pieces: int = DEFAULT_PIECES,
+        connected: bool = True,
         n_samples: int = DEFAULT_SAMPLES,
         tolerance: Tolerance = None,
     ) -> None:
@@ -103,6 +113,10 @@ class SeedEvolution(Problem):
             rotated=rotated,
             fade=fade,
             weighted=weighted,
+            n_obj=n_obj,
+            front=front,
+            n_pieces=n_pieces,
+            connected=connected,
             off_faces=bool(self.targets.numbers),
         )
         for measure in self.targets.measures.values():

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from ..problems.pieces import Pieces
 from ..spaces.base import Space
 from ..spaces.points import Points, parts
 
@@ -18,13 +19,15 @@ class Landscape:
 
     points: Points
     f: np.ndarray
-    optima: np.ndarray | None
+    optima: np.ndarray | Pieces | None
     kept: dict[str, Any] = field(default_factory=dict, repr=False)  # work that measures share
 
     @cached_property
     def distance(self) -> np.ndarray:
         """From each point to the nearest optimum, which must be known."""
         assert self.optima is not None
+        if isinstance(self.optima, Pieces):
+            return self.optima.distance(self.points.X)
         return self.points.distance_to(self.optima)
 
     def take(self, rows: Any) -> "Landscape":

@@ -12,9 +12,12 @@ from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
 from .. import _checks
-from ..problems.base import check_single_objective
+from ..problems.base import check_problem
 from ..problems.evaluation import VALUES
+from ..problems.multi_objective_icop import MultiObjectiveICOP
 from ..problems.noisy import noise_free
+from ..problems.pieces import Pieces
+from ..problems.stated_front import has_exact_front
 from ..problems.stated_optimum import stated_points, stated_value
 from ..spaces.base import Space
 from ..spaces.permutations import Permutations
@@ -92,7 +95,8 @@ def measure(
 
     They are taken on a sample of the box (16 independent sets of scrambled Sobol points), scaled to
     the unit cube; or on uniform bit strings or permutations. Constraints are ignored, and so is
-    the noise of a `Noisy` problem.
+    the noise of a `Noisy` problem. Of a `MultiObjectiveICOP` they describe the `excess`, with
+    distances taken to the nearest point of the Pareto set.
 
     On bit strings and permutations DM's range shrinks with n. The sample never comes near Jump's
     gap, so Jump measures like OneMax. The rotations and the reverse of an optimal permutation count
@@ -143,6 +147,16 @@ def features_of(
     return Features(values, stderr, len(landscape.f), source, space)
 
 
+def check_has_landscape(problem: Problem, who: str) -> None:
+    """Refuse a problem that has neither one objective, nor an excess over an exact front."""
+    check_problem(problem, who)
+    if problem.n_obj > 1 and not has_exact_front(problem):
+        raise ValueError(
+            f"{who} needs a single-objective problem or an unaltered MultiObjectiveICOP, but "
+            f"{problem.name()} has {problem.n_obj} objectives; combine them into one"
+        )
+
+
 def check_suits_ela(problem: Problem) -> None:
     """Refuse a problem whose space has no ELA features."""
     space = space_of(problem)
@@ -156,7 +170,7 @@ def check_suits_ela(problem: Problem) -> None:
 
 def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
     """Evaluate the sample of the ELA features."""
-    check_single_objective(problem, "measure")
+    check_has_landscape(problem, "measure")
     problem = noise_free(problem)
     size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
     check_suits_ela(problem)
@@ -169,7 +183,7 @@ def sample_landscape(
     problem: Problem, n_samples: int, seed: int, optima: Any
 ) -> tuple[Landscape, str]:
     """Evaluate a sample. Also says where the optima came from."""
-    check_single_objective(problem, "measure")
+    check_has_landscape(problem, "measure")
     problem = noise_free(problem)
     size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
     space = space_of(problem)
@@ -193,6 +207,8 @@ def sample_landscape(
     if optima is not None:
         best = points.X[[np.argmin(f)]]
         return Landscape(points, f, _all_forms(problem, space, best)), "best"
+    if isinstance(problem, MultiObjectiveICOP):
+        return Landscape(points, f, Pieces(space.to_unit(problem.pieces))), "known"
     if (stated := _verified_optima(problem, space, f)) is None:
         return Landscape(points, f, None), "unknown"
     return Landscape(points, f, _all_forms(problem, space, space.to_unit(stated))), "known"
@@ -222,8 +238,11 @@ def _slack(f: np.ndarray, least: float) -> float:
 
 
 def _values(problem: Problem, X: np.ndarray) -> np.ndarray:
-    out = problem.evaluate(X, return_values_of=VALUES, return_as_dictionary=True)
-    f = np.ascontiguousarray(out["F"][:, 0])
+    if isinstance(problem, MultiObjectiveICOP):
+        f = problem.excess(X)
+    else:
+        out = problem.evaluate(X, return_values_of=VALUES, return_as_dictionary=True)
+        f = np.ascontiguousarray(out["F"][:, 0])
     if not np.isfinite(f).all():
         raise ValueError(
             f"{problem.name()} gave NaN or infinity at {np.sum(~np.isfinite(f))} of {len(f)} "

@@ -104,7 +104,7 @@ def sums(mapped: np.ndarray, T: np.ndarray, j: int, geometry: Geometry) -> tuple
 
 
 @inline
-def _log_square(x: np.ndarray, seed: np.ndarray, geometry: Geometry) -> float:
+def log_square(x: np.ndarray, seed: np.ndarray, geometry: Geometry) -> float:
     """log(d**2), from x - s. The sums are taken in units of its largest entry."""
     unit = r = e = 0.0
     for i in range(len(x)):
@@ -194,5 +194,5 @@ def evaluate(
                 if j == n_seeds or (in_range and radii[j, lane] > _NEAR):
                     logs[j] = math.log(squares[j, lane])
                 else:
-                    logs[j] = _log_square(X[i], S[j], geometry)
+                    logs[j] = log_square(X[i], S[j], geometry)
             out[i] = _interpolate(logs, values, weights, power)

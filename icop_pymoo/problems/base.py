@@ -17,7 +17,7 @@ PointFunction = Callable[[list[float]], float]
 
 
 class BenchmarkProblem(Problem):
-    """A single-objective pymoo problem that is wholly described by its `settings()`."""
+    """A pymoo problem that is wholly described by its `settings()`."""
 
     @cached_property
     def features(self) -> dict[str, float]:
@@ -163,10 +163,16 @@ def restore(problem: Problem, settings: dict[str, Any], record: dict[str, Any]) 
         setattr(problem, _checks.choice("label", name, set(LABELS) - settings.keys()), value)
 
 
-def check_single_objective(problem: Any, who: str) -> None:
-    """Refuse anything but a pymoo problem with one objective."""
+def check_problem(problem: Any, who: str) -> None:
+    """Refuse anything but a pymoo problem."""
     if not isinstance(problem, Problem):
         raise TypeError(f"{who} needs an instance of a pymoo Problem, not {_checks.brief(problem)}")
+    _checks.integer(f"n_obj of {who}", problem.n_obj, 1, _checks.MAX_OBJECTIVES)
+
+
+def check_single_objective(problem: Any, who: str) -> None:
+    """Refuse anything but a pymoo problem with one objective."""
+    check_problem(problem, who)
     if problem.n_obj != 1:
         raise ValueError(
             f"{who} needs a single-objective problem, but {problem.name()} has "

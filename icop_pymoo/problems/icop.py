@@ -36,12 +36,12 @@ from ..spaces.box import checked_bounds
 from . import _idw, _shaped
 from .base import BenchmarkProblem, PointFunction
 from .seeds import Seeded
-from .shape import MAX_WEIGHT, Shape, checked_weights, with_background
+from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights, with_background
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
 
-class ICOP(Seeded, BenchmarkProblem):
+class ICOP(Seeded, HasShape, BenchmarkProblem):
     """A landscape interpolated from seed solutions, to be minimised.
 
     This is equation (1) of Lacroix, Christie and McCall (GECCO 2017): f(x) is the mean of the
@@ -172,41 +172,10 @@ class ICOP(Seeded, BenchmarkProblem):
         return self._metric
 
     @property
-    def condition(self) -> float:
-        """The ratio of the greatest curvature at a seed to the least."""
-        return self._shape.condition
-
-    @property
-    def ruggedness(self) -> float:
-        """The strength of the ripples, from 0 to 1."""
-        return self._shape.ruggedness
-
-    @property
-    def rotated(self) -> bool:
-        """Whether any conditioning and ripples run along other axes than the variables."""
-        return self._shape.rotated
-
-    @property
-    def rotation(self) -> np.ndarray:
-        """Those axes, one per row, from the flattest to the steepest."""
-        matrix = self._shape.rotation
-        return _checks.read_only(np.eye(self.n_var) if matrix is None else matrix)
-
-    @property
-    def fade(self) -> float:
-        """How soon the conditioning fades away from the seeds; 0 if it holds everywhere."""
-        return self._shape.fade
-
-    @property
     def weights(self) -> np.ndarray:
         """The factor on each seed's weight."""
         weights = self._seed_weights
         return _checks.read_only(np.ones(len(self._values)) if weights is None else weights)
-
-    @property
-    def background(self) -> float:
-        """The weight that the highest value has everywhere."""
-        return self._background
 
     @property
     def _is_shaped(self) -> bool:

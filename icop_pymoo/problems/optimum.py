@@ -10,6 +10,7 @@ from pymoo.core.problem import Problem
 
 from ..spaces.bits import Bits
 from ..spaces.registry import space_of
+from .base import check_single_objective
 from .bits import BitProblem, has_kernel
 from .evaluation import probe
 from .noisy import is_noisy, noise_free
@@ -53,6 +54,7 @@ def known_optimum(problem: Problem) -> Optimum:
         >>> known_optimum(get_problem("g5"))
         Optimum(value=None, points=None)
     """
+    check_single_objective(problem, "known_optimum")
     points, (value, doubt) = stated_points(problem), checked_value(problem)
     return Optimum(value, None if doubt else points)
 

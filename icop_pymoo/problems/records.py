@@ -11,6 +11,7 @@ from . import (  # noqa: F401 (a class can be stored once its module is imported
     icop,
     ioh_problem,
     leading_ones,
+    multi_objective_icop,
     pbo,
     permutation_icop,
     pymoo_problem,

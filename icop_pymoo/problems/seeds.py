@@ -23,13 +23,7 @@ class Seeded:
             )
         if np.abs(self._values).max() > _checks.MAX_MAGNITUDE:
             raise ValueError(f"values must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale them")
-        first: dict[bytes, int] = {}
-        for row, position in enumerate(positions + 0):  # Adding 0 turns -0.0 into 0.0.
-            earlier = first.setdefault(position.tobytes(), row)
-            if earlier != row:
-                raise ValueError(
-                    f"rows {earlier} and {row} of positions are duplicate seeds; remove one of them"
-                )
+        check_distinct(positions)
 
     @property
     def positions(self) -> np.ndarray:
@@ -58,6 +52,17 @@ class Seeded:
 
     def _calc_pareto_set(self) -> np.ndarray:
         return self._positions[self._values == self._values.min()]
+
+
+def check_distinct(positions: np.ndarray) -> None:
+    """Refuse two seeds in one place."""
+    first: dict[bytes, int] = {}
+    for row, position in enumerate(positions + 0):  # Adding 0 turns -0.0 into 0.0.
+        earlier = first.setdefault(position.tobytes(), row)
+        if earlier != row:
+            raise ValueError(
+                f"rows {earlier} and {row} of positions are duplicate seeds; remove one of them"
+            )
 
 
 def distinct_draws(draw: Callable[[], np.ndarray], count: int) -> list[np.ndarray]:

@@ -110,6 +110,45 @@ class Shape:
         )
 
 
+class HasShape:
+    """A problem's shape, as its attributes."""
+
+    n_var: int
+    _shape: Shape
+    _background: float
+
+    @property
+    def condition(self) -> float:
+        """The ratio of the greatest curvature at a seed to the least."""
+        return self._shape.condition
+
+    @property
+    def ruggedness(self) -> float:
+        """The strength of the ripples, from 0 to 1."""
+        return self._shape.ruggedness
+
+    @property
+    def rotated(self) -> bool:
+        """Whether any conditioning and ripples run along other axes than the variables."""
+        return self._shape.rotated
+
+    @property
+    def rotation(self) -> np.ndarray:
+        """Those axes, one per row, from the flattest to the steepest."""
+        matrix = self._shape.rotation
+        return _checks.read_only(np.eye(self.n_var) if matrix is None else matrix)
+
+    @property
+    def fade(self) -> float:
+        """How soon the conditioning fades away from the seeds; 0 if it holds everywhere."""
+        return self._shape.fade
+
+    @property
+    def background(self) -> float:
+        """The weight that the highest value has everywhere."""
+        return self._background
+
+
 def refuse_shape(owner: str, noun: str, options: dict[str, Any]) -> None:
     """Refuse the further keywords of a problem that is not over real vectors."""
     if given := [name for name in options if name in (*SHAPE_OPTIONS, "background")]:

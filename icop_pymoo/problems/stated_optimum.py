@@ -17,7 +17,7 @@ _BEATEN = {"G3", "G5", "G10", "G13", "G17", "G18", "G22", "G23"}
 # Their stated points are infeasible, or their values are rounded.
 _UNREACHABLE = {"G16", "G20", "CantileveredBeam", "PressureVessel", "MOPTA08"}
 # The wrappers that leave the values as they are. Any other has an optimum of its own.
-_TRANSPARENT = {
+TRANSPARENT = {
     "AutomaticDifferentiation",
     "ElementwiseAutomaticDifferentiation",
     "ComplexNumberGradient",
@@ -59,7 +59,7 @@ def _stated_by_wrapper(problem: Any, method: str) -> np.ndarray | None:
     """A wrapper inherits the inner problem's methods, and even its cached answers."""
     wrapper = type(problem).__bases__[0]
     if wrapper.__module__.startswith("pymoo."):
-        return _stated(problem.__object__, method) if wrapper.__name__ in _TRANSPARENT else None
+        return _stated(problem.__object__, method) if wrapper.__name__ in TRANSPARENT else None
     for name in (method, f"_calc_{method}"):
         if getattr(wrapper, name, None) not in (None, getattr(Problem, name)):
             return _array(getattr(problem, name))

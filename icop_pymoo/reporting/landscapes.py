@@ -1,6 +1,7 @@
 """Plots of one landscape, and of the search that made it."""
 
-from typing import Literal
+from itertools import combinations
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,10 +10,10 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from ..generation.evolve import Evolved
-from ..landscape.features import sample_landscape
+from ..landscape.features import check_has_landscape, sample_landscape
 from ..landscape.measures.fdc import FDC
-from ..problems.base import check_single_objective
 from ..problems.icop import ICOP
+from ..problems.multi_objective_icop import MultiObjectiveICOP
 from ..problems.optimum import known_optimum
 from ..spaces.box import Box
 from ..spaces.registry import space_of
@@ -31,7 +32,8 @@ def plot_landscape(
     """Draw a landscape: a curve in one dimension, a map in two, a slice through the optimum above.
 
     An ICOP's seeds are marked, except in a slice, where they do not lie in the plane. Heavier
-    seeds are larger, and the title names any shape.
+    seeds are larger, and the title names any shape. Of a `MultiObjectiveICOP` it draws the `excess`
+    and the Pareto set, which above two dimensions is projected onto the slice.
 
     Args:
         problem: A bounded problem over real vectors. Without a known optimum, the slice goes
@@ -40,7 +42,7 @@ def plot_landscape(
         resolution: The points along each axis.
         ax: The axes to draw on.
     """
-    check_single_objective(problem, "plot_landscape")
+    check_has_landscape(problem, "plot_landscape")
     space = space_of(problem)
     if space.homogeneous or not isinstance(space, Box):
         raise ValueError(
@@ -49,7 +51,14 @@ def plot_landscape(
         )
     if not problem.has_bounds():
         raise ValueError(f"plot_landscape needs a real box; give {problem.name()} xl and xu")
-    n_var, optima = problem.n_var, known_optimum(problem).points
+    n_var, several = problem.n_var, isinstance(problem, MultiObjectiveICOP)
+    if several:
+        middle = problem.pieces[len(problem.pieces) // 2].mean(axis=0, keepdims=True)
+        optima, height, values = middle, "Excess over the front", problem.excess
+    else:
+        optima, height = known_optimum(problem).points, "f"
+        values = lambda X: problem.evaluate(X, return_values_of=["F"])[:, 0]  # noqa: E731
+    seeded = isinstance(problem, ICOP | MultiObjectiveICOP)
     resolution = _checks.integer("resolution", resolution, 2, 2000)
     shown = [_checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
     if len(set(shown)) != min(n_var, 2):
@@ -61,30 +70,29 @@ def plot_landscape(
     ticks = [np.linspace(problem.xl[k], problem.xu[k], resolution) for k in shown]
     if optima is not None:  # A narrow basin would fall between the grid's lines.
         ticks = [np.union1d(t, centre[k]) for t, k in zip(ticks, shown, strict=True)]
-    if n_var == 1 and isinstance(problem, ICOP):
+    if n_var == 1 and seeded:
         ticks = [np.union1d(ticks[0], problem.positions)]
     grid = np.meshgrid(*ticks)
     X = np.tile(centre, (grid[0].size, 1))
     X[:, shown] = np.column_stack([axis.ravel() for axis in grid])
-    f = problem.evaluate(X, return_values_of=["F"]).reshape(grid[0].shape)
+    f = values(X).reshape(grid[0].shape)
 
     def place(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if n_var == 1:
-            return points[:, 0], problem.evaluate(points, return_values_of=["F"])[:, 0]
+            return points[:, 0], values(points)
         return points[:, shown[0]], points[:, shown[1]]
 
     ax = axes(ax, (5.6, 4.6))
     if n_var == 1:
         ax.plot(ticks[0], f, color=COLOURS[0])
     else:
-        ax.figure.colorbar(ax.contourf(*grid, f, levels=30), ax=ax, label="f")
-    ax.set(xlabel=f"x[{shown[0]}]", ylabel="f" if n_var == 1 else f"x[{shown[1]}]")
-    titles = _shape_in_words(problem) if isinstance(problem, ICOP) else []
+        ax.figure.colorbar(ax.contourf(*grid, f, levels=30), ax=ax, label=height)
+    ax.set(xlabel=f"x[{shown[0]}]", ylabel=height if n_var == 1 else f"x[{shown[1]}]")
+    titles = _shape_in_words(problem) if seeded else []
     if n_var > 2:
-        titles.insert(
-            0, f"Slice through the {'centre' if optima is None else 'optimum'}, {n_var}-D"
-        )
-    elif isinstance(problem, ICOP):
+        through = "a point of the Pareto set" if several else "the optimum"
+        titles.insert(0, f"Slice through {'the centre' if optima is None else through}, {n_var}-D")
+    elif seeded:
         seeds, sizes = (
             place(problem.positions),
             (problem.weights / np.median(problem.weights)) ** 0.5,
@@ -97,14 +105,19 @@ def plot_landscape(
             zorder=3,
             clip_on=False,
         )
-    if optima is not None:
+    for piece in problem.pieces if several else ():
+        edges = np.vstack([piece[[a, b]] for a, b in combinations(range(len(piece)), 2)])
+        for x, y in zip(*(each.reshape(-1, 2) for each in place(edges)), strict=True):
+            style: Any = {"lw": 2.5} if n_var <= 2 else {"lw": 1, "ls": ":"}
+            ax.plot(x, y, color=COLOURS[1], zorder=4, **style)
+    if optima is not None and (n_var > 2 or not several):
         ax.scatter(*place(optima[: 1 if n_var > 2 else None]), clip_on=False, **_OPTIMUM)  # type: ignore[arg-type]
     if titles:
         ax.set_title("\n".join(titles))
     return ax
 
 
-def _shape_in_words(problem: ICOP) -> list[str]:
+def _shape_in_words(problem: ICOP | MultiObjectiveICOP) -> list[str]:
     """One line, or none for a plain distance."""
     parts = [f"condition {problem.condition:g}"] if problem.condition > 1 else []
     if problem.ruggedness:
@@ -132,7 +145,10 @@ def plot_fitness_distance(
     ax = axes(ax)
     ax.scatter(landscape.distance, landscape.f, s=6, alpha=0.4, color=COLOURS[0], linewidths=0)
     scale = landscape.points.distance_label
-    ax.set(xlabel=f"Distance to the nearest optimum ({scale})", ylabel="f")
+    goal, height = (
+        ("nearest optimum", "f") if problem.n_obj == 1 else ("Pareto set", "Excess over the front")
+    )
+    ax.set(xlabel=f"Distance to the {goal} ({scale})", ylabel=height)
     ax.set_title(f"FDC {FDC().of(landscape):.2f} on these {n_samples:,} points")
     return ax
 

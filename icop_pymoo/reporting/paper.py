@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,12 +21,13 @@ from ..analysis.notes import notes
 from ..analysis.paper_tables import ert_table
 from ..analysis.tables import Analysis, compared_part
 from ..analysis.verdict import verdict
-from .performance import plot_ecdf
+from .fronts import plot_attainment
+from .performance import plot_convergence, plot_ecdf
 from .ranks import diagram_size, plot_critical_difference, plot_ranks_by_budget
 from .scaling import draw_ert, plot_scaling
-from .style import label, legend
+from .style import label, legend, line_style
 
-_MAX_GROUPS, _MAX_FUNCTIONS = 11, 24  # panels on a page
+_MAX_GROUPS, _MAX_FUNCTIONS, _MAX_PROBLEMS = 11, 24, 12  # panels on a page
 _DOCUMENT = "all-figures.tex"
 _FIT_TABLES = r"""% A table that is wider than the page is scaled down.
 \newsavebox\tablebox \let\plaintabular\tabular \let\endplaintabular\endtabular
@@ -98,6 +99,8 @@ def _figures(results: Analysis, restarts: bool) -> Iterator[_Drawn]:
         )
         caption += " Restarts are simulated from the end of each run." if restarts else ""
         yield _Drawn(f"ecdf-d{n_var}", _ecdfs(part, restarts), caption)
+    if results.multi_objective:
+        yield from _by_problem(compared)
     if several:
         figure, (ax,) = _panels(1, 1, (6.4, 3.4))
         plot_scaling(compared, ax=ax)
@@ -105,6 +108,28 @@ def _figures(results: Analysis, restarts: bool) -> Iterator[_Drawn]:
         caption = f"The share of targets reached, on each dimension's own problems: {sizes}."
         yield _Drawn("scaling", figure, caption)
         yield from _scaling_by_function(compared)
+
+
+def _by_problem(results: Analysis) -> Iterator[_Drawn]:
+    """The gaps and the fronts of several objectives."""
+    names = [name for name, record in results.records.items() if record.scale is not None]
+    kinds: dict[str, tuple[Callable[..., Axes], str]] = {
+        "gaps": (plot_convergence, "The median gap of the hypervolume, between the quartiles."),
+        "fronts": (
+            plot_attainment,
+            "Median attainment surfaces, and in black the true front, if known.",
+        ),
+    }
+    for kind, (plot, caption) in kinds.items():
+        for page, start in enumerate(range(0, len(names), _MAX_PROBLEMS), 1):
+            shown = names[start : start + _MAX_PROBLEMS]
+            figure, panels = _panels(len(shown), 3, (3.2, 2.9))
+            for ax, name in zip(panels, shown, strict=True):
+                plot(results, name, ax=ax).get_legend().remove()  # type: ignore[union-attr]
+                ax.title.set_fontsize("small")
+            lines = {a: Line2D([], [], **line_style(i)) for i, a in enumerate(results.algorithms)}
+            _legend_above(figure, lines)
+            yield _Drawn(kind + (f"-{page}" if page > 1 else ""), figure, caption)
 
 
 def _ecdfs(results: Analysis, restarts: bool) -> Figure:
@@ -151,8 +176,9 @@ def _scaling_by_function(results: Analysis) -> Iterator[_Drawn]:
         figure.supxlabel("Dimension", size="medium")
         figure.supylabel("ERT / dimension", size="medium")
         _legend_above(figure, lines)
+        near = " or ".join(f"{target:g}" for target in sorted(set(table["target"])))
         caption = (
-            f"ERT per dimension to come within {results.precision:g} of the optimum. Where no run "
+            f"ERT per dimension to come within {near} of the optimum. Where no run "
             "did, a triangle stands at all the evaluations spent."
         )
         yield _Drawn("scaling-ert" + (f"-{page}" if page > 1 else ""), figure, caption)
@@ -189,6 +215,8 @@ def _document(results: Analysis, tables: list[str], captions: dict[str, str]) ->
         ]
     for name in tables:
         title, caption = _TABLES[name]
+        if name == "errors" and results.multi_objective:
+            title, caption = "Hypervolume gaps", latex.GAP_LEGEND
         lines += [
             rf"\clearpage\section*{{{title} (\texttt{{{name}.tex}})}}",
             f"{caption} {latex.MARKS_LEGEND}\n",
@@ -199,4 +227,10 @@ def _document(results: Analysis, tables: list[str], captions: dict[str, str]) ->
 
 def _height(name: str) -> float:
     """The most of a page that a figure may take."""
-    return 0.85 if name.startswith("scaling-ert") else 0.42 if name.startswith("ecdf") else 0.25
+    return (
+        0.85
+        if name.startswith(("scaling-ert", "gaps", "fronts"))
+        else 0.42
+        if name.startswith("ecdf")
+        else 0.25
+    )

@@ -7,10 +7,12 @@ from matplotlib.axes import Axes
 from ..analysis import metrics
 from ..analysis.ecdf import ecdf
 from ..analysis.tables import Analysis
+from ..running.trace import HUGE
 from .coverage import plane
 from .style import axes, label, legend, line_style
 
 _LEGEND_INSIDE = 6  # algorithms
+_LEAST_GAP = 1e-4  # to the best run's hypervolume that is drawn, as a share of that
 
 
 def plot_ecdf(
@@ -49,34 +51,46 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
 
     A run that has ended keeps its last value. Where the optimum is known, the axis shows the
     height above it, down to the study's precision. Values far above all targets are cut off.
+
+    With several objectives it shows the hypervolume's gap to the exact one, or else to the best
+    run's. Above the dotted line the reference point is not yet dominated, and the distance from it
+    is added.
     """
     targets = results.targets(problem)
     record, ax = results.records[problem], axes(ax)
     grid = np.unique(np.geomspace(1, record.budget, 150).round())
     known, lines = record.optimum is not None, {}
     logarithmic = known and not record.values_in_steps
-    base, drawn = record.optimum or 0.0, [np.empty(0)]
+    base, least, drawn = record.optimum or 0.0, results.precision or 1e-16, [np.empty(0)]
+    height = "Best F - optimum" if known else "Best F"
+    if results.multi_objective:
+        logarithmic, height = True, "Hypervolume gap" + ("" if known else " to the best run")
+        if not known:
+            base = np.nan_to_num(results.runs["best_f"][results.runs["problem"] == problem].min())
+            least = max(least, _LEAST_GAP * abs(base))
+        if base < 0:
+            ax.axhline(-base, color="0.3", linestyle=":", linewidth=1)
     for index, algorithm in enumerate(results.algorithms):
         curves = [metrics.best_so_far(t, grid) for t in results.traces(problem, algorithm)]
         if not curves:
             continue
         bands = np.sort(curves, axis=0) - base
-        bands = bands.clip(min=results.precision or 1e-16) if logarithmic else bands
+        bands = bands.clip(min=least) if logarithmic else bands
         low, high = np.quantile(bands, [0.25, 0.75], axis=0, method="inverted_cdf")
         quartiles = np.array([low, metrics.median(bands), high])
-        low, middle, high = np.where(abs(quartiles) < metrics.HUGE, quartiles, np.nan)
+        low, middle, high = np.where(abs(quartiles) < HUGE, quartiles, np.nan)
         band = ~np.isnan(low + high)
         drawn += [low[band], middle, high[band]]
         style = line_style(index)
         lines[algorithm] = ax.step(grid, middle, where="post", **style)[0]
         ax.fill_between(grid, low, high, step="post", color=style["color"], alpha=0.15, lw=0)
     ax.set(xscale="log", xlim=(1, max(10, record.budget)))
-    ax.set(xlabel="Evaluations", ylabel="Best F - optimum" if known else "Best F")
+    ax.set(xlabel="Evaluations", ylabel=height)
     values = np.concatenate(drawn)
     if len(values := values[~np.isnan(values)]):
         _fit_view(ax, values, targets - base, logarithmic)
-    if (results.runs["best_f"][results.runs["problem"] == problem] <= -metrics.HUGE).any():
-        ax.set_xlabel(f"Evaluations (values below {-metrics.HUGE:g} are not drawn)")
+    if (results.runs["best_f"][results.runs["problem"] == problem] <= -HUGE).any():
+        ax.set_xlabel(f"Evaluations (values below {-HUGE:g} are not drawn)")
     ax.set_title(label(problem))
     ax.grid(alpha=0.3)
     legend(ax, list(lines.values()), list(lines), loc="lower left")

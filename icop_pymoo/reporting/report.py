@@ -16,17 +16,20 @@ from matplotlib.figure import Figure
 
 from .._files import PathLike
 from ..analysis.export import write_output
+from ..analysis.metrics import median
 from ..analysis.notes import notes
 from ..analysis.tables import Analysis, compared_part
 from ..analysis.verdict import verdict, who_leads
 from ..analysis.words import count, listing
 from ..spaces.registry import SPACES
+from .fronts import plot_attainment
 from .performance import placed_ranks, plot_convergence, plot_ecdf, plot_rank_map
 from .ranks import diagram_size, plot_critical_difference, plot_ranks_by_budget
 from .scaling import plot_scaling
 
 _MAX_PANELS = 12  # of convergence; more would bury the page, and take minutes to draw
 _MAX_ERRORS = 10
+_SLICES = {"number of objectives": "n_obj", "dimension": "n_var", "group": "group"}
 _MAX_SECTIONS = 12  # of dimensions, and of groups
 
 
@@ -58,7 +61,11 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
         scaling=_picture((6.4, 3.6), plot_scaling, results) if dimensions > 1 else None,
         ranks=_diagram(results) if rivals else None,
         ranks_by_budget=_picture((8, 3.6), plot_ranks_by_budget, results) if rivals else None,
-        slices={"dimension": _sections(results, "n_var"), "group": _sections(results, "group")},
+        slices={
+            kind: _sections(results, column)
+            for kind, column in _SLICES.items()
+            if column in results.problems
+        },
         overall=overall,
         pairs=overall.pairs.to_dict("records"),
         maps={
@@ -70,6 +77,12 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
         convergence={
             problems[i]: _picture(panel, plot_convergence, results, problems[i]) for i in picks
         },
+        attainment={
+            problems[i]: _picture((4.3, 3.8), plot_attainment, results, problems[i])
+            for i in picks
+            if results.records[problems[i]].scale is not None
+        },
+        indicators=_median_indicators(results) if results.multi_objective else {},
         unknown=set(results.problems.index[results.problems["optimum"].isna()]),
         optima=results.problems["optimum"].fillna(0.0).to_dict(),
         summaries=_by_problem(summary),
@@ -78,6 +91,13 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
         errors=failed.drop_duplicates("error").head(_MAX_ERRORS).to_dict("records"),
     )
     write_output(path, page)
+
+
+def _median_indicators(results: Analysis) -> dict[tuple[str, str], dict[str, float]]:
+    runs = results.indicators().groupby(["problem", "algorithm"])
+    return (
+        runs[["hypervolume", "igd_plus"]].agg(lambda each: median(each.to_numpy())).to_dict("index")
+    )
 
 
 def _sections(results: Analysis, column: str) -> list[dict[str, Any]]:

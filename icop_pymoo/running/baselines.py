@@ -6,7 +6,7 @@ tightened where their defaults would stop short of a precision of 1e-8.
 
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -17,14 +17,16 @@ from scipy import optimize
 
 from .. import _checks
 from .._optional import require
+from ..algorithms.multi_objective import MULTI_OBJECTIVE, made_for
+from ..problems.evaluation import EQUALITY_TOLERANCE
 from ..spaces.box import Box
 from ..spaces.registry import space_of
 from .objective import Objective, Values
+from .objective_counts import FOR_SEVERAL
 from .optimiser import Optimiser
 
 _NO_LIMIT = 2**31 - 1
 _WORST = 1e100  # stands for infinity and NaN, with which these libraries raise or stop adapting
-_EQUALITY_TOLERANCE = 1e-4  # pymoo's
 
 
 def lbfgsb(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
@@ -55,7 +57,7 @@ def scipy_de(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Gen
     """scipy's differential_evolution, until its members' values agree. It is given G and H."""
     bounds = optimize.Bounds(xl, xu)
     while True:
-        objective, constraints = _with_constraints(f, len(xl), _EQUALITY_TOLERANCE)
+        objective, constraints = _with_constraints(f, len(xl), EQUALITY_TOLERANCE)
         # tol is a share of the mean value: by default, a constant added to f would end it early.
         optimize.differential_evolution(
             objective, bounds, constraints=constraints, tol=1e-14, rng=rng
@@ -124,6 +126,8 @@ class Baseline(Optimiser):
             return super().__call__(*arguments, **keywords)
 
     def unsuited(self, problem: Problem) -> str | None:
+        if problem.n_obj > 1:
+            return f"it minimises one objective, and the problem has {problem.n_obj}; {FOR_SEVERAL}"
         space = space_of(problem)
         if type(space) is not Box:
             takes = f"the problem takes {space.noun}; use {space.optimiser}"
@@ -133,20 +137,25 @@ class Baseline(Optimiser):
         return None
 
 
-def baselines(*names: str) -> dict[str, Optimiser]:
+def baselines(*names: str) -> dict[str, Any]:
     """Well-known optimisers of real vectors by name, for `compare`.
 
     Args:
         *names: Some of "lbfgsb", "slsqp", "scipy-de", "dual-annealing", "bipop-cmaes" and "lshade",
-            which needs the `lshade` extra. Without names, all that are installed.
+            which needs the `lshade` extra. Without names, all that are installed. For several
+            objectives, name some of "nsga2", "nsga3", "sms-emoa" and "moead". These are pymoo's,
+            with 100 members or reference directions at most, made for each problem.
 
     Examples:
         >>> baselines("lbfgsb", "bipop-cmaes")
         {'lbfgsb': Optimiser(lbfgsb), 'bipop-cmaes': Optimiser(bipop_cmaes)}
     """
-    chosen = [_checks.choice("baseline", name, BASELINES) for name in names]
+    chosen = [_checks.choice("baseline", name, [*BASELINES, *MULTI_OBJECTIVE]) for name in names]
     installed = (name for name in BASELINES if name not in _EXTRAS or find_spec(_EXTRAS[name]))
-    return {name: Baseline(name) for name in chosen or installed}
+    return {
+        name: Baseline(name) if name in BASELINES else partial(made_for, name)
+        for name in chosen or installed
+    }
 
 
 def _seed(rng: Generator) -> int:

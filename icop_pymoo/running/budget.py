@@ -13,6 +13,8 @@ from .. import _checks
 from .._interrupts import guarded_interrupt
 from .._isolation import isolated
 from . import pymoo_quirks
+from .archive import Archive
+from .front_score import FrontScore
 from .meter import Batch, Meter
 from .proxy import intercepting, original
 from .score import Evaluation, Repeat, Score
@@ -36,6 +38,7 @@ class Outcome:
         examples: The first few evaluations and the best. A compiled run has none.
         first_batches: The first few, if the run was watched.
         drew_random: Whether the problem drew random numbers in them.
+        archive: With several objectives, this stands for the improvements and the best point.
     """
 
     n_eval: int
@@ -48,6 +51,7 @@ class Outcome:
     examples: list[Evaluation]
     first_batches: list[Batch]
     drew_random: bool
+    archive: Archive | None
 
 
 def check_algorithm(algorithm: Any, label: str) -> None:
@@ -84,6 +88,7 @@ def run_on_budget(
     cut_at: int | None = None,
     watch: bool = False,
     confirm_within: float | None = None,
+    score: Score | None = None,
 ) -> Outcome:
     """Run a copy of `algorithm` until it reaches `target`, spends `budget` or stops by itself.
 
@@ -91,9 +96,13 @@ def run_on_budget(
     `after_step` sees a pymoo algorithm after each step, and ends the run by returning True.
     `generators` are seeded for the run, besides the global ones. `cut_at` ends the run after so
     many evaluations, while the algorithm still plans for its whole budget. `watch` keeps the
-    first batches. `confirm_within` is as for `Score`.
+    first batches. `confirm_within` is as for `Score`, which `score` replaces.
     """
-    score, real = Score(problem, target, confirm_within), original(problem)
+    if score is None:
+        score = (
+            Score(problem, target, confirm_within) if problem.n_obj == 1 else FrontScore(problem)
+        )
+    real = original(problem)
     with isolated(seed, generators) as randomness, guarded_interrupt(defer=False) as interrupted:
         # Its generators are seeded by now. A copy of the problem would escape the meter.
         algorithm = copy.deepcopy(algorithm, {id(real): real})
@@ -107,9 +116,10 @@ def run_on_budget(
         best_point=None if score.best is None else score.best.x,
         hit=score.hit,
         repeat=score.repeat,
-        strayed=score.hit is None and score.best_outside < score.best_f,
+        strayed=score.strayed,
         why_stopped=why_stopped or "was cut off",
         examples=[*first, score.best] if first and score.best else first,
         first_batches=meter.first_batches,
         drew_random=meter.drew_random,
+        archive=score.archive,
     )

@@ -14,7 +14,7 @@ import numpy as np
 from .. import _checks
 from .._unwinding import Unwinder
 from ..problems.base import point_function
-from ..problems.evaluation import violation
+from ..problems.evaluation import feasible
 from ..spaces.mixed import Mixed
 from .meter import BudgetSpent, Meter
 from .proxy import uncharged
@@ -41,15 +41,18 @@ class Values(NamedTuple):
 class Objective:
     """Takes a point and gives a float, or takes a table and gives an array.
 
+    With several objectives a point gives a vector, and a table gives a row for each point.
     Whatever a call raises ends the run: every later call raises too.
 
     Attributes:
+        n_obj: The length of F.
         n_ieq_constr: The length of G.
         n_eq_constr: The length of H.
     """
 
     def __init__(self, meter: Meter, unwinder: Unwinder) -> None:
         problem, space = meter.problem, meter.space
+        self.n_obj = problem.n_obj
         self.n_ieq_constr, self.n_eq_constr = problem.n_ieq_constr, problem.n_eq_constr
         self._ending: BaseException | None = None
         self._meter, self._unwinder, self._lock = meter, unwinder, threading.RLock()
@@ -82,10 +85,12 @@ class Objective:
                                 self._improve(numbers, f)
                             return f
         out, single = self._evaluated(x)
-        F = np.array(out["F"][:, 0], dtype=float)
+        F = np.array(out["F"], dtype=float)
         if self.n_ieq_constr or self.n_eq_constr:
-            F[[not violation(out, row) <= 0 for row in range(len(F))]] = math.inf
-        return float(F[0]) if single else F
+            F[~feasible(out)] = math.inf
+        if self.n_obj > 1:
+            return F[0] if single else F
+        return float(F[0, 0]) if single else F[:, 0]
 
     def evaluate(self, x: Any) -> Values:
         """F, G and H in pymoo's shapes, whether or not x is feasible. It costs what a call does."""
@@ -151,7 +156,7 @@ class Objective:
         raise BudgetSpent  # It gets past most handlers. The ending is raised once that is done.
 
     def _nothing(self) -> Out:
-        widths = {"F": 1, "G": self.n_ieq_constr, "H": self.n_eq_constr}
+        widths = {"F": self.n_obj, "G": self.n_ieq_constr, "H": self.n_eq_constr}
         return {name: np.empty((0, width)) for name, width in widths.items()}
 
     def _table(self, x: Any) -> tuple[np.ndarray, bool]:

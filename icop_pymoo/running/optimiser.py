@@ -24,7 +24,8 @@ class Optimiser(WholeRun):
     `f` takes a point and gives a float, or a table with a point in each row and gives an array.
     It counts and records every point, and ends the run by raising, at a hit or when the budget is
     spent. So the function may loop for ever, and what it returns is ignored. A point that breaks a
-    constraint gives infinity, and `f.evaluate(x)` gives pymoo's F, G and H instead.
+    constraint gives infinity, and `f.evaluate(x)` gives pymoo's F, G and H instead. With
+    several objectives, `f` gives a vector of `f.n_obj` values for each point.
 
     Args:
         function: It minimises `f` between the arrays `xl` and `xu`, may plan for `budget`

@@ -17,6 +17,7 @@ from ..problems.optimum import ROUNDING
 from . import pymoo_quirks
 from .budget import check_algorithm
 from .meter import Meter
+from .objective_counts import objectives_fault
 from .proxy import original
 from .score import Out
 from .search import AfterStep, search
@@ -32,7 +33,7 @@ class Restarted(WholeRun):
     termination that you set. Most of pymoo's would never stop, so without such a termination they
     end on stalling: their best point has gained nothing beyond rounding for 30 generations, for
     30 evaluations per variable, and for the last third of the start. That rule is not applied to
-    CMAES, or to a `BitAlgorithm`.
+    CMAES, or to a `BitAlgorithm`. With several objectives there is none, so give `every`.
 
     Args:
         algorithm: A pymoo algorithm or an `Optimiser`.
@@ -59,7 +60,15 @@ class Restarted(WholeRun):
         self.every = None if every is None else _checks.integer("every", every)
 
     def unsuited(self, problem: Problem) -> str | None:
-        return self.algorithm.unsuited(problem) if isinstance(self.algorithm, WholeRun) else None
+        if isinstance(self.algorithm, WholeRun):
+            return self.algorithm.unsuited(problem)
+        if (
+            problem.n_obj > 1
+            and not self.every
+            and pymoo_quirks.stops_only_by_default(self.algorithm)
+        ):
+            return "with several objectives no rule tells when to restart; give every= a number"
+        return objectives_fault(self.algorithm, problem)
 
     def __repr__(self) -> str:
         return f"Restarted({self.algorithm!r})"
@@ -79,7 +88,7 @@ def _search(
             break
         before, allowed = meter.spent, min(end - meter.spent, restarted.every or budget)
         own_seed = algorithm_seed(random_stream(seed, f"start {start}")) if start else seed
-        stall = _Stall(meter) if may_stall else None
+        stall = _Stall(meter) if may_stall and meter.problem.n_obj == 1 else None
         meter.listener = None if stall is None else stall.see
         with meter.portion(allowed):
             why = search(copy.deepcopy(algorithm, dict(shared)), meter, allowed, own_seed, stall)

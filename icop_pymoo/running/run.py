@@ -14,7 +14,9 @@ from .. import __version__
 from .._clock import Stopwatch, TimedOut
 from .._isolation import algorithm_seed
 from . import points
+from .archive import Archive
 from .budget import Outcome, run_on_budget
+from .hypervolume import Scale, trace_of
 from .pair import Pair
 from .score import Repeat
 from .trace import Trace
@@ -30,6 +32,7 @@ class RunSettings(NamedTuple):
     target: float | None
     timeout: float | None
     confirm_within: float | None = None
+    scale: Scale | None = None  # of several objectives. Without it, their trace is left empty.
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Run:
     error: str | None = None
     repeat: Repeat | None = None
     strayed: bool = False
+    archive: Archive | None = None
     libraries: str = field(default_factory=lambda: versions())  # type: ignore[has-type]
 
     @classmethod
@@ -80,7 +84,7 @@ def run_seed(study_seed: int, problem: str, algorithm: str, run: int) -> int:
 def versions() -> str:
     """The versions of the libraries that can change a run, as JSON."""
     found = {"python": platform.python_version(), "icop_pymoo": __version__}
-    for library in ("pymoo", "numpy", "scipy", "numba", "cma", "ioh", "minionpy"):
+    for library in ("pymoo", "numpy", "scipy", "numba", "moocore", "cma", "ioh", "minionpy"):
         with suppress(metadata.PackageNotFoundError):
             found[library] = metadata.version(library)
     return json.dumps(found)
@@ -103,7 +107,11 @@ def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outco
             )
     except (Exception, SystemExit, TimedOut) as error:
         return Run.failed(settings, error, stopwatch.seconds), None
-    if outcome.hit is not None:
+    trace, hit = Trace.of(outcome.improvements), outcome.hit
+    if outcome.archive is not None and settings.scale is not None:
+        trace = trace_of(outcome.archive, settings.scale, outcome.n_eval)
+        hit = trace.hit_evaluation(settings.target)
+    if hit is not None:
         status = "hit"
     else:
         status = "budget" if outcome.n_eval >= settings.budget else "stopped"
@@ -113,8 +121,9 @@ def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outco
         reason=REASONS.get(status, outcome.why_stopped),
         seconds=stopwatch.seconds,
         n_eval=outcome.n_eval,
-        hit_evaluation=outcome.hit,
-        trace=Trace.of(outcome.improvements),
+        hit_evaluation=hit,
+        trace=trace,
+        archive=outcome.archive,
         repeat=outcome.repeat,
         strayed=outcome.strayed,
         best_x=points.encode(outcome.best_point),

@@ -11,6 +11,7 @@ from pymoo.core.problem import Problem
 from ..problems.evaluation import VALUES, violation
 from ..problems.noisy import TRUE_F, is_noisy
 from ..spaces.registry import space_of
+from .archive import Archive
 
 Out = dict[str, np.ndarray]  # what `evaluate` gives for a table of points
 
@@ -104,6 +105,16 @@ class Score:
                 self.improve(spent + row + 1, value, may_hit=confirmed)
         if best_row is not None:
             self.best = evaluation_of(X, out, best_row)
+
+    @property
+    def archive(self) -> Archive | None:
+        """The points that count, where there are several objectives."""
+        return None
+
+    @property
+    def strayed(self) -> bool:
+        """Whether a point outside the space would have improved the result."""
+        return self.hit is None and self.best_outside < self.best_f
 
     def improve(self, evaluation: int, f: float, may_hit: bool = True) -> None:
         """Record a feasible value below `best_f`. The caller sets `best`."""

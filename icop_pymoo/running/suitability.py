@@ -26,6 +26,7 @@ from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of
 from .budget import run_on_budget
+from .objective_counts import objectives_fault
 from .pair import Pair
 from .proxy import Proxy
 from .restarted import Restarted
@@ -46,7 +47,14 @@ def kind_of(problem: Problem) -> tuple[Any, ...]:
     """Problems of one kind suit the same algorithms, so one of them stands for all."""
     space = space_of(problem)
     accepted = tuple(each.may_be(problem, space) for each in _SPACE_OF_SAMPLING.values())
-    return space.name, space.n_var, accepted, space.has_volume
+    return (
+        space.name,
+        space.n_var,
+        accepted,
+        space.has_volume,
+        problem.n_obj,
+        problem.has_constraints(),
+    )
 
 
 def mismatch(pair: Pair) -> str | None:
@@ -59,6 +67,8 @@ def mismatch(pair: Pair) -> str | None:
             return fault
     if isinstance(pair.algorithm, Restarted):
         return mismatch(pair._replace(algorithm=pair.algorithm.algorithm))
+    if (fault := objectives_fault(pair.algorithm, pair.problem)) is not None:
+        return fault
     if isinstance(pair.algorithm, BitAlgorithm):
         try:
             copy.deepcopy(pair.algorithm).setup(dry, termination=("n_eval", 1))
@@ -68,6 +78,8 @@ def mismatch(pair: Pair) -> str | None:
     sampled = _sampled_space(pair.algorithm)
     if sampled is not None and not sampled.may_be(pair.problem, space):
         remedy = f"use {space.optimiser}"
+        if pair.problem.n_obj > 1:
+            remedy = f"give it a sampling, a crossover and a mutation for {space.noun}"
         if sampled.discrete and not isinstance(pair.problem, BenchmarkProblem):
             remedy += f", or else give the problem the attribute space = {sampled.name!r}"
         return f"the algorithm samples {sampled.noun} and the problem takes {space.noun}; {remedy}"
@@ -104,7 +116,7 @@ class _DryRun(Proxy):
         if self.fault is not None:
             raise ValueError(self.fault)
         return {
-            "F": np.random.random((len(X), 1)),
+            "F": np.random.random((len(X), self.n_obj)),
             "G": np.zeros((len(X), self.n_ieq_constr)),
             "H": np.zeros((len(X), self.n_eq_constr)),
         }

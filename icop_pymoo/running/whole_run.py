@@ -15,9 +15,10 @@ from pymoo.util.misc import termination_from_tuple
 from .. import _checks
 from .._isolation import algorithm_seed, random_stream
 from ..algorithms.termination import TargetTermination
-from ..problems.base import check_single_objective
+from ..problems.base import check_problem
 from ..problems.noisy import Noisy
 from .budget import run_on_budget
+from .front_score import FrontScore
 
 
 class WholeRun(Algorithm):
@@ -34,7 +35,7 @@ class WholeRun(Algorithm):
                 f"{name} has no generations for a callback, a display or a history; give minimize "
                 "only a termination and a seed, and read res.data['improvements']"
             )
-        check_single_objective(problem, name)
+        check_problem(problem, name)
         if (fault := self.unsuited(problem)) is not None:
             raise ValueError(f"{name} cannot run on {problem.name()}: {fault}")
         self.termination: Any = termination_from_tuple(options.get("termination", self.termination))
@@ -56,8 +57,13 @@ class WholeRun(Algorithm):
         )
         self.start_time = time.time()
         generators = self.problem.unseeded() if isinstance(self.problem, Noisy) else []
-        outcome = run_on_budget(self.problem, self, budget, seed, target, generators=generators)
+        front = FrontScore(self.problem, keep_points=True) if self.problem.n_obj > 1 else None
+        outcome = run_on_budget(
+            self.problem, self, budget, seed, target, generators=generators, score=front
+        )
         self.evaluator.n_eval = outcome.n_eval
+        if front is not None and (points := front.front_points()):
+            self.opt = Population([Individual(X=x, F=F, CV=np.zeros(1)) for x, F in points])
         self.data.update(improvements=outcome.improvements, hit_evaluation=outcome.hit)
         if outcome.improvements:
             F = np.array([outcome.improvements[-1][1]])

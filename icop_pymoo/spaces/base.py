@@ -72,6 +72,12 @@ class Space(ABC):
             x = x.astype(float)
         return x.dtype.kind not in "biuf" or bool(self.holds(x).all())
 
+    def contains_each(self, X: np.ndarray) -> np.ndarray:
+        """`contains` for each point of a batch."""
+        if X.ndim == 2 and X.dtype.kind in "biuf":
+            return self.holds(X)
+        return np.array([self.contains(x) for x in X], dtype=bool)
+
     def checked(self, name: str, table: np.ndarray) -> np.ndarray:
         """A user's table of points in the space's type. Bounds are the caller's to check."""
         return self.typed(table)

@@ -11,6 +11,7 @@ from .._files import PathLike
 from .._parallel import Workers
 from .._processes import Task
 from .._progress import progress_bar
+from ..analysis.fronts import scaled_by_union
 from ..analysis.notes import serious_notes
 from ..analysis.records import Key
 from ..running.run import Run
@@ -45,8 +46,13 @@ def compare(
     ("failed"). Only feasible points count. Its seed depends on `seed`, the two names and the run's
     number, and nothing else.
 
+    With several objectives, a run's value is minus the hypervolume of all its points so far. The
+    objectives are scaled from the front's ideal (0) to its nadir (1), and the reference point is at
+    1.1. Such a run goes on after a hit, so that all fronts are those of equal budgets.
+
     Args:
-        problems: Single-objective pymoo problems by name, such as a `Suite`.
+        problems: pymoo problems by name, such as a `Suite`: all with one objective, or all with
+            several.
         algorithms: pymoo algorithms and `Optimiser`s by name, or functions that make one for a
             problem.
         budget: The evaluations for each run, or a function of the problem that gives them.
@@ -54,6 +60,8 @@ def compare(
         seed: The study's random seed.
         precision: How far above the optimum a value still counts as a hit, and how near two
             values are a tie. The default, 1e-8, is refused if a typical random point meets it.
+            For an exact hypervolume, a hit is by default about as near as 1,000 points of the
+            front come.
         timeout: The seconds that one run may take. With `n_jobs=1` or threads, it can act only
             between calls of the problem's `evaluate`.
         out: A file that keeps each run as it finishes. The same call again computes only the runs
@@ -99,7 +107,7 @@ def run_plan(plan: Plan, workers: Workers, out: PathLike | None, progress: bool 
             _note_changes(study, workers, out)
             raise
         _note_changes(study, workers, out)
-        return Results(study.record())
+        return Results(scaled_by_union(study.record()))
 
 
 def _note_changes(study: Study, workers: Workers, out: PathLike | None) -> None:

@@ -83,21 +83,23 @@ class Evidence(NamedTuple):
             return None
         row, column = np.argwhere(moved)[0]
         return (
-            f"{'a constraint' if column else 'F'} was {self.values[row, column]:.12g} at a point "
+            f"{'F' if column < pair.problem.n_obj else 'a constraint'} was {self.values[row, column]:.12g} at a point "
             f"where it is now {now[row, column]:.12g}"
         )
 
 
-def replay(pair: Pair, budget: int, seed: int, target: float | None, trace: Trace) -> str | None:
+def replay(
+    pair: Pair, budget: int, seed: int, target: float | None, course: np.ndarray
+) -> str | None:
     """How the start of a stored run now differs, in words; None if it does not.
 
-    This serves where no points were stored. A trace has only feasible values, so the replay goes
-    on to the first of them.
+    This serves where no points were stored. `course` has a row for each improvement, with its
+    evaluation and F. It has only feasible values, so the replay goes on to the first of them.
     """
-    length = int(max(REPLAYED, trace.evaluations[0]))
-    stored = [(at, f) for at, f in zip(*trace, strict=True) if at <= length]
+    length = int(max(REPLAYED, course[0, 0]))
+    stored = course[course[:, 0] <= length]
 
-    def start(**how: Any) -> tuple[list[tuple[int, float]], bool]:
+    def start(**how: Any) -> tuple[np.ndarray, bool]:
         outcome = run_on_budget(
             pair.problem,
             pair.algorithm,
@@ -108,7 +110,8 @@ def replay(pair: Pair, budget: int, seed: int, target: float | None, trace: Trac
             watch=True,
             **how,
         )
-        return [(at, f) for at, f in outcome.improvements if at <= length], outcome.drew_random
+        table = np.column_stack(outcome.archive or Trace.of(outcome.improvements))
+        return table[table[:, 0] <= length], outcome.drew_random
 
     now, drew_random = start(cut_at=length)
     if _alike(stored, now) or not _alike(now, start(cut_at=length)[0]):
@@ -120,11 +123,11 @@ def replay(pair: Pair, budget: int, seed: int, target: float | None, trace: Trac
     return f"a run that had reached {_last(stored)} now reaches {_last(now)}"
 
 
-def _last(improvements: list[tuple[int, float]]) -> str:
-    if not improvements:
+def _last(course: np.ndarray) -> str:
+    if not len(course):
         return "nothing feasible"
-    evaluation, f = improvements[-1]
-    return f"{f:.12g} at evaluation {evaluation}"
+    evaluation, *F = course[-1]
+    return f"{', '.join(f'{f:.12g}' for f in F)} at evaluation {evaluation:.0f}"
 
 
 def _evaluate(pair: Pair, encoded: Sequence[bytes], seed: int) -> np.ndarray:
@@ -134,10 +137,10 @@ def _evaluate(pair: Pair, encoded: Sequence[bytes], seed: int) -> np.ndarray:
     return np.array([values_of(out, row) for row in range(len(X))], dtype=float)
 
 
-def _alike(old: list[tuple[int, float]], new: list[tuple[int, float]]) -> bool:
-    if [at for at, _ in old] != [at for at, _ in new]:
+def _alike(old: np.ndarray, new: np.ndarray) -> bool:
+    if not np.array_equal(old[:, 0], new[:, 0]):
         return False
-    return not old or not _moved(np.array(old)[:, 1:], np.array(new)[:, 1:]).any()
+    return not len(old) or not _moved(old[:, 1:], new[:, 1:]).any()
 
 
 def _moved(old: np.ndarray, new: np.ndarray) -> np.ndarray:

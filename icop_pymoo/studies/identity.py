@@ -5,10 +5,13 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
 from pymoo.core.problem import Problem
 
+from ..analysis.records import check_objectives
 from ..problems.bits import has_kernel
 from ..running import run
+from ..running.archive import Archive
 from ..running.pair import Pair
 from ..running.run import run_seed
 from . import evidence
@@ -51,10 +54,15 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
         if name in plan.settings and json.loads(value) != plan.settings[name]:
             change = f"it was {value} and is now {plan.settings[name]}"
             _refuse(store, f"the study's {name}", change, "Keep the old value")
+    others = {
+        name: problem_record(contents, name) for name in contents.problems.keys() - plan.problems
+    }
+    planned = {name: each.record for name, each in plan.problems.items()}
+    check_objectives(dict(sorted(others.items())) | planned, store.label, "write to another file")
     stored = {name: stored[name] for name in plan.problems if name in stored}
     for name in stored:
         old, new = vars(problem_record(contents, name)), vars(plan.problems[name].record)
-        for fact in ("n_var", "budget"):
+        for fact in ("n_var", "n_obj", "budget", "precision"):
             if old[fact] != new[fact]:
                 change = f"{fact} was {old[fact]} and is now {new[fact]}"
                 _refuse(store, f"the problem {name!r} or its budget", change, _RESTORE)
@@ -68,7 +76,7 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
     _judge_problems(store, answers)
     checked = {name for name, _ in checks}
     for name, rows in stored.items():
-        if name not in checked and _needs_replay(pairs, name) and any(r.trace_values for r in rows):
+        if name not in checked and _needs_replay(pairs, name) and any(map(_counted, rows)):
             raise ValueError(
                 f"{store.label} holds no points of the problem {name!r}, so it is checked by "
                 "replaying the start of a stored run. Include an algorithm that has found a "
@@ -126,26 +134,37 @@ def _behaviour_check(
     plan, stored = pairs.plan, store.contents.problems[name]
     if stored.evidence is not None:
         return {(name, plan.algorithms[0]): Evidence.from_json(stored.evidence).contradiction}
-    rows = [row for row in rows if row.algorithm in plan.algorithms and row.trace_values]
+    rows = [row for row in rows if row.algorithm in plan.algorithms and _counted(row)]
     if not _needs_replay(pairs, name):
         own = plan.problems[name].algorithms
         rows = [row for row in rows if own[row.algorithm].description.custom]
     if not rows:
         return {}
-    row = max(rows, key=_early_information)
+    n_obj = plan.problems[name].record.n_obj
+    row = max(rows, key=lambda row: _early_information(_course(row, n_obj)))
     replay = partial(
         evidence.replay,
         budget=plan.problems[name].record.budget,
         seed=run_seed(plan.seed, row.problem, row.algorithm, row.run),
         target=_stored_target(store, name, plan.precision),
-        trace=row.trace,
+        course=_course(row, n_obj),
     )
     return {(name, row.algorithm): replay}
 
 
-def _early_information(row: RunRow) -> tuple[int, int]:
+def _counted(row: RunRow) -> bool:
+    """Whether any of the run's points counted."""
+    return bool(row.trace_values or row.archive)
+
+
+def _course(row: RunRow, n_obj: int) -> np.ndarray:
+    """A row for each improvement: its evaluation, and F."""
+    return np.column_stack(Archive.from_bytes(row.archive, n_obj) if row.archive else row.trace)
+
+
+def _early_information(course: np.ndarray) -> tuple[int, int]:
     """The improvements among a run's first evaluations; and the sooner its first, the better."""
-    evaluations = row.trace.evaluations
+    evaluations = course[:, 0]
     return int((evaluations <= evidence.REPLAYED).sum()), -int(evaluations[0])
 
 

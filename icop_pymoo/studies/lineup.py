@@ -15,6 +15,7 @@ from pymoo.core.algorithm import Algorithm
 
 from .. import _checks, _toml
 from .._files import PathLike
+from ..algorithms.multi_objective import POP_SIZE, WITH_DIRECTIONS, made_for
 from ..running.baselines import BASELINES, Baseline
 from ..running.optimiser import ARGUMENTS, Optimiser
 from ..running.restarted import Restarted
@@ -35,6 +36,8 @@ _NOT_SETTINGS = {
     "control",
     "eliminate_duplicates",
     "restart_from_best",
+    "ref_dirs",
+    "decomposition",
 }
 # pymoo does not check these, and would fail late or run on with nonsense.
 _CHOICES = {
@@ -46,15 +49,22 @@ _CHOICES = {
     ],
     "initial_velocity": ["random", "zero"],
 }
-_RANGES = {"CR": (0, 1), "prob_mut": (0, 1), "F": (0, 2), "sigma": (1e-300, math.inf)}
+_RANGES = {
+    "CR": (0, 1),
+    "prob_neighbor_mating": (0, 1),
+    "prob_mut": (0, 1),
+    "F": (0, 2),
+    "sigma": (1e-300, math.inf),
+}
 
 
-def load_lineup(path: PathLike) -> dict[str, Algorithm]:
+def load_lineup(path: PathLike) -> dict[str, Any]:
     """Read algorithms by name from a TOML file, for `compare`.
 
     Each table `[algorithms.NAME]` has a `type` and settings, and may say `restarted = true` or
     `restart_every = 500`. The type is a short name such as "de", or "file.py:name" for a class or
-    an `Optimiser` of your own. That file is run, so trust a line-up as you would code.
+    an `Optimiser` of your own. That file is run, so trust a line-up as you would code. "nsga3" and
+    "moead" come as functions that make the algorithm, with reference directions for the problem.
     """
     entries = _toml.read(path, ["algorithms"]).get("algorithms")
     if not isinstance(entries, dict) or not entries:
@@ -78,7 +88,7 @@ def load_lineup(path: PathLike) -> dict[str, Algorithm]:
             restarted = _typed("restarted", ours.get("restarted", every is not None), False)
             settings = {key: _typed(key, value, defaults[key]) for key, value in given.items()}
             algorithm = make(**(settings if own else _checked(settings)))
-            lineup[name] = Restarted(algorithm, every=every) if restarted else algorithm
+            lineup[name] = _restarted(algorithm, every) if restarted else algorithm
         except ImportError:
             raise
         except Exception as error:  # pymoo raises bare Exceptions.
@@ -86,10 +96,17 @@ def load_lineup(path: PathLike) -> dict[str, Algorithm]:
     return lineup
 
 
+def _restarted(algorithm: Any, every: Any) -> Any:
+    if not isinstance(algorithm, partial):
+        return Restarted(algorithm, every=every)
+    every = None if every is None else _checks.integer("every", every)
+    return lambda problem: Restarted(algorithm(problem), every=every)
+
+
 class Maker(NamedTuple):
     """What makes an algorithm, and the keywords that it takes, with their defaults."""
 
-    make: Callable[..., Algorithm]
+    make: Callable[..., Any]
     defaults: dict[str, Any]
 
 
@@ -98,6 +115,9 @@ def by_name(short_name: Any) -> Maker:
     name = _checks.choice("algorithm", short_name, [*SHORT_NAMES, *BASELINES])
     if name in BASELINES:
         return Maker(partial(Baseline, name), {})
+    if name in WITH_DIRECTIONS:
+        defaults = {**_settings_of(_class(name)), "pop_size": POP_SIZE}
+        return Maker(lambda **settings: partial(made_for, name, **settings), defaults)
     return Maker(_class(name), _settings_of(_class(name)))
 
 
@@ -134,7 +154,7 @@ def _typed(key: str, typed: Any, default: Any) -> Any:
     if isinstance(default, bool) and key != "borders":
         if not isinstance(value, bool):
             raise ValueError(f"{key} must be true or false, not {_checks.brief(typed)}")
-    elif key in ("pop_size", "n_offsprings"):
+    elif key in ("pop_size", "n_offsprings", "n_neighbors"):
         return _checks.integer(key, value)
     elif isinstance(default, float):
         return _checks.number(key, value)

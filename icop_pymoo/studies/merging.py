@@ -4,9 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 from .. import _files
-from ..analysis.records import OUTDATED, ProblemRecord, RunRecord, StudyRecord
+from ..analysis.records import OUTDATED, ProblemRecord, RunRecord, StudyRecord, check_objectives
 from ..problems.optimum import ROUNDING
+from ..running.hypervolume import Scale
 from .fingerprints import version1
 from .fingerprints.changes import Change, changes, in_words
 from .fingerprints.description import Node
@@ -39,7 +42,9 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
     for file in files:
         for pair, runs in file.study.planned.items():
             planned[pair] = max(planned.get(pair, 0), runs)
-    return begun[0].study._replace(problems=_problems(files), planned=planned, runs=_runs(files))
+    problems = _problems(files)
+    check_objectives(problems, "these files", "load them apart")
+    return begun[0].study._replace(problems=problems, planned=planned, runs=_runs(files))
 
 
 def _opened(path: str, contents: Contents) -> _File:
@@ -73,11 +78,13 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
     record, what = home.study.problems[name], f"the problem {name!r}"
     for file in files:
         other = file.study.problems[name]
-        for fact in ("n_var", "budget"):
+        for fact in ("n_var", "n_obj", "budget", "precision"):
             if (a := getattr(record, fact)) != (b := getattr(other, fact)):
                 _refuse(home, file, f"the {fact} of {what}", f"{a} and {b}", _RENAME)
         rows = home.contents.problems[name], file.contents.problems[name]
         _check_fingerprints(home, file, what, *rows, _RENAME)
+        if not _same_scale(record.scale, other.scale):
+            _refuse(home, file, f"the front of {what}", "it gives another scale", _RENAME)
         if record.optimum is None and other.optimum is not None:
             if any(run.problem == name and run.status == "hit" for run in file.study.runs):
                 how = "it is not to be trusted in the first, and ended runs in the second"
@@ -93,6 +100,12 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
             )
         record.learn(other.repeat, other.strayed)
     return record
+
+
+def _same_scale(a: Scale | None, b: Scale | None) -> bool:
+    if a is None or b is None:
+        return a is b
+    return np.allclose(a.apply(np.array(b)), [[0], [1]], rtol=0, atol=1e-12)
 
 
 def _same_optimum(a: float | None, b: float | None) -> bool:
@@ -174,7 +187,7 @@ def _stands(run: RunRecord) -> bool:
 
 
 def _course(run: RunRecord) -> tuple[Any, ...]:
-    return run.status, run.n_eval, run.trace.evaluations.tobytes(), run.trace.values.tobytes()
+    return run.status, run.n_eval, *(part.tobytes() for part in run.archive or run.trace)
 
 
 def _refuse(first: _File, second: _File, what: str, how: str, remedy: str) -> NoReturn:

@@ -8,7 +8,7 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
 from .. import _checks
-from ..analysis.records import ProblemRecord
+from ..analysis.records import ProblemRecord, check_objectives
 from ..problems.base import carried_features, carried_labels
 from ..problems.ioh_problem import BBOB, NumberedFunction
 from ..problems.noisy import is_noisy, noise_free
@@ -105,16 +105,18 @@ def make_plan(
         for name, entry in algorithms.items()
         if isinstance(entry, Algorithm | type) or not callable(entry)
     }
+    records = {
+        name: _record(each, _checks.integer("budget", budget(each) if callable(budget) else budget))
+        for name, each in suite.items()
+    }
+    check_objectives(records, "this study", "make a study of each kind")
     planned = {}
     for name, problem in suite.items():
-        allowed = _checks.integer("budget", budget(problem) if callable(budget) else budget)
         own = {
             label: fixed.get(label) or _described(label, _made_for(problem, label, entry))
             for label, entry in algorithms.items()
         }
-        planned[name] = PlannedProblem(
-            Described(problem, describe(problem)), _record(problem, allowed), own
-        )
+        planned[name] = PlannedProblem(Described(problem, describe(problem)), records[name], own)
     _check_for_copies(planned)
     precision = DEFAULT_PRECISION if given is None else given
     return Plan(
@@ -133,6 +135,7 @@ def _record(problem: Problem, budget: int) -> ProblemRecord:
         n_var=int(problem.n_var),
         space=space_of(problem).name,
         budget=budget,
+        n_obj=int(problem.n_obj),
         block=block,
         features=carried_features(problem),
         bbob=_is_bbob(problem),

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._isolation import GLOBAL_GENERATORS, isolated, states
 from .._pickling import Packer
+from ..analysis.front_facts import front_facts
 from ..analysis.targets import own_targets
 from ..problems.evaluation import VALUES
 from ..problems.optimum import Checked, check_default_precision, checked_value
@@ -23,7 +24,10 @@ def preflight(pairs: Pairs) -> None:
     check_copies(pairs)
     _check_suitability(pairs)
     _check_instances(pairs)
-    _find_optima(pairs)
+    if any(planned.record.n_obj > 1 for planned in pairs.plan.problems.values()):
+        _find_fronts(pairs)
+    else:
+        _find_optima(pairs)
 
 
 def _check_instances(pairs: Pairs) -> None:
@@ -51,6 +55,19 @@ def _draws_only_at_first(pair: Pair) -> bool:
         after_first = states(held)
         copy.evaluate(X, return_values_of=VALUES)
         return after_first != at_start and states(held) == after_first
+
+
+def _find_fronts(pairs: Pairs) -> None:
+    plan, first = pairs.plan, pairs.plan.algorithms[0]
+    check = partial(_front, precision=None if plan.default_precision else plan.precision)
+    for (name, _), answer in pairs.ask({(name, first): check for name in plan.problems}).items():
+        if isinstance(answer, NoAnswer):
+            answer = {"doubt": f"in looking it up, {answer.cause}"}
+        vars(plan.problems[name].record).update(answer)
+
+
+def _front(pair: Pair, precision: float | None) -> dict[str, Any]:
+    return front_facts(pair.problem, precision)
 
 
 def _find_optima(pairs: Pairs) -> None:

@@ -11,6 +11,7 @@ from .._files import PathLike
 from ..analysis import export, ioh_export, latex, paper_tables
 from ..analysis.budget_ranks import ranks_by_budget
 from ..analysis.ecdf import ecdf
+from ..analysis.fronts import scaled_by_union
 from ..analysis.notes import notes
 from ..analysis.slices import Budget
 from ..analysis.tables import Analysis
@@ -33,10 +34,12 @@ class Results(Analysis):
         runs: One row per run: `problem`, `algorithm`, `run`, `seed`, `n_eval`, `best_f`,
             `hit_evaluation` (NaN without a hit), `status`, `error` (a failed run's traceback),
             `beats_optimum`, and the `reason` that it ended. A hit's `n_eval` includes the rest of
-            the batch that held it.
+            the batch that held it. With several objectives, `best_f` is minus the hypervolume, or
+            the distance from having any; and a run goes on after its hit.
         problems: One row per problem: `n_var`, `space`, whether that is `binary`, `budget`,
             `optimum` (NaN if unknown), and the `fdc`, `dm`, `function`, `instance` and `group`
-            that it carries.
+            that it carries. With several objectives also `n_obj`, and the `precision` of a hit.
+        multi_objective: Whether the problems have several objectives.
         algorithms: Their names.
         seed: The study's seed.
         precision: How far above the optimum a hit may be, and how near two values are a tie.
@@ -58,7 +61,7 @@ class Results(Analysis):
             raise ValueError("Results.load was given no file; check the pattern that lists them")
         study = merged([(str(each), store.read(each)) for each in paths])
         with _files.damaged(" or ".join(map(str, paths))):
-            return cls(study)
+            return cls(scaled_by_union(study))
 
     def verdict(self) -> str:
         """Which algorithms are better, in plain words."""
@@ -123,7 +126,7 @@ class Results(Analysis):
         `level` numbers the targets. `mark` is as in `error_table`, by the runs' hitting times.
 
         Args:
-            targets: Heights above the optimum. By default the study's precision.
+            targets: Heights above the optimum. By default the precision of a hit.
             reference: As for `error_table`.
             pool_instances: As for `error_table`.
         """
@@ -142,11 +145,16 @@ class Results(Analysis):
         write_report(self, path, features)
 
     def to_csv(self, path: PathLike, *, table: str = "runs", **options: Any) -> None:
-        """Write "runs", "summary", "tests", "errors" or "ert"; the last two with their options.
+        """Write "runs", "summary", "tests" or "indicators"; or "errors" or "ert", with options.
 
         A name that would be a formula gets a leading '.
         """
-        plain = {"runs": lambda: self.runs, "summary": self.summary, "tests": self.tests}
+        plain = {
+            "runs": lambda: self.runs,
+            "summary": self.summary,
+            "tests": self.tests,
+            "indicators": self.indicators,
+        }
         tables: dict[str, Any] = {**plain, "errors": self.error_table, "ert": self.ert_table}
         table = _checks.choice("table", table, tables)
         _check_options(table, options)
@@ -160,12 +168,13 @@ class Results(Analysis):
         Args:
             path: The file to write.
             table: "errors" or "ert". By default the one that the options are for; without any, ERT
-                if some run hit, and else the errors.
+                if some run of one objective hit, and else the errors.
             **options: Those of that table.
         """
         if table is None:
             for_errors = options.keys() & {"budgets", "statistic"}
-            for_ert = "targets" in options or (self.runs["status"] == "hit").any()
+            hits = (self.runs["status"] == "hit").any() and not self.multi_objective
+            for_ert = "targets" in options or hits
             table = "ert" if for_ert and not for_errors else "errors"
         table = _checks.choice("table", table, _OPTIONS)
         _check_options(table, options)
@@ -173,7 +182,9 @@ class Results(Analysis):
             text = latex.ert_text(self.ert_table(**options), self.algorithms)
         else:
             statistic = options.get("statistic", "median").strip().lower()
-            text = latex.errors_text(self.error_table(**options), self.algorithms, statistic)
+            text = latex.errors_text(
+                self.error_table(**options), self.algorithms, statistic, self.multi_objective
+            )
         export.write_output(path, text)
 
     def to_paper(
@@ -204,7 +215,11 @@ class Results(Analysis):
 
         shared: Any = {"reference": reference, "pool_instances": pool_instances}
         errors = self.error_table(budgets, statistic=statistic, **shared)
-        tables = {"errors": latex.errors_text(errors, self.algorithms, statistic.strip().lower())}
+        tables = {
+            "errors": latex.errors_text(
+                errors, self.algorithms, statistic.strip().lower(), self.multi_objective
+            )
+        }
         if targets is not None or self.problems["optimum"].notna().any():
             tables["ert"] = latex.ert_text(self.ert_table(targets, **shared), self.algorithms)
         write_paper(self, folder, tables, restarts)

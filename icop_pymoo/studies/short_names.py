@@ -1,5 +1,7 @@
 """The algorithms that line-ups and the command know by name."""
 
+from ..algorithms.multi_objective import MULTI_OBJECTIVE
+
 _PYMOO = "pymoo.algorithms.soo.nonconvex"
 
 SHORT_NAMES = {
@@ -22,4 +24,5 @@ SHORT_NAMES = {
     "one-plus-one": "icop_pymoo.OnePlusOneEA",
     "permutation-ga": "icop_pymoo.PermutationGA",
     "permutation-random": "icop_pymoo.PermutationRandomSearch",
+    **MULTI_OBJECTIVE,
 }

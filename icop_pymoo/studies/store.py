@@ -15,7 +15,7 @@ from .._files import PathLike
 from ..running.trace import Trace
 from .fingerprints.description import digest
 
-VERSION = 2
+VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"ICOP")
 _PATIENCE = 600  # seconds for which a reader and the writer wait for each other
 _MODULUS = 2**128  # of the checksum
@@ -49,6 +49,7 @@ _MIGRATIONS = [
         "CREATE TABLE checksum (value TEXT NOT NULL)",
         "INSERT INTO checksum VALUES ('')",
     ],
+    ["ALTER TABLE runs ADD COLUMN archive BLOB"],
 ]
 
 
@@ -88,7 +89,7 @@ class PairRow(NamedTuple):
 
 
 class RunRow(NamedTuple):
-    """A run. One from version 1 lacks the last three."""
+    """A run. One from version 1 lacks the last four. Only several objectives have an archive."""
 
     problem: str
     algorithm: str
@@ -105,6 +106,7 @@ class RunRow(NamedTuple):
     best_x: bytes | None = None
     seconds: float | None = None
     reason: str | None = None
+    archive: bytes | None = None
 
     @property
     def trace(self) -> Trace:

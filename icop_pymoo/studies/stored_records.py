@@ -1,9 +1,12 @@
 """Between the store's rows and the records that the analysis takes."""
 
 import json
+from functools import cache
 
 from ..analysis.records import ProblemRecord, RunRecord, StudyRecord
 from ..problems.ioh_problem import BBOB, BBOB_GROUPS
+from ..running.archive import Archive
+from ..running.hypervolume import Scale
 from ..running.score import Repeat
 from ..spaces.bits import Bits
 from .store import Contents, RunRow
@@ -35,11 +38,14 @@ def problem_record(contents: Contents, name: str) -> ProblemRecord:
             facts.update(block=BBOB.block(function), bbob=True)
     if facts.get("repeat") is not None:
         facts["repeat"] = Repeat(*facts["repeat"])
+    if facts.get("scale") is not None:
+        facts["scale"] = Scale(*facts["scale"])
     return ProblemRecord(**facts)
 
 
 def run_records(contents: Contents) -> list[RunRecord]:
     """All runs."""
+    n_obj = cache(lambda name: problem_record(contents, name).n_obj)
 
     def record(row: RunRow) -> RunRecord:
         return RunRecord(
@@ -57,6 +63,9 @@ def run_records(contents: Contents) -> list[RunRecord]:
             best_x=row.best_x,
             seconds=row.seconds,
             versions=contents.texts[row.versions].json,
+            archive=None
+            if row.archive is None
+            else Archive.from_bytes(row.archive, n_obj(row.problem)),
         )
 
     return list(map(record, contents.runs.values()))

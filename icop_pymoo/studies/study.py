@@ -40,6 +40,8 @@ class Study:
                     row = self._contents.problems[name]
                     stored = problem_record(self._contents, name)
                     planned.record.learn(stored.repeat, stored.strayed)
+                    # The stored traces are on this scale, whatever pymoo's sample is by now.
+                    planned.record.scale, planned.record.front = stored.scale, stored.front
                 else:
                     row = ProblemRow(name, "", facts_text(planned.record))
                 store.put(row._replace(fingerprint=text_id(planned.problem)))
@@ -70,6 +72,7 @@ class Study:
             target=planned.record.hit_value(plan.precision),
             timeout=plan.timeout,
             confirm_within=plan.precision if planned.problem.description.custom else None,
+            scale=planned.record.scale,
         )
 
     def record(self) -> StudyRecord:
@@ -100,6 +103,7 @@ class Study:
                 best_x=run.best_x,
                 seconds=run.seconds,
                 reason=run.reason,
+                archive=None if run.archive is None else run.archive.to_bytes(),
             )
             self._store.put(row)
             if run.repeat is not None or run.strayed:

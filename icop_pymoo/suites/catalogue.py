@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pymoo.core.problem import Problem
 
 from .. import _checks, _files
@@ -55,6 +56,38 @@ def _jump(n_var: int, instances: list[int]) -> Problems:
     return {f"jump-n{n_var}-k{k}": Jump(n_var, k) for k in instances}
 
 
+def _zdt(n_var: int | None, n_obj: int | None) -> Problems:
+    _checks.integer("n_obj of the suite 'zdt'", n_obj or 2, 2, 2)
+    size = {} if n_var is None else {"n_var": n_var}
+    problems = {name: pymoo_problem.build(name, **size) for name in pymoo_problem.ZDT}
+    return {f"{name}-d{problem.n_var}": problem for name, problem in problems.items()}
+
+
+def _dtlz(n_var: int | None, n_obj: int | None) -> Problems:
+    problems, n_obj = {}, n_obj or 3
+    for name in pymoo_problem.DTLZ:
+        size = n_var or n_obj - 1 + {"dtlz1": 5, "dtlz7": 20}.get(name, 10)  # as its authors advise
+        problems[f"{name}-m{n_obj}-d{size}"] = pymoo_problem.build(name, n_var=size, n_obj=n_obj)
+    return problems
+
+
+def _mo_atlas(n_var: int | None, n_obj: int | None) -> Problems:
+    records = _files.read_json(Path(__file__).with_name("mo-atlas-1.json"), "suite")["problems"]
+    sizes = [np.shape(record["settings"]["pieces"])[1:] for record in records]
+    wanted = [(count, n_var or 5) for count in ([n_obj] if n_obj else [2, 3])]
+    if not set(wanted) <= set(sizes):
+        raise ValueError(
+            "this atlas has 2 or 3 objectives, in 5 or 10 dimensions; make another with "
+            f"extend_suite({{}}, 30, n_var={n_var or 5}, n_obj={n_obj or 2}, seed=1)"
+        )
+    chosen = [(size, record) for size, record in zip(sizes, records, strict=True) if size in wanted]
+    chosen.sort(key=lambda each: (each[0], -each[1]["origin"]["targets"]["fdc"]))
+    problems = {record["name"]: from_record(record) for _, record in chosen}
+    for problem in problems.values():
+        problem.group = problem.front
+    return problems
+
+
 def _atlas(edition: int, n_var: int, instances: list[int]) -> Problems:
     path = Path(__file__).with_name(f"atlas-{edition}.json")
     records = _files.read_json(path, "suite")["problems"]
@@ -80,16 +113,29 @@ SUITES: dict[str, tuple[Callable[[int, list[int]], Problems], int]] = {
     "atlas": (partial(_atlas, 2), 0),
     "atlas-1": (partial(_atlas, 1), 0),
 }
+# Those of several objectives. They have no instances, and a usual n_var and n_obj.
+MULTI_OBJECTIVE_SUITES: dict[str, Callable[[int | None, int | None], Problems]] = {
+    "mo-atlas": _mo_atlas,
+    "zdt": _zdt,
+    "dtlz": _dtlz,
+}
+NAMES = (*SUITES, *MULTI_OBJECTIVE_SUITES)
 # What the sizes of one problem share, where its class does not say.
 _FUNCTION_OF: dict[str, Callable[[str, Problem], str]] = {
     "ma-bbob": lambda key, problem: f"ma-bbob-i{problem.instance}",
     "pymoo": lambda key, problem: key,
     "jump": lambda key, problem: f"jump-k{problem.k}",
+    "zdt": lambda key, problem: key.partition("-")[0],
+    "dtlz": lambda key, problem: key.partition("-")[0],
 }
 
 
 def get_suite(
-    name: str, *, n_var: int | Iterable[int], instances: int | Iterable[int] | None = None
+    name: str,
+    *,
+    n_var: int | Iterable[int] | None = None,
+    instances: int | Iterable[int] | None = None,
+    n_obj: int | None = None,
 ) -> Suite:
     """A ready-made suite.
 
@@ -100,40 +146,57 @@ def get_suite(
             "jump", whose instances are the gap sizes k (1 to 6 by default);
             "atlas", ICOPs of many shapes all over the FDC-DM plane, in 2, 5, 10, 20 or 40
             dimensions; "atlas-1", its first edition, of plain ICOPs in 2, 5 or 10.
+            With several objectives: "mo-atlas", from easy to deceptive, in 5 or 10 dimensions;
+            "zdt", without the binary ZDT5; and "dtlz".
         n_var: The dimension, or a list of them. With a list, the names of "pymoo" end in their
-            dimension, as in "sphere-d5".
+            dimension, as in "sphere-d5". Only "mo-atlas" (5), "zdt" and "dtlz" (their authors')
+            have a default.
         instances: The instance numbers, or how many to take from 1 up.
+        n_obj: The objectives of "dtlz" (3 by default) or "mo-atlas" (2 or 3; both by default).
 
     Examples:
         >>> list(get_suite("jump", n_var=30, instances=[2, 4]))
         ['jump-n30-k2', 'jump-n30-k4']
     """
-    name = _checks.choice("suite", name, SUITES)
+    name = _checks.choice("suite", name, NAMES)
     if isinstance(instances, Iterable):
         instances = list(islice(instances, _MAX_INSTANCES + 1))
     if isinstance(n_var, str) or not isinstance(n_var, Iterable):
-        return Suite(_in_one_dimension(name, n_var, instances))
+        return Suite(_in_one_dimension(name, n_var, instances, n_obj))
     dimensions = list(islice(n_var, _MAX_DIMENSIONS + 1))
     _checks.integer("the number of dimensions in n_var", len(dimensions), 1, _MAX_DIMENSIONS)
     problems = {}
     for dimension in dimensions:
-        for key, problem in _in_one_dimension(name, dimension, instances).items():
+        for key, problem in _in_one_dimension(name, dimension, instances, n_obj).items():
             problems[f"{key}-d{problem.n_var}" if name == "pymoo" else key] = problem
     return Suite(problems)
 
 
-def _in_one_dimension(name: str, n_var: Any, instances: Any) -> Problems:
-    build, default = SUITES[name]
-    n_var = _checks.integer("n_var", n_var)
+def _in_one_dimension(name: str, n_var: Any, instances: Any, n_obj: Any) -> Problems:
+    n_var = None if n_var is None else _checks.integer("n_var", n_var)
+    n_obj = None if n_obj is None else _checks.integer("n_obj", n_obj)
+    if instances is not None and not (name in SUITES and SUITES[name][1]):
+        raise ValueError(f"the suite {name!r} has no instances; pick problems with Suite.filter")
+    if name in MULTI_OBJECTIVE_SUITES:
+        problems = MULTI_OBJECTIVE_SUITES[name](n_var, n_obj)
+    elif n_obj not in (None, 1):
+        others = ", ".join(MULTI_OBJECTIVE_SUITES)
+        raise ValueError(f"the suite {name!r} has one objective; those with several are: {others}")
+    elif n_var is None:
+        raise ValueError(f"the suite {name!r} needs a dimension; give n_var (--n-var)")
+    else:
+        problems = SUITES[name][0](n_var, _instances(name, n_var, instances))
+    for key, problem in problems.items() if name in _FUNCTION_OF else ():
+        problem.function = _FUNCTION_OF[name](key, problem)
+    return problems
+
+
+def _instances(name: str, n_var: int, instances: Any) -> list[int]:
+    default = SUITES[name][1]
     if instances is None:
         instances = min(default, n_var) if name == "jump" else default
-    elif not default:
-        raise ValueError(f"the suite {name!r} has no instances; pick problems with Suite.filter")
     if not isinstance(instances, list):
         count = _checks.integer("instances", instances, min(default, 1), _MAX_INSTANCES)
         instances = range(1, count + 1)
     _checks.integer("the number of instances", len(instances), 0, _MAX_INSTANCES)
-    problems = build(n_var, [_checks.integer("each of instances", each) for each in instances])
-    for key, problem in problems.items() if name in _FUNCTION_OF else ():
-        problem.function = _FUNCTION_OF[name](key, problem)
-    return problems
+    return [_checks.integer("each of instances", each) for each in instances]

@@ -14,6 +14,7 @@ from .._progress import progress_bar
 from ..generation.encodings.registry import encoding_for
 from ..landscape.ela.designs import check_dimension
 from ..landscape.ela.measures import check_space
+from ..problems.multi_objective_icop import FRONT_OPTIONS
 from ..problems.shape import SHAPE_OPTIONS
 from ..spaces.registry import space_named, space_of
 from . import coverage, ela_gaps, gaps
@@ -31,6 +32,7 @@ PROBLEM_OPTIONS: tuple[str, ...] = (
     "gap",
     "n_samples",
     *SHAPE_OPTIONS,
+    *FRONT_OPTIONS,
     "shapes",
 )
 OPTIONS: tuple[str, ...] = ("measures", "n_seeds", "budget", *PROBLEM_OPTIONS)
@@ -76,7 +78,7 @@ def extend_suite(
             for each try, or 400 with "ela"), `power`, `xl`, `xu`, `gap`, `n_samples`, and its
             shape. `shapes="varied"` draws a shape and a number of seeds for each problem, as far as
             they are not given, and names it in `group`. That is the default with "ela", where
-            `shapes="given"` turns it off.
+            `shapes="given"` turns it off. `n_obj` is by default the suite's.
 
     Examples:
         >>> extend_suite({}, 2, n_var=3, seed=1, n_jobs=1).coverage()
@@ -123,6 +125,11 @@ def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -
             raise ValueError(f"the suite {found}; give the new problems' dimension as n_var")
         n_var = dimensions[0]
     n_var = _checks.integer("n_var", n_var)
+    counts = sorted({problem.n_obj for problem in suite.values()} or {1})
+    if len(counts) > 1 and "n_obj" not in options:
+        raise ValueError(f"the suite mixes {counts} objectives; give the new problems' as n_obj")
+    if counts[0] > 1:
+        options.setdefault("n_obj", counts[0])
     families = sorted({space_of(problem).family for problem in suite.values()}, reverse=True)
     if len(families) > 1 and "space" not in options:
         raise ValueError(
@@ -148,6 +155,7 @@ def find_gaps(
     """Measure the problems that share the new ones' space and size."""
     space, n_var = space_named(arguments["space"]), arguments["n_var"]
     alike = suite.filter(lambda _, p: p.n_var == n_var and space_of(p).family == space.name)
+    alike = alike.filter(lambda _, p: p.n_obj == arguments.get("n_obj", 1))
     if coverage.is_ela(measures):
         return ElaGaps(alike, n_var)
     features = alike.features(progress=False if progress is False else None)

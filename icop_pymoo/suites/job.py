@@ -23,6 +23,7 @@ from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved, evolve_icop
 from ..generation.seed_evolution import SeedEvolution
 from ..problems.icop import ICOP
+from ..problems.multi_objective_icop import MultiObjectiveICOP
 from ..problems.records import to_record
 from ..spaces.registry import space_named
 from .shapes import drawn_shape, group_of
@@ -59,6 +60,8 @@ def name_prefix(arguments: dict[str, Any]) -> str:
     """How the names of the problems that are evolved with these arguments begin: "icop-d5"."""
     shaped = arguments.get("condition", 1) != 1 or arguments.get("ruggedness", 0) != 0
     kind = "shaped" if shaped or arguments.get("shapes") == "varied" else "icop"
+    if (n_obj := arguments.get("n_obj", 1)) != 1:
+        kind = f"{kind}-m{n_obj}"
     return f"{kind}-{space_named(arguments.get('space', 'real')).size_label}{arguments['n_var']}"
 
 
@@ -151,7 +154,7 @@ class SuiteJob:
             if isinstance(result, Exception):
                 raise WorkerDied(f"evolving {request.name!r} failed: {result}")
             if request.grouped:
-                assert isinstance(result.problem, ICOP)
+                assert isinstance(result.problem, ICOP | MultiObjectiveICOP)
                 result.problem.group = group_of(result.problem)
             keep(request, result)
 

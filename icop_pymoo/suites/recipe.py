@@ -23,7 +23,7 @@ from .suite import Suite
 
 # For each kind of table: the keys it needs, and those it may have.
 _TABLES = {
-    "suite": (("name", "n_var"), ("instances",)),
+    "suite": (("name", "n_var"), ("instances", "n_obj")),
     "icop": (
         ("n_var", "targets"),
         ("n_seeds", "copies", "name", "budget", "polish", *extend.PROBLEM_OPTIONS),
@@ -31,7 +31,18 @@ _TABLES = {
     "extend": (("n_new",), ("n_var", *extend.OPTIONS)),
 }
 # A list under these gives every combination.
-_GRID = ("n_var", "n_seeds", "power", "condition", "ruggedness", "rotated", "targets")
+_GRID = (
+    "n_var",
+    "n_seeds",
+    "power",
+    "condition",
+    "ruggedness",
+    "rotated",
+    "n_obj",
+    "front",
+    "connected",
+    "targets",
+)
 _LETTERS = {"n_seeds": "s", "power": "p", "condition": "c", "ruggedness": "r"}  # in names
 
 
@@ -124,9 +135,11 @@ def _value(key: str, typed: Any) -> Any:
     if key == "space":
         return encoding_for(typed).space.name
     value = str(typed) if key == "name" else _toml.scalar(typed)
-    if key in ("measures", "shapes") and isinstance(value, str):
+    if key in ("measures", "shapes", "front") and isinstance(value, str):
         return value.strip().lower()
-    return _checks.flag(key, value) if key in ("polish", "rotated", "weighted") else value
+    return (
+        _checks.flag(key, value) if key in ("polish", "rotated", "weighted", "connected") else value
+    )
 
 
 def _dotted(table: Any) -> Any:
@@ -170,6 +183,10 @@ def _name(arguments: dict[str, Any]) -> str:
     parts = [f"{letter}{arguments[key]:g}" for key, letter in _LETTERS.items() if key in arguments]
     if arguments.get("rotated") is False:
         parts.append("aligned")
+    if "front" in arguments:
+        parts.append(arguments["front"])
+    if arguments.get("connected") is False:
+        parts.append("split")
     goals = [
         SHORT_NAMES.get(name, name) + (f"-{goal}" if isinstance(goal, str) else f"{goal:+g}")
         for name, goal in arguments["targets"].items()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..problems.icop import ICOP
+from ..problems.multi_objective_icop import MultiObjectiveICOP
 
 ILL_CONDITIONED = 100  # from this condition number on
 
@@ -56,7 +57,7 @@ def drawn_shape(n_var: int, seed: int, turn: int) -> dict[str, Any]:
     }
 
 
-def group_of(problem: ICOP) -> str:
+def group_of(problem: ICOP | MultiObjectiveICOP) -> str:
     """Its shape in words. None is the name of one of BBOB's groups."""
     conditioning = "ill-conditioned" if problem.condition >= ILL_CONDITIONED else "well-conditioned"
     if problem.ruggedness:

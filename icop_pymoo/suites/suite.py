@@ -21,7 +21,7 @@ from ..landscape.features import (
     measure,
 )
 from ..landscape.registry import BUILT_IN, further_measures
-from ..problems.base import check_single_objective
+from ..problems.base import check_problem
 from ..problems.records import from_record, to_record
 from ..spaces.registry import space_of
 from . import coverage
@@ -31,7 +31,7 @@ if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
 
 
 class Suite(Mapping[str, Problem]):
-    """A read-only mapping of names to single-objective pymoo problems. `a | b` joins two.
+    """A read-only mapping of names to pymoo problems. `a | b` joins two.
 
     Examples:
         >>> from icop_pymoo import ICOP, get_suite
@@ -44,7 +44,7 @@ class Suite(Mapping[str, Problem]):
         mapping = {} if mapping is None else mapping
         _checks.names("problems", mapping)
         for name, problem in mapping.items():
-            check_single_objective(problem, f"the entry {name!r}")
+            check_problem(problem, f"the entry {name!r}")
         self._problems = dict(mapping)
 
     def __getitem__(self, name: str) -> Problem:

@@ -22,7 +22,7 @@ class BoxEncoding(SmoothEncoding):
 
     def _problem(self, seeds: Seeds) -> ICOP:
         xl, xu = self.xl, self.xu
-        positions = _distinct((xl + seeds.positions * (xu - xl)).clip(xl, xu), xl, xu)
+        positions = moved_apart((xl + seeds.positions * (xu - xl)).clip(xl, xu), xl, xu)
         return ICOP(positions, seeds.values, power=self.power, xl=xl, xu=xu, **self._options(seeds))
 
     def _options(self, seeds: Seeds) -> dict[str, Any]:
@@ -34,7 +34,7 @@ class BoxEncoding(SmoothEncoding):
         return Landscape(points, self.values(scaled, seeds), seeds.positions[:1])
 
 
-def _distinct(positions: np.ndarray, xl: np.ndarray, xu: np.ndarray) -> np.ndarray:
+def moved_apart(positions: np.ndarray, xl: np.ndarray, xu: np.ndarray) -> np.ndarray:
     """Move seeds that coincide apart, by about a billionth of the box."""
     seen: set[bytes] = set()
     rng = np.random.default_rng(0)

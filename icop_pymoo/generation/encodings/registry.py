@@ -4,10 +4,12 @@ from typing import Any
 
 from ... import _checks
 from ..._isolation import random_stream
+from ...problems.pieces import DEFAULT_PIECES, MAX_OBJECTIVES, Layout
 from ...problems.shape import SHAPE_OPTIONS, Shape
 from .base import Encoding
 from .bits import BitEncoding
 from .box import BoxEncoding
+from .pareto import ParetoEncoding
 from .permutations import PermutationEncoding
 from .shaped import ShapedEncoding
 
@@ -35,10 +37,19 @@ def make_encoding(
     rotated: bool = True,
     fade: float = DEFAULT_FADE,
     weighted: bool | None = None,
+    n_obj: int = 1,
+    front: str = "linear",
+    n_pieces: int = DEFAULT_PIECES,
+    connected: bool = True,
     **options: Any,
 ) -> Encoding:
     """The encoding for `SeedEvolution`'s options. `seed` decides the rotation."""
     plain = encoding_for(space)(n_var, n_seeds, **options)
+    several = _checks.integer("n_obj", n_obj, 1, MAX_OBJECTIVES) > 1
+    if not several and (front != "linear" or n_pieces != DEFAULT_PIECES or connected is not True):
+        raise ValueError("front, n_pieces and connected need several objectives; give n_obj too")
+    if several and not isinstance(plain, BoxEncoding):
+        raise ValueError(f"several objectives need real vectors, not {plain.space.noun}")
     if not isinstance(plain, BoxEncoding):
         if condition != 1 or ruggedness != 0 or not rotated or fade != DEFAULT_FADE or weighted:
             raise ValueError(
@@ -48,7 +59,15 @@ def make_encoding(
         return plain
     rng = _checks.problem_generator(random_stream(seed, "rotation"))
     shape = Shape.checked(plain.n_var, condition, ruggedness, rotated, fade, rng)
-    weighted = not shape.euclidean if weighted is None else _checks.flag("weighted", weighted)
+    weighted = (
+        (several or not shape.euclidean) if weighted is None else _checks.flag("weighted", weighted)
+    )
+    if several:
+        rng = _checks.problem_generator(random_stream(seed, "pareto set"))
+        layout = Layout.drawn(plain.n_var, n_obj, n_pieces, connected, rng)
+        return ParetoEncoding(
+            plain.n_var, plain.n_seeds, shape, weighted, layout, front, rng, **options
+        )
     if shape.euclidean and not weighted:
         return plain
     return ShapedEncoding(n_var, n_seeds, shape, weighted, **options)

@@ -74,7 +74,7 @@ class ShapedEncoding(BoxEncoding):
     def _weights(self, seeds: Seeds) -> tuple[np.ndarray, float]:
         """Those of the seeds, and the background."""
         if not self.weighted:
-            return np.ones(self.n_seeds), 0.0
+            return np.ones(len(seeds.values)), 0.0
         weights = np.exp(seeds.log_weights)
         return weights[:-1], weights[-1] * self._background_unit
 

@@ -40,6 +40,10 @@ class SmoothEncoding(Encoding):
         """The root mean square of the Euclidean distance between two scaled points."""
         return math.sqrt((self.scale**2).sum() / (0.5 / self.variance))
 
+    def from_optimum(self, X: np.ndarray, optimum: np.ndarray) -> np.ndarray:
+        """Each point minus the nearest optimum, where the first seed is at `optimum`."""
+        return X - optimum
+
     def distance(self, squares: np.ndarray) -> np.ndarray:
         """The space's distances, from the squares of the Euclidean ones."""
         return squares ** (self.exponent / 2)

@@ -1,0 +1,71 @@
+"""The fronts that runs found: their common scale, their indicators, and what they attain."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import moocore
+import numpy as np
+
+from ..running.archive import non_dominated
+from ..running.hypervolume import Scale, trace_of
+from .records import ProblemRecord, RunRecord, StudyRecord
+
+
+def scaled_by_union(study: StudyRecord) -> StudyRecord:
+    """Score the runs on each problem without a known front, by the front of all those runs."""
+    unscaled = {name for name, each in study.problems.items() if each.n_obj > 1 and not each.scale}
+    if not unscaled:
+        return study
+    runs = [r for r in study.runs if r.run < study.planned.get((r.problem, r.algorithm), 0)]
+    archives: dict[str, list[np.ndarray]] = {}
+    for run in runs:
+        if run.problem in unscaled and run.archive is not None and len(run.archive.F):
+            archives.setdefault(run.problem, []).append(run.archive.F)
+    scales = {}
+    for name, tables in archives.items():
+        fronts = np.vstack([non_dominated(F) for F in tables])
+        scales[name] = Scale.of(non_dominated(fronts), fronts, np.vstack(tables))
+
+    def scored(run: RunRecord) -> RunRecord:
+        if run.problem not in scales or run.archive is None or not len(run.archive.F):
+            return run
+        trace = trace_of(run.archive, scales[run.problem], run.n_eval)
+        return run._replace(trace=trace, best_f=float(trace.values[-1]))
+
+    rescaled = {name: replace(study.problems[name], scale=scale) for name, scale in scales.items()}
+    return study._replace(problems=study.problems | rescaled, runs=list(map(scored, runs)))
+
+
+def igd_plus(record: ProblemRecord, front: np.ndarray) -> float:
+    """IGD+ on the scaled objectives: NaN without a known front, and infinite without a point."""
+    if record.front is None or record.scale is None:
+        return math.nan
+    if not len(front):
+        return math.inf
+    return moocore.igd_plus(record.scale.apply(front), record.scale.apply(np.array(record.front)))
+
+
+def median_surface(fronts: Sequence[np.ndarray]) -> np.ndarray:
+    """The corners of what at least half of some fronts of two objectives attain, left to right.
+
+    An empty front attains nothing.
+
+    Examples:
+        >>> fronts = [np.array([[1.0, 3.0]]), np.array([[2.0, 2.0]]), np.empty((0, 2))]
+        >>> median_surface(fronts).tolist()
+        [[2.0, 3.0]]
+    """
+    needed, present = math.ceil(len(fronts) / 2), [front for front in fronts if len(front)]
+    if not 0 < needed <= len(present):
+        return np.empty((0, 2))
+    sets = np.repeat(np.arange(len(present)), [len(front) for front in present])
+    share = 100 * (needed - 0.5) / len(present)  # moocore rounds up to whole fronts.
+    corners = moocore.eaf(np.vstack(present), sets, percentiles=[share])[:, :2]
+    return corners[np.argsort(corners[:, 0])]
+
+
+def section(front: np.ndarray, shown: Sequence[int], levels: np.ndarray) -> np.ndarray:
+    """What a front attains in two objectives, where each of the others is at its level."""
+    hidden = np.setdiff1d(np.arange(front.shape[1]), shown)
+    return non_dominated(front[(front[:, hidden] <= levels[hidden]).all(axis=1)][:, list(shown)])

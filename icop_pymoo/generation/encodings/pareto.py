@@ -1,0 +1,144 @@
+"""ICOPs with several objectives. The landscape that is measured is their excess over the front."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from ... import _checks
+from ...landscape.base import Landscape
+from ...problems import _pieces
+from ...problems.fronts import EXPONENTS
+from ...problems.multi_objective_icop import MultiObjectiveICOP, off_the_set
+from ...problems.pieces import Layout, Pieces
+from ...problems.shape import Shape, with_background
+from ...spaces.points import Points
+from .base import Seeds
+from .box import moved_apart
+from .shaped import ShapedEncoding
+
+_KEPT = 6  # samples
+
+
+class _Seen(NamedTuple):
+    """How the points X lie to the Pareto set, while that is at `place`."""
+
+    X: np.ndarray
+    place: bytes
+    pieces: Pieces
+    offsets: np.ndarray
+    distance: np.ndarray
+    log_weight: np.ndarray
+
+
+class ParetoEncoding(ShapedEncoding):
+    """Genes for a `MultiObjectiveICOP`.
+
+    The first seed stands for the whole Pareto set: its position places the `layout`, and is always
+    drawn. A decoy's value is its excess. How that is shared among the objectives is drawn too.
+    """
+
+    def __init__(
+        self,
+        n_var: int,
+        n_decoys: int,
+        shape: Shape,
+        weighted: bool,
+        layout: Layout,
+        front: str,
+        rng: np.random.Generator,
+        **options: Any,
+    ) -> None:
+        super().__init__(n_var, n_decoys + 1, shape, weighted, **{**options, "off_faces": True})
+        self._layout, self._front = layout, _checks.choice("front", front, EXPONENTS)
+        self._directions = rng.dirichlet(np.ones(layout.values.shape[1]), n_decoys)
+        self._seen: list[_Seen] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_seen": []}
+
+    @cached_property
+    def scale(self) -> np.ndarray:
+        return np.ones(self.n_var)
+
+    def from_optimum(self, X: np.ndarray, optimum: np.ndarray) -> np.ndarray:
+        return self._look(X, optimum).offsets
+
+    def values(self, scaled: np.ndarray, seeds: Seeds) -> np.ndarray:
+        mean, share = self._decoys(scaled, seeds)
+        return share * mean
+
+    def gradient(self, scaled: np.ndarray, seeds: Seeds, f: np.ndarray, by_f: np.ndarray) -> Seeds:
+        # A decoy's share of all weights is its share of the decoys', times their share of all.
+        _, share = self._decoys(scaled, seeds)
+        decoys = super().gradient(scaled, _without_first(seeds), f, by_f * share)
+        by_weight = [-(by_f * (1 - share)) @ f] if self.weighted else []
+        return Seeds(
+            np.vstack([np.zeros(self.n_var), decoys.positions]),
+            np.append(0.0, decoys.values),
+            np.append(by_weight, decoys.log_weights),
+        )
+
+    def _decoys(self, X: np.ndarray, seeds: Seeds) -> tuple[np.ndarray, np.ndarray]:
+        """The decoys' mean excess at each point, and their share of the weight there."""
+        values, weights = with_background(seeds.values[1:], *self._relative_weights(seeds))
+        means, log_weight = _pieces.decoy_means(
+            X, seeds.positions[1:], values[:, None].copy(), weights, self.power, self._geometry
+        )
+        return means[:, 0], expit(log_weight - self._look(X, seeds.positions[0]).log_weight)
+
+    def _relative_weights(self, seeds: Seeds) -> tuple[np.ndarray, float]:
+        """Those of the decoys and the background, where a piece has 1."""
+        weights, background = self._weights(seeds)
+        return weights[1:] / weights[0], background / weights[0]
+
+    def _look(self, X: np.ndarray, optimum: np.ndarray) -> _Seen:
+        """It is kept, since the set stays in its place while the decoys move."""
+        place = optimum.tobytes()
+        there = [seen for seen in self._seen if seen.place == place]
+        found = next((seen for seen in there if seen.X is X), None)
+        if found is None:
+            pieces = there[0].pieces if there else self._pieces_at(optimum)
+            offsets = pieces.offsets(X)
+            _, log_weight = _pieces.piece_means(
+                X, pieces.simplices, self._layout.values, self.power, self._geometry, 1e-13
+            )
+            found = _Seen(X, place, pieces, offsets, np.linalg.norm(offsets, axis=1), log_weight)
+        self._seen = [found, *(seen for seen in there if seen is not found)][:_KEPT]
+        return found
+
+    def _pieces_at(self, optimum: np.ndarray) -> Pieces:
+        return Pieces(self._layout.placed((optimum - self.margin) / (1 - 2 * self.margin)))
+
+    def _normalised(self, x: np.ndarray) -> Seeds:
+        seeds = super()._normalised(x)
+        pieces = self._look(seeds.positions, seeds.positions[0]).pieces
+        decoys = off_the_set(seeds.positions[1:], pieces, np.random.default_rng(0))
+        return seeds._replace(positions=np.vstack([seeds.positions[0], decoys]))
+
+    def _landscape(self, seeds: Seeds, points: Points) -> Landscape:
+        seen = self._look(points.X, seeds.positions[0])
+        landscape = Landscape(points, self.values(points.X, seeds), seen.pieces)
+        landscape.distance = seen.distance
+        return landscape
+
+    def _problem(self, seeds: Seeds) -> MultiObjectiveICOP:  # type: ignore[override]
+        xl, xu, (weights, background) = self.xl, self.xu, self._relative_weights(seeds)
+        return MultiObjectiveICOP(
+            xl + self._pieces_at(seeds.positions[0]).vertices * (xu - xl),
+            self._layout.values,
+            moved_apart((xl + seeds.positions[1:] * (xu - xl)).clip(xl, xu), xl, xu),
+            self._directions * (1 + seeds.values[1:, None]),
+            front=self._front,
+            power=self.power,
+            xl=xl,
+            xu=xu,
+            weights=weights,
+            background=background,
+            **self.shape.settings(),
+        )
+
+
+def _without_first(seeds: Seeds) -> Seeds:
+    return Seeds(*(part[1:] for part in seeds))

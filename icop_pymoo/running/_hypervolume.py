@@ -1,0 +1,43 @@
+"""The hypervolume of two objectives after every point, in O(n log n) for all of them."""
+
+import numpy as np
+
+from .._compile import kernel
+
+
+@kernel
+def gains(x: np.ndarray, y: np.ndarray, arrivals: np.ndarray, reference: float) -> np.ndarray:
+    """The area that each point adds to that of those which came before it.
+
+    The points lie below the reference, and are sorted by x and then y. `arrivals` lists their rows
+    in the order of time. The front so far is a linked list. A Fenwick tree finds a new point's left
+    neighbour in it: the lowest of all to its left.
+    """
+    n = len(x)
+    lowest = np.full(n + 1, -1)
+    following = np.full(n + 1, -1)  # Its last entry, at -1, is the head.
+    areas = np.zeros(n)
+    for turn in range(n):
+        new = arrivals[turn]
+        left, node = -1, new
+        while node > 0:
+            other = lowest[node]
+            if other >= 0 and (left < 0 or y[other] <= y[left]):
+                left = other
+            node -= node & -node
+        ceiling = reference if left < 0 else y[left]
+        if ceiling <= y[new]:
+            continue
+        start, right = x[new], following[left]
+        while right >= 0 and y[right] >= y[new]:  # It is dominated now.
+            areas[turn] += (x[right] - start) * (ceiling - y[new])
+            start, ceiling, right = x[right], y[right], following[right]
+        areas[turn] += ((reference if right < 0 else x[right]) - start) * (ceiling - y[new])
+        following[left], following[new] = new, right
+        node = new + 1
+        while node <= n:
+            other = lowest[node]
+            if other < 0 or y[new] < y[other] or (y[new] == y[other] and new < other):
+                lowest[node] = new
+            node += node & -node
+    return areas

@@ -1,0 +1,48 @@
+"""Whether one of pymoo's algorithms suits a problem's number of objectives."""
+
+import numpy as np
+from pymoo.algorithms.soo.nonconvex.ga import GA, FitnessSurvival
+from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.problem import Problem
+
+FOR_SEVERAL = "use NSGA2, or another algorithm for several objectives"
+
+
+def objectives_fault(algorithm: Algorithm, problem: Problem) -> str | None:
+    """Why it does not, in words. Unchecked, most would go by the first objective, or crash."""
+    n_obj, names = problem.n_obj, _pymoo_classes(algorithm)
+    has = f"the problem has {n_obj} objective{'s' if n_obj > 1 else ''}"
+    if n_obj > 1 and _is_for_one(algorithm, names):
+        return f"it minimises one objective, and {has}; {FOR_SEVERAL}"
+    for holder in (algorithm, getattr(algorithm, "survival", None)) if names else ():
+        for name in ("ref_dirs", "ref_points"):
+            table = getattr(holder, name, None)
+            if isinstance(table, np.ndarray) and table.ndim == 2 and table.shape[1] != n_obj:
+                return (
+                    f"its {name} have {table.shape[1]} columns, and {has}; make them for each "
+                    "problem with a function, as baselines('nsga3', 'moead') does"
+                )
+    if "moo.moead.MOEAD" in names and problem.has_constraints() and _sets_up_as(algorithm, "MOEAD"):
+        return "pymoo's MOEAD takes no constraints; leave it out, or use CTAEA or NSGA3"
+    return None
+
+
+def _pymoo_classes(algorithm: Algorithm) -> list[str]:
+    """Its classes by name, since importing some of pymoo's would import pyplot."""
+    home, classes = "pymoo.algorithms.", type(algorithm).__mro__
+    names = (f"{cls.__module__}.{cls.__name__}" for cls in classes)
+    return [name.removeprefix(home) for name in names if name.startswith(home)]
+
+
+def _is_for_one(algorithm: Algorithm, names: list[str]) -> bool:
+    if any(name.startswith("moo.") for name in names) or isinstance(algorithm, RandomSearch):
+        return False
+    if isinstance(getattr(algorithm, "survival", None), FitnessSurvival):
+        return True
+    # A GA with another survival, such as RankAndCrowding, is how pymoo's manual builds one.
+    return not isinstance(algorithm, GA) and any(name.startswith("soo.") for name in names)
+
+
+def _sets_up_as(algorithm: Algorithm, name: str) -> bool:
+    return type(algorithm)._setup.__qualname__ == f"{name}._setup"
