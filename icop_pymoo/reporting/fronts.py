@@ -14,7 +14,7 @@ from ..analysis.tables import Analysis
 from ..problems.fronts import EXPONENTS, REFERENCE
 from ..problems.multi_objective_icop import MultiObjectiveICOP
 from ..spaces.registry import space_of
-from .style import COLOURS, axes, label, legend, line_style
+from .style import COLOURS, axes, label, legend, line_style, problem_title
 
 _TRUE: Any = {"color": "0.15", "zorder": 1.5}
 
@@ -68,7 +68,8 @@ def plot_attainment(
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     where = ", ".join(f"F[{k}] = {levels[k]:.3g}" for k in hidden)
     ax.set_xlabel(f"F[{shown[0]}]" + (f"\nSection at {label(where, 60)}" if hidden else ""))
-    ax.set(ylabel=f"F[{shown[1]}]", title=label(problem))
+    ax.set_ylabel(f"F[{shown[1]}]")
+    problem_title(ax, problem)
     ax.grid(alpha=0.3)
     legend(ax, list(lines.values()), list(lines), loc="best")
     return ax
@@ -111,11 +112,11 @@ def _draw_true_front(
         left = max(1 - (np.delete(levels, shown).clip(min=0) ** (1 / q)).sum(), 0)
         share = np.sin(np.linspace(0, np.pi / 2, 200)) ** 2
         (line,) = ax.plot((left * share) ** q, (left * (1 - share)) ** q, "--", lw=1, **_TRUE)
-        return {"the true front": line}
+        return {"true front": line}
     if record.front is None:
         return {}
     points = section(np.array(record.front), shown, levels)
-    return {"a sample of the true front": ax.plot(*points.T, ".", ms=2, **_TRUE)[0]}
+    return {"true front, sampled": ax.plot(*points.T, ".", ms=2, **_TRUE)[0]}
 
 
 def plot_objectives(

@@ -9,7 +9,7 @@ from ..analysis.ecdf import ecdf
 from ..analysis.tables import Analysis
 from ..running.trace import HUGE
 from .coverage import plane
-from .style import axes, label, legend, line_style
+from .style import axes, label, legend, line_style, problem_title
 
 _LEGEND_INSIDE = 6  # algorithms
 _LEAST_GAP = 1e-4  # to the best run's hypervolume that is drawn, as a share of that
@@ -91,7 +91,7 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
         _fit_view(ax, values, targets - base, logarithmic)
     if (results.runs["best_f"][results.runs["problem"] == problem] <= -HUGE).any():
         ax.set_xlabel(f"Evaluations (values below {-HUGE:g} are not drawn)")
-    ax.set_title(label(problem))
+    problem_title(ax, problem)
     ax.grid(alpha=0.3)
     legend(ax, list(lines.values()), list(lines), loc="lower left")
     return ax

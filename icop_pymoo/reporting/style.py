@@ -41,6 +41,11 @@ def label(name: Any, width: int = 48) -> str:
     return text.replace("$", r"\$")
 
 
+def problem_title(ax: Axes, name: str) -> None:
+    """A long name is set smaller, so that it fits a report's panel."""
+    ax.set_title(label(name), size="small" if len(name) > 30 else "large")
+
+
 def legend(ax: Axes | Figure, handles: Sequence[Any], names: Sequence[Any], **options: Any) -> None:
     """A legend that keeps names with a leading underscore, which matplotlib would drop."""
     box = ax.legend(handles, ["-"] * len(names), **{"fontsize": "small", **options})

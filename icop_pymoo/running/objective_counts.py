@@ -7,6 +7,7 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
 FOR_SEVERAL = "use NSGA2, or another algorithm for several objectives"
+_REFUSE_CONSTRAINTS = {"MOEAD._setup", "DNSGA2.setup", "KGB.setup"}
 
 
 def objectives_fault(algorithm: Algorithm, problem: Problem) -> str | None:
@@ -23,8 +24,10 @@ def objectives_fault(algorithm: Algorithm, problem: Problem) -> str | None:
                     f"its {name} have {table.shape[1]} columns, and {has}; make them for each "
                     "problem with a function, as baselines('nsga3', 'moead') does"
                 )
-    if "moo.moead.MOEAD" in names and problem.has_constraints() and _sets_up_as(algorithm, "MOEAD"):
-        return "pymoo's MOEAD takes no constraints; leave it out, or use CTAEA or NSGA3"
+    setups = {type(algorithm).setup.__qualname__, type(algorithm)._setup.__qualname__}
+    if names and problem.has_constraints() and (refusing := setups & _REFUSE_CONSTRAINTS):
+        name = min(refusing).partition(".")[0]
+        return f"pymoo's {name} takes no constraints; leave it out, or use NSGA2, NSGA3 or CTAEA"
     return None
 
 
@@ -42,7 +45,3 @@ def _is_for_one(algorithm: Algorithm, names: list[str]) -> bool:
         return True
     # A GA with another survival, such as RankAndCrowding, is how pymoo's manual builds one.
     return not isinstance(algorithm, GA) and any(name.startswith("soo.") for name in names)
-
-
-def _sets_up_as(algorithm: Algorithm, name: str) -> bool:
-    return type(algorithm)._setup.__qualname__ == f"{name}._setup"

@@ -82,8 +82,9 @@ class Evidence(NamedTuple):
         if not moved.any():
             return None
         row, column = np.argwhere(moved)[0]
+        what = "F" if column < pair.problem.n_obj else "a constraint"
         return (
-            f"{'F' if column < pair.problem.n_obj else 'a constraint'} was {self.values[row, column]:.12g} at a point "
+            f"{what} was {self.values[row, column]:.12g} at a point "
             f"where it is now {now[row, column]:.12g}"
         )
 
