@@ -31,6 +31,7 @@ nav:
   - Lookalikes: lookalikes.md
   - Comparing algorithms: comparing.md
   - Any optimiser, and baselines: optimisers.md
+  - Several objectives: objectives.md
   - Storing and resuming: store.md
   - Reading a study: analysis.md
   - A paper's tables and figures: paper.md

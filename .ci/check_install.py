@@ -58,6 +58,7 @@ with tempfile.TemporaryDirectory() as name:
     example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[0]
     run(python, "-c", example)
     run(icop, "map", "atlas", "--n-var", 2)
+    run(icop, "list", "mo-atlas")
 
     print("The command, from a git URL")
     run(*pip, "install", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")

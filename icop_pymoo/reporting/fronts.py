@@ -146,5 +146,6 @@ def plot_objectives(
     handles = [ax.scatter(*F[:, shown].T, **style) for F, style in layers.values()]
     ax.set(xlabel=f"F[{shown[0]}]", ylabel=f"F[{shown[1]}]")
     ax.set_title(f"A {problem.front} front of {problem.n_obj} objectives")
-    legend(ax, handles, list(layers), loc="upper right", markerscale=1.6)
+    free = "lower left" if problem.n_obj == 2 and problem.front != "convex" else "upper right"
+    legend(ax, handles, list(layers), loc=free, markerscale=1.6)
     return ax

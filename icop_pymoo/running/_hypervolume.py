@@ -6,8 +6,8 @@ from .._compile import kernel
 
 
 @kernel
-def gains(x: np.ndarray, y: np.ndarray, arrivals: np.ndarray, reference: float) -> np.ndarray:
-    """The area that each point adds to that of those which came before it.
+def areas(x: np.ndarray, y: np.ndarray, arrivals: np.ndarray, reference: float) -> np.ndarray:
+    """The area that is dominated once each point has come.
 
     The points lie below the reference, and are sorted by x and then y. `arrivals` lists their rows
     in the order of time. The front so far is a linked list. A Fenwick tree finds a new point's left
@@ -16,7 +16,7 @@ def gains(x: np.ndarray, y: np.ndarray, arrivals: np.ndarray, reference: float) 
     n = len(x)
     lowest = np.full(n + 1, -1)
     following = np.full(n + 1, -1)  # Its last entry, at -1, is the head.
-    areas = np.zeros(n)
+    out, total, lost = np.empty(n), 0.0, 0.0
     for turn in range(n):
         new = arrivals[turn]
         left, node = -1, new
@@ -27,12 +27,15 @@ def gains(x: np.ndarray, y: np.ndarray, arrivals: np.ndarray, reference: float) 
             node -= node & -node
         ceiling = reference if left < 0 else y[left]
         if ceiling <= y[new]:
+            out[turn] = total
             continue
-        start, right = x[new], following[left]
+        gain, start, right = lost, x[new], following[left]
         while right >= 0 and y[right] >= y[new]:  # It is dominated now.
-            areas[turn] += (x[right] - start) * (ceiling - y[new])
+            gain += (x[right] - start) * (ceiling - y[new])
             start, ceiling, right = x[right], y[right], following[right]
-        areas[turn] += ((reference if right < 0 else x[right]) - start) * (ceiling - y[new])
+        gain += ((reference if right < 0 else x[right]) - start) * (ceiling - y[new])
+        out[turn] = total + gain
+        total, lost = out[turn], gain - (out[turn] - total)  # Kahan's summation
         following[left], following[new] = new, right
         node = new + 1
         while node <= n:
@@ -40,4 +43,4 @@ def gains(x: np.ndarray, y: np.ndarray, arrivals: np.ndarray, reference: float) 
             if other < 0 or y[new] < y[other] or (y[new] == y[other] and new < other):
                 lowest[node] = new
             node += node & -node
-    return areas
+    return out

@@ -112,6 +112,6 @@ def _after_each(scaled: np.ndarray) -> np.ndarray:
     """`score` after each point of two objectives. moocore would start afresh each time."""
     inside = (scaled < REFERENCE).all(axis=1)
     x, y = scaled[inside].T
-    order, gains = np.lexsort((y, x)), np.zeros(len(scaled))
-    gains[inside] = _hypervolume.gains(x[order], y[order], np.argsort(order), REFERENCE)
-    return np.minimum.accumulate(_distances(scaled)) - np.cumsum(gains)
+    order, areas = np.lexsort((y, x)), np.zeros(len(scaled))
+    areas[inside] = _hypervolume.areas(x[order], y[order], np.argsort(order), REFERENCE)
+    return np.minimum.accumulate(_distances(scaled)) - np.maximum.accumulate(areas)

@@ -1,7 +1,7 @@
 """Whether one of pymoo's algorithms suits a problem's number of objectives."""
 
 import numpy as np
-from pymoo.algorithms.soo.nonconvex.ga import GA, FitnessSurvival
+from pymoo.algorithms.soo.nonconvex.ga import GA, FitnessSurvival, comp_by_cv_and_fitness
 from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
@@ -43,5 +43,6 @@ def _is_for_one(algorithm: Algorithm, names: list[str]) -> bool:
         return False
     if isinstance(getattr(algorithm, "survival", None), FitnessSurvival):
         return True
-    # A GA with another survival, such as RankAndCrowding, is how pymoo's manual builds one.
-    return not isinstance(algorithm, GA) and any(name.startswith("soo.") for name in names)
+    if isinstance(algorithm, GA):  # With another survival and selection, it takes any number.
+        return getattr(algorithm.mating.selection, "func_comp", None) is comp_by_cv_and_fitness
+    return any(name.startswith("soo.") for name in names)

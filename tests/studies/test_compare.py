@@ -201,7 +201,7 @@ def test_an_error_inside_cmaes_is_a_failure_not_a_stop(monkeypatch):
         (Function(bowl), CompactGA(), "binary problem"),
         (Function(bowl), BGA(), "samples bit strings"),
         (OneMax(2), CompactGA(), "n_var >= 3"),
-        (get_problem("zdt1"), DE(), "single-objective"),
+        (get_problem("zdt1"), DE(), "minimises one objective"),
         (Function(bowl), DE, "such as DE()"),
         (Function(bowl), "de", "pymoo Algorithm"),
     ],
