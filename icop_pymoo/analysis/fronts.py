@@ -1,14 +1,16 @@
 """The fronts that runs found: their common scale, their indicators, and what they attain."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import moocore
 import numpy as np
 
+from .. import _checks
 from ..running.archive import non_dominated
-from ..running.hypervolume import Scale, trace_of
+from ..running.hypervolume import Scale, has_extent, trace_of
 from .records import ProblemRecord, RunRecord, StudyRecord
 
 
@@ -17,24 +19,45 @@ def scaled_by_union(study: StudyRecord) -> StudyRecord:
     unscaled = {name for name, each in study.problems.items() if each.n_obj > 1 and not each.scale}
     if not unscaled:
         return study
-    runs = [r for r in study.runs if r.run < study.planned.get((r.problem, r.algorithm), 0)]
     archives: dict[str, list[np.ndarray]] = {}
-    for run in runs:
+    for run in study.planned_runs():
         if run.problem in unscaled and run.archive is not None and len(run.archive.F):
             archives.setdefault(run.problem, []).append(run.archive.F)
     scales = {}
     for name, tables in archives.items():
         fronts = np.vstack([non_dominated(F) for F in tables])
         scales[name] = Scale.of(non_dominated(fronts), fronts, np.vstack(tables))
+    return _scored(study, scales)
 
+
+def rescaled(study: StudyRecord, given: Mapping[str, Any]) -> StudyRecord:
+    """See `Results.rescaled`."""
+    scales = {}
+    for name, pair in given.items():
+        record, ends = study.problems[name], _checks.finite_array(f"the scale of {name!r}", pair, 2)
+        if record.front_shape is not None:
+            raise ValueError(f"the front of {name!r} is exact, and so is its scale; leave it out")
+        if ends.shape != (2, record.n_obj) or not has_extent(*ends).all():
+            raise ValueError(
+                f"the scale of {name!r} must be a pair (ideal, nadir) of {record.n_obj} numbers "
+                "each, with the nadir above the ideal"
+            )
+        scales[name] = Scale(*ends.tolist())
+    marked = {name: replace(study.problems[name], rescaled=True) for name in scales}
+    return _scored(study._replace(problems=study.problems | marked), scales)
+
+
+def _scored(study: StudyRecord, scales: dict[str, Scale]) -> StudyRecord:
     def scored(run: RunRecord) -> RunRecord:
         if run.problem not in scales or run.archive is None or not len(run.archive.F):
             return run
         trace = trace_of(run.archive, scales[run.problem], run.n_eval)
         return run._replace(trace=trace, best_f=float(trace.values[-1]))
 
-    rescaled = {name: replace(study.problems[name], scale=scale) for name, scale in scales.items()}
-    return study._replace(problems=study.problems | rescaled, runs=list(map(scored, runs)))
+    problems = {name: replace(study.problems[name], scale=scale) for name, scale in scales.items()}
+    return study._replace(
+        problems=study.problems | problems, runs=list(map(scored, study.planned_runs()))
+    )
 
 
 def igd_plus(record: ProblemRecord, front: np.ndarray) -> float:

@@ -24,12 +24,30 @@ ERROR_LEGEND = (
     r"found no feasible point has an infinite error. Smaller budgets are the first part of "
     r"the same runs."
 )
-GAP_LEGEND = (
-    r"The gap is the front's exact hypervolume minus the run's, on the scaled objectives; with "
-    r"$\dagger$, the best of any run stands for the exact one. A run that has not dominated the "
-    r"reference point has its distance from that added, and one that failed or found no feasible "
-    r"point has an infinite gap. Smaller budgets are the first part of the same runs."
+_SCALED = (
+    r"It is that of all feasible points that a run evaluated, with the objectives scaled from the "
+    r"ideal (0) to the nadir (1). Smaller budgets are the first part of the same runs."
 )
+# What a table of errors holds, by its indicator: its name, and its legend.
+ERROR_TABLES = {
+    None: ("error", ERROR_LEGEND),
+    "gap": (
+        "hypervolume gap",
+        r"The gap is the front's exact hypervolume minus the run's; with $\dagger$, that of the "
+        r"best run or of a sample of the front stands for the exact one. A run that has not "
+        r"dominated the reference point has its distance from that added, and one that failed or "
+        r"found no feasible point has an infinite gap. The hypervolume has its reference point at "
+        rf"1.1. {_SCALED}",
+    ),
+    "hypervolume": (
+        "hypervolume",
+        f"The hypervolume has its reference point at 1.1, and is 0 for a failed run. {_SCALED}",
+    ),
+    "igd_plus": (
+        "IGD+",
+        f"IGD+ is taken to a sample of the front, and is infinite for a failed run. {_SCALED}",
+    ),
+}
 ERT_LEGEND = (
     "ERT is the evaluations spent per run that reached the target, and in brackets are those runs "
     "out of all. Problems with an unknown optimum are left out."
@@ -37,18 +55,18 @@ ERT_LEGEND = (
 
 
 def errors_text(
-    table: pd.DataFrame, algorithms: list[str], statistic: str, gaps: bool = False
+    table: pd.DataFrame, algorithms: list[str], statistic: str, indicator: str | None = None
 ) -> str:
-    """One tabular for each budget; in a large study, for each dimension too.
-
-    With `gaps`, the errors are those of hypervolumes.
-    """
-    noun = "hypervolume gap" if gaps else "error"
+    """One tabular for each budget; in a large study, for each dimension too."""
+    noun, legend = ERROR_TABLES[indicator]
 
     def cell(row: Any) -> tuple[float, str, str]:
         figure = getattr(row, statistic)
         spread = statistic == "mean" and math.isfinite(row.sd)
-        return figure, _scientific(figure), rf" $\pm$ {_scientific(row.sd, 1)}" if spread else ""
+        more = rf" $\pm$ {_scientific(row.sd, 1)}" if spread else ""
+        if indicator == "hypervolume":
+            return -figure, f"{figure:.4f}", more
+        return figure, _scientific(figure), more
 
     def heading(rows: pd.DataFrame) -> str:
         what = (
@@ -63,9 +81,9 @@ def errors_text(
 
     def label(row: Any, heading: str) -> str:
         note = f" ({row.evaluations:,})" if heading.endswith("brackets") else ""
-        return note + ("" if row.above == "optimum" else r"$^\dagger$")
+        return note + (r"$^\dagger$" if row.above == "best found" else "")
 
-    return _text(table, algorithms, GAP_LEGEND if gaps else ERROR_LEGEND, heading, cell, label)
+    return _text(table, algorithms, legend, heading, cell, label)
 
 
 def ert_text(table: pd.DataFrame, algorithms: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .front_notes import front_notes
+from .front_notes import doubtful_scales, front_notes
 from .records import OUTDATED, ProblemRecord
 from .tables import Analysis
 from .words import count, listing
@@ -43,6 +43,8 @@ def serious_notes(results: Analysis) -> list[str]:
             "that has changed since, and count as stopped. Resume the study with those algorithms "
             "to have them made again."
         )
+    if results.multi_objective:
+        notes += doubtful_scales(results)
     found = results.versions
     for library in dict.fromkeys(name for versions in found for name in versions):
         if len(seen := {versions[library] for versions in found if library in versions}) > 1:
@@ -97,7 +99,8 @@ def notes(results: Analysis) -> list[str]:
     if len(empty := runs[runs["best_f"].isna() & (runs["status"] != "failed")]):
         found.append(
             f"{count(len(empty), 'run')} of {listing(empty['algorithm'])} found no feasible "
-            "point. They rank behind all that did, and a median over mostly such runs is not drawn."
+            "point with a finite value. They rank behind all that did, and a median over mostly "
+            "such runs is not drawn."
         )
     if results.multi_objective:
         found += front_notes(results)
@@ -106,7 +109,7 @@ def notes(results: Analysis) -> list[str]:
             f"The optimum of {listing(unknown)} is unknown: runs there cannot hit, are ranked by "
             "their final value, and have targets that start from the least value found."
         )
-    if tiny := [name for name, each in results.precisions.items() if each != results.precision]:
+    if tiny := [name for name, each in results.precisions.items() if each != results.tie]:
         found.append(
             f"On {listing(tiny)} a typical run gains less than the precision, so two values there "
             "tie only within that share of the gain."

@@ -18,6 +18,7 @@ from .words import listing
 
 BETTER, WORSE, SIMILAR, REFERENCE = "better", "worse", "similar", "reference"
 STATISTICS = ("median", "mean")
+INDICATORS = ("gap", "hypervolume", "igd_plus")
 
 _MAX_LEVELS = 100  # budgets or targets
 _SHARES = (0.1, 0.5, 1.0)  # of the budget
@@ -32,24 +33,39 @@ def error_table(
     reference: str | None,
     pool_instances: bool,
     statistic: str,
+    indicator: str | None,
 ) -> pd.DataFrame:
     """See `Results.error_table`."""
     statistic = _checks.choice("statistic", statistic, STATISTICS)
     reference, rows = _reference(results, reference), []
     if budgets is None:
         budgets = [lambda p, share=share: max(1, round(share * p.budget)) for share in _SHARES]  # type: ignore[misc]
-    best_found = results.runs.groupby("problem")["best_f"].min()
-    pooled = _rows(results, pool_instances)
+    indicator, pooled = indicator_of(results, indicator), _rows(results, pool_instances)
+    is_error = indicator in (None, "gap")
+    best_found = {
+        name: results.best_known(name) for name, r in results.records.items() if r.optimum is None
+    }
+    if indicator == "igd_plus":
+        pooled = [row for row in pooled if all(results.records[p].front for p in row[0].problems)]
+        if not pooled:
+            raise ValueError(
+                "no problem's front is known, so there is no IGD+; take the hypervolume"
+            )
     for level, budget in enumerate(_levels("budgets", budgets)):
         part = results.select(budget=budget)
-        by_problem = dict(list(part.runs.groupby("problem", sort=False)))
+        table = part.runs if is_error else part.indicators()
+        if indicator == "hypervolume":  # so that lower is better, until the row is written
+            table[indicator] *= -1
+        by_problem = dict(list(table.groupby("problem", sort=False)))
         for pool, algorithms in pooled:
             record = part.records[pool.problems[0]]
             runs = pd.concat([by_problem[name] for name in pool.problems])
             labels, failed = runs["algorithm"].to_numpy(), (runs["status"] == "failed").to_numpy()
             errors = np.concatenate(
                 [
-                    _errors(results, name, by_problem[name], best_found[name])
+                    _errors(results, name, by_problem[name], best_found.get(name, math.nan))
+                    if is_error
+                    else by_problem[name][indicator]
                     for name in pool.problems
                 ]
             )
@@ -57,11 +73,13 @@ def error_table(
                 a[np.isin(labels, algorithms)] for a in (labels, failed, errors)
             )
             cells = {name: _spread(errors[labels == name]) for name in algorithms}
-            standing = Standing.by(errors == 0, failed, 0.0, errors)
+            standing = Standing.by((errors == 0) & is_error, failed, 0.0, errors)
             figures = {name: cell[statistic] for name, cell in cells.items()}
             precision = min(results.precisions[name] for name in pool.problems)
             marks = _marks(standing, labels, precision, figures, reference)
             above = "best found" if record.optimum is None else "optimum"
+            if indicator == "hypervolume":
+                cells = {name: _spread(0.0 - errors[labels == name]) for name in algorithms}
             for name, cell in cells.items():
                 keys = _keys(results, level, pool, name)
                 rows.append(
@@ -69,11 +87,19 @@ def error_table(
                         **keys,
                         **cell,
                         "evaluations": record.budget,
-                        "above": above,
+                        "above": above if is_error else None,
                         "mark": marks.get(name),
                     }
                 )
     return pd.DataFrame(rows, columns=_ERROR_COLUMNS)
+
+
+def indicator_of(results: Analysis, given: str | None) -> str | None:
+    """What the error table holds in a study of several objectives; None in any other."""
+    if given is None:
+        return "gap" if results.multi_objective else None
+    results.check_multi_objective("an indicator")
+    return _checks.choice("indicator", given, INDICATORS)
 
 
 def _errors(results: Analysis, name: str, runs: pd.DataFrame, best_found: float) -> np.ndarray:
@@ -115,9 +141,7 @@ def ert_table(
     for pool, algorithms in _rows(results, pool_instances):
         if pool.problems[0] not in optima:
             continue
-        heights = np.array(
-            given or [results.records[pool.problems[0]].precision or results.precision]
-        )
+        heights = np.array(given or [results.records[pool.problems[0]].hit_gap(results.precision)])
         found = {
             name: Runtimes.pooled(
                 results.runtimes(p, name, optima[p] + heights) for p in pool.problems

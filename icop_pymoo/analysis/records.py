@@ -12,6 +12,8 @@ from ..spaces.registry import SPACES
 
 # The reason of a run that has to be made again.
 OUTDATED = "was judged by an optimum that has changed since"
+# What all runs on one problem must share.
+FIXED_FACTS = ("n_var", "n_obj", "budget", "precision")
 
 
 class Key(NamedTuple):
@@ -47,6 +49,7 @@ class ProblemRecord:
         scale: That of its objectives. Without a `front`, it is set when a study is read.
         front: A sample of its Pareto front, if that is known.
         front_shape: The shape of that front, if it is exact.
+        rescaled: Whether a user has given the scale.
     """
 
     n_var: int
@@ -71,6 +74,7 @@ class ProblemRecord:
     scale: Scale | None = None
     front: list[list[float]] | None = None
     front_shape: str | None = None
+    rescaled: bool = False
 
     @property
     def family(self) -> str | None:
@@ -92,9 +96,13 @@ class ProblemRecord:
         """Whether values end a step above the optimum, so that they suit no logarithmic scale."""
         return self.n_obj == 1 and self.space is not None and SPACES[self.space].homogeneous
 
+    def hit_gap(self, precision: float) -> float:
+        """How far above the optimum a hit may be, in a study of this precision."""
+        return precision if self.precision is None else self.precision
+
     def hit_value(self, precision: float) -> float | None:
         """The value at or below which a run has hit the optimum."""
-        return None if self.optimum is None else self.optimum + (self.precision or precision)
+        return None if self.optimum is None else self.optimum + self.hit_gap(precision)
 
 
 def check_objectives(problems: Mapping[str, ProblemRecord], where: str, remedy: str) -> None:
@@ -143,3 +151,7 @@ class StudyRecord(NamedTuple):
     precision: float
     title: str = ""
     cut: bool = False
+
+    def planned_runs(self) -> list[RunRecord]:
+        """Those that belong to it. A store may hold more than a call asked for."""
+        return [r for r in self.runs if r.run < self.planned.get((r.problem, r.algorithm), 0)]

@@ -130,7 +130,7 @@ def _shortened(run: RunRecord, problem: ProblemRecord, budget: int, precision: f
         best_f=float(trace.values[-1]) if len(trace.values) else None,
         best_x=run.best_x if len(trace.values) == len(run.trace.values) else None,
         seconds=run.seconds if run.n_eval == budget else None,
-        archive=run.archive and run.archive.until(budget),
+        archive=None if run.archive is None else run.archive.until(budget),
     )
 
 

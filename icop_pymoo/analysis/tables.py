@@ -4,21 +4,22 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from .. import _checks
 from ..problems.base import LABELS
 from ..problems.optimum import DEFAULT_PRECISION
 from ..running import points
-from ..running.hypervolume import Scale
+from ..running.hypervolume import score
 from ..running.run import REASONS
 from ..running.trace import Trace
 from ..spaces.bits import Bits
 from . import metrics, slices, statistics
-from .fronts import igd_plus
+from .fronts import igd_plus, rescaled
 from .penalties import typical_gain
 from .records import ProblemRecord, RunRecord, StudyRecord
 from .statistics import Overall
@@ -43,6 +44,13 @@ _SUMMARY_COLUMNS += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
 _SUMMARY_COLUMNS += ["best_f", "median_f", "worst_f", "mean_run_rank", "rank"]
 
 
+class Ends(NamedTuple):
+    """The values of the objectives that are scaled to 0, and those that are scaled to 1."""
+
+    ideal: np.ndarray
+    nadir: np.ndarray
+
+
 class Analysis:
     """The figures of a study. `Results` adds its file, its verdict and its exports."""
 
@@ -54,10 +62,14 @@ class Analysis:
         self.n_planned = sum(study.planned.values())
         self.records = study.problems
         self.multi_objective = any(record.n_obj > 1 for record in study.problems.values())
+        # A hit's gap in the hypervolume is far too wide for a tie.
+        self.tie = (
+            min(self.precision, DEFAULT_PRECISION) if self.multi_objective else self.precision
+        )
         self.problems = _problem_table(study.problems, study.precision)
         by_problem = {name: i for i, name in enumerate(study.problems)}
         by_algorithm = {name: i for i, name in enumerate(self.algorithms)}
-        runs = [r for r in study.runs if r.run < study.planned.get((r.problem, r.algorithm), 0)]
+        runs = study.planned_runs()
         runs.sort(key=lambda r: (by_problem[r.problem], by_algorithm[r.algorithm], r.run))
         self._runs = {(r.problem, r.algorithm, r.run): r for r in runs}
         self.versions = [json.loads(text) for text in sorted({run.versions for run in runs})]
@@ -118,6 +130,16 @@ class Analysis:
             slices.renamed(self._study, {a: names.get(a, a) for a in self.algorithms})
         )
 
+    def rescaled(self, scales: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Self:
+        """The same runs of several objectives, with an (ideal, nadir) of yours for some problems.
+
+        No run is made again, and the study's file stays as it is.
+        """
+        self.check_multi_objective("a scale")
+        _checks.names("scales", scales)
+        slices.known("problem", scales, list(self.records))
+        return type(self)(rescaled(self._study, scales))
+
     def by(self, key: str) -> dict[Any, Self]:
         """The results for each value in a column of `.problems`, such as "n_var" or "group".
 
@@ -141,8 +163,9 @@ class Analysis:
         row = self._run(problem, algorithm, run)
         if self.multi_objective:
             raise ValueError(
-                "a run of several objectives has a `front` and no best point; to get the points "
-                f"too, run the algorithm with pymoo's minimize and seed={row.seed}"
+                "a run of several objectives has a `front` and no best point. To get its points, "
+                f"repeat it with pymoo's minimize and seed={row.seed}, and log them with "
+                "problem.callback = lambda X, out: ..."
             )
         if row.best_x is None and row.best_f is not None:
             why = "is not plain data" if row.seconds else "was not kept by version 1 of the file"
@@ -168,22 +191,22 @@ class Analysis:
         numbers = self._numbers.get((problem, algorithm), [])
         return [self.front(problem, algorithm, run) for run in numbers]
 
-    def scale(self, problem: str) -> Scale:
+    def scale(self, problem: str) -> Ends:
         """The `ideal` and `nadir` of a problem's objectives, which are scaled to 0 and 1."""
         slices.known("problem", [problem], list(self.records))
         self.check_multi_objective("a scale")
         if (scale := self.records[problem].scale) is None:
             raise ValueError(f"{problem!r} has no known front, and no run found a feasible point")
-        return Scale(*map(list, scale))
+        return Ends(*np.array(scale))
 
     def indicators(self) -> pd.DataFrame:
         """One row per run of several objectives, on the scaled objectives.
 
-        It has the `hypervolume`; its `gap` to the exact one, and `igd_plus`, which are NaN where
-        that or the front is unknown; and the `front_size`.
+        It has the `status`; the `hypervolume`, which is 0 for a failed run; its `gap` to the exact
+        one, and `igd_plus`, which are NaN where that or the front is unknown; and the `front_size`.
         """
         self.check_multi_objective("an indicator")
-        table = self.runs[["problem", "algorithm", "run"]].copy()
+        table = self.runs[["problem", "algorithm", "run", "status"]].copy()
         table["hypervolume"] = (0.0 - self.runs["best_f"]).clip(lower=0).fillna(0.0)
         table["gap"] = -table["problem"].map(self.problems["optimum"]) - table["hypervolume"]
         table["igd_plus"], table["front_size"] = np.nan, 0
@@ -192,6 +215,16 @@ class Analysis:
             table.at[row, "igd_plus"] = igd_plus(self.records[key[0]], front)
             table.at[row, "front_size"] = len(front)
         return table
+
+    def best_known(self, problem: str) -> float:
+        """What stands for an unknown optimum: the best run's value, or a sampled front's."""
+        record, best = (
+            self.records[problem],
+            self.runs["best_f"][self.runs["problem"] == problem].min(),
+        )
+        if record.front is not None and record.scale is not None:
+            best = np.fmin(best, score(record.scale.apply(np.array(record.front))))
+        return float(np.fmin(best, 0.0) if self.multi_objective else best)
 
     def check_multi_objective(self, what: str) -> None:
         """Refuse what only a study of several objectives has."""
@@ -261,12 +294,12 @@ class Analysis:
     def precisions(self) -> dict[str, float]:
         """How near two values are a tie, by problem.
 
-        That is `precision`. But without a known optimum, the default could not be checked
+        That is `tie`. But without a known optimum, the default could not be checked
         beforehand. If it spans all that a typical run gains, it is scaled down by that gain.
         """
-        precisions = dict.fromkeys(self.records, self.precision)
+        precisions = dict.fromkeys(self.records, self.tie)
         for name, record in self.records.items():
-            if record.optimum is None and self.precision == DEFAULT_PRECISION:
+            if record.optimum is None and self.tie == DEFAULT_PRECISION:
                 gain = typical_gain(self._all_traces(name))
                 precisions[name] *= gain if gain <= DEFAULT_PRECISION else 1
         return precisions
@@ -361,6 +394,6 @@ def _problem_table(problems: dict[str, ProblemRecord], precision: float) -> pd.D
     if any(record.n_obj > 1 for record in problems.values()):
         table["n_obj"] = [record.n_obj for record in problems.values()]
         table["precision"] = [
-            np.nan if r.optimum is None else r.precision or precision for r in problems.values()
+            np.nan if r.optimum is None else r.hit_gap(precision) for r in problems.values()
         ]
     return table.astype({"optimum": float, "fdc": float, "dm": float})

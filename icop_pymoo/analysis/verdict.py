@@ -134,7 +134,7 @@ def _what_is_ranked(results: Analysis, counts: pd.DataFrame) -> str:
     final = (
         "the hypervolume of all their points" if results.multi_objective else "their final value"
     )
-    return f"Runs are ranked {first}by {final}; values within {results.precision:g} tie."
+    return f"Runs are ranked {first}by {final}; values within {results.tie:g} tie."
 
 
 def _beaten(pairs: pd.DataFrame, order: list[str]) -> dict[str, list[str]]:

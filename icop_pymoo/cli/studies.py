@@ -139,6 +139,10 @@ def export(
         Option(metavar="F,...", help="Those of ERT, as heights above the optimum."),
     ] = None,
     statistic: Annotated[str | None, Option(help="Of the errors: median or mean.")] = None,
+    indicator: Annotated[
+        str | None,
+        Option(help="Of the errors of several objectives: gap, hypervolume or igd_plus."),
+    ] = None,
     reference: Annotated[
         str | None, Option(help="The algorithm that marks compare with.  [default: the first]")
     ] = None,
@@ -168,12 +172,15 @@ def export(
         "targets": _numbers(targets, float, "--targets"),
         "statistic": statistic,
         "reference": reference,
+        "indicator": indicator,
     }
     given = {name: value for name, value in given.items() if value}
     for_paper = (table or "").strip().lower() in ("errors", "ert")
     if (restarts and not paper) or (given and not (paper or latex or (csv and for_paper))):
         option = "restarts" if restarts else min(given)
         raise ValueError(f"--{option} has no effect on these exports; see --paper and --table")
+    if indicator and paper:
+        raise ValueError("--paper writes a table of each indicator; leave --indicator out")
     if table is not None and csv is None and not (latex and for_paper):
         raise ValueError(f"--table {table} is for --csv; --latex takes errors or ert")
     dimensions, whole = _numbers(n_var, int, "--n-var"), icop_pymoo.Results.load(studies)

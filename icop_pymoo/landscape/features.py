@@ -153,7 +153,7 @@ def check_has_landscape(problem: Problem, who: str) -> None:
     if problem.n_obj > 1 and not has_exact_front(problem):
         raise ValueError(
             f"{who} needs a single-objective problem or an unaltered MultiObjectiveICOP, but "
-            f"{problem.name()} has {problem.n_obj} objectives; combine them into one"
+            f"{problem.name()} has {problem.n_obj} objectives, and no exact Pareto set"
         )
 
 

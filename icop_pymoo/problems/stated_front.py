@@ -1,9 +1,9 @@
 """What is known of a problem's Pareto front, found without a download."""
 
 import copy
+import inspect
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import product
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple, NoReturn
 
 import moocore
@@ -15,12 +15,11 @@ from pymoo.util.remote import Remote
 from .._isolation import isolated
 from ..spaces.registry import space_of
 from .evaluation import VALUES, evaluated_aside
-from .fronts import FRONT_POINTS, lattice
 from .multi_objective_icop import MultiObjectiveICOP
+from .pymoo_fronts import pymoo_front
 from .stated_optimum import TRANSPARENT
 
-# Where f (1 + sin(3 pi f)) exceeds its values at all lower f. DTLZ7's front lies over these.
-_DTLZ7_RANGES = (0.0, 0.2514118360889171), (0.6316265307000614, 0.8594008566447239)
+_STATEMENTS = {"pareto_front", "_calc_pareto_front"}
 _POINTS_CHECKED = 64
 
 
@@ -41,9 +40,9 @@ def stated_front(problem: Problem) -> StatedFront:
     It does not depend on what pymoo has cached, in the problem or on the disk.
     """
     try:
-        with isolated(1), _offline():  # WFG's is a random sample.
+        with isolated(1), _offline(), _uncached(problem):  # WFG's is a random sample.
             if _inherits_wrongly(problem):
-                return StatedFront(None, "it inherits that of a problem with other values")
+                return StatedFront(None, "it is that of a problem with other values or bounds")
             stated = _stated(problem)
         points = np.empty(0) if stated is None else np.array(stated, dtype=float)
     except NotImplementedError:
@@ -73,26 +72,58 @@ def has_exact_front(problem: Problem) -> bool:
     return np.allclose(evaluated_aside(problem, X)["F"], front, rtol=0, atol=1e-6)
 
 
+def _source(problem: Problem) -> type:
+    """The class whose front it has: the first that states one, or is one of pymoo's problems."""
+    return next(c for c in type(problem).__mro__ if vars(c).keys() & _STATEMENTS or _is_pymoos(c))
+
+
+def _is_pymoos(cls: type) -> bool:
+    return cls.__module__.startswith("pymoo.problems.")
+
+
 def _inherits_wrongly(problem: Any) -> bool:
-    """Whether a user's subclass changes the values of the class that states the front."""
-    if type(problem).pareto_front is MultiObjectiveICOP.pareto_front:
+    """Whether it differs from the problem for which its front was stated."""
+    source = _source(problem)
+    if source is MultiObjectiveICOP:
         return not has_exact_front(problem)
-    evaluates = False
-    for cls in type(problem).__mro__:
-        if vars(cls).keys() & {"pareto_front", "_calc_pareto_front"}:
-            break
-        evaluates |= "_evaluate" in vars(cls) and not cls.__module__.startswith("pymoo.")
-    if (
-        not evaluates
-        or getattr(cls, "_evaluate", None) in (None, Problem._evaluate)
-        or isinstance(problem, Meta)
+    if source is Problem or isinstance(problem, Meta) or vars(problem).keys() & _STATEMENTS:
+        return False
+    if _is_pymoos(source):
+        inner = vars(problem).get("problem")  # of a ScaledProblem, say
+        if _has_other_bounds(problem, source) or (
+            isinstance(inner, Problem) and _inherits_wrongly(inner)
+        ):
+            return True
+    classes = type(problem).__mro__
+    heirs = classes[: classes.index(source)]
+    overridden = {name for cls in heirs for name in vars(cls) if not name.startswith("__")}
+    replaced = vars(problem).keys() & {"evaluate", "do", "_evaluate"}
+    if not (overridden or replaced) or getattr(source, "_evaluate", None) in (
+        None,
+        Problem._evaluate,
     ):
         return False
     parent = copy.copy(problem)
-    parent.__class__ = cls
+    parent.__class__ = source
+    for name in replaced:
+        delattr(parent, name)
     X = space_of(problem).sample(3, np.random.default_rng(0))
     own, inherited = evaluated_aside(problem, X), evaluated_aside(parent, X)
-    return not all(np.allclose(own[name], inherited[name], equal_nan=True) for name in VALUES)
+    return not all(
+        np.allclose(own[k], inherited[k], rtol=1e-9, atol=0, equal_nan=True) for k in VALUES
+    )
+
+
+def _has_other_bounds(problem: Problem, source: type) -> bool:
+    sizes = inspect.signature(source).parameters.keys() & {"n_var", "n_obj"}
+    try:
+        usual = source(**{name: getattr(problem, name) for name in sizes})
+    except Exception:  # It needs further arguments, which may well set the bounds.
+        return False
+    comparable = usual.n_var == problem.n_var and usual.has_bounds()
+    return comparable and not np.array_equal(
+        usual.bounds(), np.broadcast_arrays(*problem.bounds(), usual.xl)[:2]
+    )
 
 
 def _stated(problem: Any) -> Any:
@@ -100,38 +131,29 @@ def _stated(problem: Any) -> Any:
         # A wrapper inherits the inner problem's front, whatever it changes.
         wrapper = type(problem).__bases__[0]
         if wrapper.__name__ in TRANSPARENT:
-            return _stated(problem.__object__)
-        if not vars(wrapper).keys() & {"pareto_front", "_calc_pareto_front"}:
+            return stated_front(problem.__object__).points
+        if not vars(wrapper).keys() & _STATEMENTS:
             return None
-    if type(problem).pareto_front is not Problem.pareto_front or "pareto_front" in vars(problem):
-        return problem.pareto_front()
-    calculate = getattr(problem._calc_pareto_front, "__func__", problem._calc_pareto_front)
-    owner = getattr(calculate, "__qualname__", "").partition(".")[0]
-    if owner.startswith("DTLZ") and calculate.__module__.startswith("pymoo."):
-        return _dtlz(int(owner[4:]), problem.n_obj)
-    if owner.startswith("ZDT") and calculate.__module__.startswith("pymoo."):
-        return problem._calc_pareto_front(FRONT_POINTS)  # Its usual 100 are too few for IGD+.
-    return problem._calc_pareto_front()
+    source = _source(problem)
+    if _is_pymoos(source) and not vars(problem).keys() & _STATEMENTS:
+        return pymoo_front(problem, source)
+    return problem.pareto_front()
 
 
-def _dtlz(number: int, n_obj: int) -> np.ndarray | None:
-    """The fronts of Deb, Thiele, Laumanns and Zitzler (2005). pymoo lacks or downloads most."""
-    if number <= 4:
-        directions = lattice(n_obj, FRONT_POINTS)
-        lengths = 2.0 if number == 1 else np.linalg.norm(directions, axis=1, keepdims=True)
-        return directions / lengths
-    if number <= 6:
-        if n_obj > 3:  # The curve is then only a part of the front (Huband et al., 2006).
-            return None
-        angles = np.linspace(0, np.pi / 2, FRONT_POINTS)
-        across = np.cos(angles) / np.sqrt(n_obj - 1)
-        return np.column_stack([*[across] * (n_obj - 1), np.sin(angles)])
-    steps = round(FRONT_POINTS ** (1 / (n_obj - 1)) / 2)
-    if steps < 2:  # Its regions are too many for a sample.
-        return None
-    axis = np.concatenate([np.linspace(*ends, steps) for ends in _DTLZ7_RANGES])
-    f = np.array(list(product(axis, repeat=n_obj - 1)))
-    return np.column_stack([f, 2 * n_obj - (f * (1 + np.sin(3 * np.pi * f))).sum(axis=1)])
+@contextmanager
+def _uncached(problem: Any) -> Iterator[None]:
+    """pymoo gives the front that was asked for first, whatever the arguments are now."""
+    inner, attributes = vars(problem).get("problem"), vars(problem)
+    before = attributes.get("cache")
+    others = before.items() if isinstance(before, dict) else ()
+    attributes["cache"] = {key: value for key, value in others if key != "pareto_front"}
+    try:
+        with _uncached(inner) if isinstance(inner, Problem) else nullcontext():
+            yield
+    finally:
+        attributes["cache"] = before
+        if before is None:
+            del attributes["cache"]
 
 
 @contextmanager

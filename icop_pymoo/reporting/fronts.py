@@ -1,6 +1,8 @@
 """Plots of the objective space."""
 
 from collections.abc import Sequence
+from itertools import chain
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from .. import _checks
 from ..analysis.fronts import median_surface, section
 from ..analysis.records import ProblemRecord
 from ..analysis.tables import Analysis
+from ..analysis.words import listing
 from ..problems.fronts import EXPONENTS, REFERENCE
 from ..problems.multi_objective_icop import MultiObjectiveICOP
 from ..spaces.registry import space_of
@@ -36,16 +39,16 @@ def plot_attainment(
         results: A study of several objectives.
         problem: Its name.
         objectives: The two along the axes, counted from 0.
-        at: The values of the other objectives in the section, in order. By default those of the
-            middle of the front.
+        at: The values of the other objectives in the section, in order. By default it goes
+            through the middle of the front, or of the runs' if they attain nothing there.
         ax: Where to draw.
     """
-    ideal, nadir = map(np.array, results.scale(problem))
+    ideal, nadir = results.scale(problem)
     record = results.records[problem]
     shown = _two_of(objectives, record.n_obj)
     hidden = [k for k in range(record.n_obj) if k not in shown]
     fronts = {name: results.fronts(problem, name) for name in results.algorithms}
-    levels = _middle(record, [front for own in fronts.values() for front in own])
+    levels = _levels(record, fronts, shown)
     if at is not None:
         given = _checks.finite_array("at", np.atleast_1d(at), 1)
         if len(given) != len(hidden):
@@ -63,11 +66,15 @@ def plot_attainment(
         if len(corners):  # The surface goes on upwards and to the right.
             far = np.maximum(high, corners.max(axis=0))
             corners = np.vstack([[corners[0, 0], far[1]], corners, [far[0], corners[-1, 1]]])
-        drawn = ax.step(*corners.T, where="post", **style)[0]
-        lines[name if len(corners) else f"{label(name, 28)}: nothing attained"] = drawn
+        lines[name] = ax.step(*corners.T, where="post", **style)[0]
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-    where = ", ".join(f"F[{k}] = {levels[k]:.3g}" for k in hidden)
-    ax.set_xlabel(f"F[{shown[0]}]" + (f"\nSection at {label(where, 60)}" if hidden else ""))
+    remarks = [f"F[{shown[0]}]"]
+    if hidden:
+        where = ", ".join(f"F[{k}]={levels[k]:.3g}" for k in hidden)
+        remarks.append(fill(f"Section at {where}", 40))
+    if absent := [label(name, 20) for name, corners in surfaces.items() if not len(corners)]:
+        remarks.append(fill(f"Nothing attained by {listing(absent)}", 40))
+    ax.set_xlabel("\n".join(remarks))
     ax.set_ylabel(f"F[{shown[1]}]")
     problem_title(ax, problem)
     ax.grid(alpha=0.3)
@@ -85,14 +92,33 @@ def _two_of(objectives: Any, n_obj: int) -> list[int]:
     return shown
 
 
-def _middle(record: ProblemRecord, fronts: list[np.ndarray]) -> np.ndarray:
-    """The point of the known front, or else of the runs', whose worst scaled objective is least."""
+def _levels(
+    record: ProblemRecord, fronts: dict[str, list[np.ndarray]], shown: list[int]
+) -> np.ndarray:
+    """Where to cut: through the known front, unless no algorithm attains anything there."""
+    candidates = []
     if record.front_shape is not None:
-        return np.full(record.n_obj, record.n_obj ** -EXPONENTS[record.front_shape])
-    points = np.vstack(fronts) if record.front is None else np.array(record.front)
-    if record.scale is None or not len(points):
-        return np.zeros(record.n_obj)
-    return points[record.scale.apply(points).max(axis=1).argmin()].copy()
+        candidates.append(np.full(record.n_obj, record.n_obj ** -EXPONENTS[record.front_shape]))
+    elif record.front is not None:
+        candidates.append(_middle(np.array(record.front), shown))
+    found = np.vstack([np.empty((0, record.n_obj)), *chain(*fronts.values())])
+    if len(found):
+        candidates += [_middle(found, shown), found.max(axis=0)]
+
+    def attained(levels: np.ndarray) -> bool:
+        sections = ([section(front, shown, levels) for front in own] for own in fronts.values())
+        return any(len(median_surface(each)) for each in sections)
+
+    return next(
+        filter(attained, candidates), candidates[0] if candidates else np.zeros(record.n_obj)
+    )
+
+
+def _middle(points: np.ndarray, shown: list[int]) -> np.ndarray:
+    """One quantile of all objectives, such that each that is hidden leaves half of the points."""
+    ranks = np.delete(points.argsort(axis=0).argsort(axis=0), shown, axis=1)
+    rank = np.quantile(ranks.max(axis=1, initial=0), 0.5 ** ranks.shape[1], method="higher")
+    return np.sort(points, axis=0)[rank]
 
 
 def _view(ideal: np.ndarray, nadir: np.ndarray, surfaces: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -34,7 +34,12 @@ _FIT_TABLES = r"""% A table that is wider than the page is scaled down.
 \renewenvironment{tabular}[1]{\begin{lrbox}{\tablebox}\plaintabular{#1}}%
 {\endplaintabular\end{lrbox}\leavevmode
 \ifdim\wd\tablebox>\linewidth\resizebox{\linewidth}{!}{\usebox\tablebox}\else\usebox\tablebox\fi}"""
-_TABLES = {"errors": ("Errors", latex.ERROR_LEGEND), "ert": ("ERT", latex.ERT_LEGEND)}
+_TABLES = {
+    "errors": ("Errors", latex.ERROR_LEGEND),
+    "ert": ("ERT", latex.ERT_LEGEND),
+    "hypervolume": ("Hypervolumes", latex.ERROR_TABLES["hypervolume"][1]),
+    "igd-plus": ("IGD+", latex.ERROR_TABLES["igd_plus"][1]),
+}
 
 
 class _Drawn(NamedTuple):
@@ -216,7 +221,7 @@ def _document(results: Analysis, tables: list[str], captions: dict[str, str]) ->
     for name in tables:
         title, caption = _TABLES[name]
         if name == "errors" and results.multi_objective:
-            title, caption = "Hypervolume gaps", latex.GAP_LEGEND
+            title, caption = "Hypervolume gaps", latex.ERROR_TABLES["gap"][1]
         lines += [
             rf"\clearpage\section*{{{title} (\texttt{{{name}.tex}})}}",
             f"{caption} {latex.MARKS_LEGEND}\n",

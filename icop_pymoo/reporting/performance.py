@@ -12,7 +12,6 @@ from .coverage import plane
 from .style import axes, label, legend, line_style, problem_title
 
 _LEGEND_INSIDE = 6  # algorithms
-_LEAST_GAP = 1e-4  # to the best run's hypervolume that is drawn, as a share of that
 
 
 def plot_ecdf(
@@ -53,7 +52,7 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
     height above it, down to the study's precision. Values far above all targets are cut off.
 
     With several objectives it shows the hypervolume's gap to the exact one, or else to the best
-    run's. Above the dotted line the reference point is not yet dominated, and the distance from it
+    known. Above the dotted line the reference point is not yet dominated, and the distance from it
     is added.
     """
     targets = results.targets(problem)
@@ -64,10 +63,9 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
     base, least, drawn = record.optimum or 0.0, results.precision or 1e-16, [np.empty(0)]
     height = "Best F - optimum" if known else "Best F"
     if results.multi_objective:
-        logarithmic, height = True, "Hypervolume gap" + ("" if known else " to the best run")
-        if not known:
-            base = np.nan_to_num(results.runs["best_f"][results.runs["problem"] == problem].min())
-            least = max(least, _LEAST_GAP * abs(base))
+        logarithmic, least = True, results.tie or least
+        height = "Hypervolume gap" if known else "Gap to the best known"
+        base = base if known else results.best_known(problem)
         if base < 0:
             ax.axhline(-base, color="0.3", linestyle=":", linewidth=1)
     for index, algorithm in enumerate(results.algorithms):
@@ -84,11 +82,20 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
         style = line_style(index)
         lines[algorithm] = ax.step(grid, middle, where="post", **style)[0]
         ax.fill_between(grid, low, high, step="post", color=style["color"], alpha=0.15, lw=0)
-    ax.set(xscale="log", xlim=(1, max(10, record.budget)))
+    ax.set(xscale="log", xlim=(1, max(10, record.budget) * (1.2 if results.multi_objective else 1)))
     ax.set(xlabel="Evaluations", ylabel=height)
     values = np.concatenate(drawn)
     if len(values := values[~np.isnan(values)]):
         _fit_view(ax, values, targets - base, logarithmic)
+    medians = np.concatenate(
+        [np.empty(0), *(np.asarray(line.get_ydata()) for line in lines.values())]
+    )
+    if results.multi_objective and len(gaps := medians[medians > least]):
+        # The best run's own gap is 0, which would take up the whole axis.
+        ax.set_ylim(
+            max(ax.get_ylim()[0], gaps.min() / 4),
+            min(ax.get_ylim()[1], 2 * max(values.max(), -base)),
+        )
     if (results.runs["best_f"][results.runs["problem"] == problem] <= -HUGE).any():
         ax.set_xlabel(f"Evaluations (values below {-HUGE:g} are not drawn)")
     problem_title(ax, problem)

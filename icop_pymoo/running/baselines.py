@@ -142,9 +142,9 @@ def baselines(*names: str) -> dict[str, Any]:
 
     Args:
         *names: Some of "lbfgsb", "slsqp", "scipy-de", "dual-annealing", "bipop-cmaes" and "lshade",
-            which needs the `lshade` extra. Without names, all that are installed. For several
-            objectives, name some of "nsga2", "nsga3", "sms-emoa" and "moead". These are pymoo's,
-            with 100 members or reference directions at most, made for each problem.
+            which needs the `lshade` extra. Without names, all of those that are installed. For
+            several objectives, name some of "nsga2", "nsga3", "sms-emoa" and "moead". These come
+            as functions that make pymoo's algorithm for a problem, with at most 100 members.
 
     Examples:
         >>> baselines("lbfgsb", "bipop-cmaes")

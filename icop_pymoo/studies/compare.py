@@ -60,8 +60,8 @@ def compare(
         seed: The study's random seed.
         precision: How far above the optimum a value still counts as a hit, and how near two
             values are a tie. The default, 1e-8, is refused if a typical random point meets it.
-            For an exact hypervolume, a hit is by default about as near as 1,000 points of the
-            front come.
+            With several objectives it is only for hits, which by default are about as near to the
+            exact hypervolume as 1,000 points of the front come.
         timeout: The seconds that one run may take. With `n_jobs=1` or threads, it can act only
             between calls of the problem's `evaluate`.
         out: A file that keeps each run as it finishes. The same call again computes only the runs

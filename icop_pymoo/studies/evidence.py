@@ -111,7 +111,8 @@ def replay(
             watch=True,
             **how,
         )
-        table = np.column_stack(outcome.archive or Trace.of(outcome.improvements))
+        points = Trace.of(outcome.improvements) if outcome.archive is None else outcome.archive
+        table = np.column_stack(points)
         return table[table[:, 0] <= length], outcome.drew_random
 
     now, drew_random = start(cut_at=length)

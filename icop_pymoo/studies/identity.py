@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ..analysis.records import check_objectives
+from ..analysis.records import FIXED_FACTS, check_objectives
 from ..problems.bits import has_kernel
 from ..running import run
 from ..running.archive import Archive
@@ -62,7 +62,7 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
     stored = {name: stored[name] for name in plan.problems if name in stored}
     for name in stored:
         old, new = vars(problem_record(contents, name)), vars(plan.problems[name].record)
-        for fact in ("n_var", "n_obj", "budget", "precision"):
+        for fact in FIXED_FACTS:
             if old[fact] != new[fact]:
                 change = f"{fact} was {old[fact]} and is now {new[fact]}"
                 _refuse(store, f"the problem {name!r} or its budget", change, _RESTORE)
@@ -106,7 +106,8 @@ def _check_algorithms(pairs: Pairs, store: Store) -> None:
         row, planned = store.contents.pairs.get((name, label)), pairs.plan.problems[name]
         if row is None or row.opening is None or id(planned.algorithms[label]) in seen:
             continue
-        if (opening := Opening.from_json(row.opening)).versions == run.versions():
+        opening = Opening.from_json(row.opening)
+        if json.loads(opening.versions).items() <= json.loads(run.versions()).items():
             seen.add(id(planned.algorithms[label]))
             target = _stored_target(store, name, pairs.plan.precision)
             checks[name, label] = partial(
@@ -159,7 +160,9 @@ def _counted(row: RunRow) -> bool:
 
 def _course(row: RunRow, n_obj: int) -> np.ndarray:
     """A row for each improvement: its evaluation, and F."""
-    return np.column_stack(Archive.from_bytes(row.archive, n_obj) if row.archive else row.trace)
+    return np.column_stack(
+        row.trace if row.archive is None else Archive.from_bytes(row.archive, n_obj)
+    )
 
 
 def _early_information(course: np.ndarray) -> tuple[int, int]:

@@ -7,7 +7,14 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from .. import _files
-from ..analysis.records import OUTDATED, ProblemRecord, RunRecord, StudyRecord, check_objectives
+from ..analysis.records import (
+    FIXED_FACTS,
+    OUTDATED,
+    ProblemRecord,
+    RunRecord,
+    StudyRecord,
+    check_objectives,
+)
 from ..problems.optimum import ROUNDING
 from ..running.hypervolume import Scale
 from .fingerprints import version1
@@ -78,7 +85,7 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
     record, what = home.study.problems[name], f"the problem {name!r}"
     for file in files:
         other = file.study.problems[name]
-        for fact in ("n_var", "n_obj", "budget", "precision"):
+        for fact in FIXED_FACTS:
             if (a := getattr(record, fact)) != (b := getattr(other, fact)):
                 _refuse(home, file, f"the {fact} of {what}", f"{a} and {b}", _RENAME)
         rows = home.contents.problems[name], file.contents.problems[name]
@@ -187,7 +194,8 @@ def _stands(run: RunRecord) -> bool:
 
 
 def _course(run: RunRecord) -> tuple[Any, ...]:
-    return run.status, run.n_eval, *(part.tobytes() for part in run.archive or run.trace)
+    points = run.trace if run.archive is None else run.archive
+    return run.status, run.n_eval, *(part.tobytes() for part in points)
 
 
 def _refuse(first: _File, second: _File, what: str, how: str, remedy: str) -> NoReturn:

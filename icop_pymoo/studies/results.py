@@ -22,7 +22,7 @@ from .merging import merged
 Budgets = Budget | Iterable[Budget] | None
 Targets = float | Iterable[float] | None
 _OPTIONS = {
-    "errors": ("budgets", "statistic", "reference", "pool_instances"),
+    "errors": ("budgets", "statistic", "reference", "pool_instances", "indicator"),
     "ert": ("targets", "reference", "pool_instances"),
 }
 
@@ -42,7 +42,8 @@ class Results(Analysis):
         multi_objective: Whether the problems have several objectives.
         algorithms: Their names.
         seed: The study's seed.
-        precision: How far above the optimum a hit may be, and how near two values are a tie.
+        precision: How far above the optimum a hit may be, and with one objective how near two
+            values are a tie. With several, see `.problems`.
         versions: The sets of library versions with which runs were made.
         title: Which slice of `by` this is, or else empty.
         n_planned: The runs that the whole study has; a partial one has fewer so far.
@@ -102,6 +103,7 @@ class Results(Analysis):
         statistic: str = "median",
         reference: str | None = None,
         pool_instances: bool = True,
+        indicator: str | None = None,
     ) -> pd.DataFrame:
         """F minus the optimum at fixed budgets: a row per budget, problem and algorithm.
 
@@ -114,8 +116,12 @@ class Results(Analysis):
             statistic: "median" or "mean": the figure to print, which no mark contradicts.
             reference: The algorithm with which the others are compared; by default the first.
             pool_instances: Whether the instances of a function in one dimension share a row.
+            indicator: With several objectives: "gap", the default, which is that error; or
+                "hypervolume" or "igd_plus", to tabulate and test those instead.
         """
-        return paper_tables.error_table(self, budgets, reference, pool_instances, statistic)
+        return paper_tables.error_table(
+            self, budgets, reference, pool_instances, statistic, indicator
+        )
 
     def ert_table(
         self, targets: Targets = None, *, reference: str | None = None, pool_instances: bool = True
@@ -172,7 +178,7 @@ class Results(Analysis):
             **options: Those of that table.
         """
         if table is None:
-            for_errors = options.keys() & {"budgets", "statistic"}
+            for_errors = options.keys() & {"budgets", "statistic", "indicator"}
             hits = (self.runs["status"] == "hit").any() and not self.multi_objective
             for_ert = "targets" in options or hits
             table = "ert" if for_ert and not for_errors else "errors"
@@ -181,10 +187,7 @@ class Results(Analysis):
         if table == "ert":
             text = latex.ert_text(self.ert_table(**options), self.algorithms)
         else:
-            statistic = options.get("statistic", "median").strip().lower()
-            text = latex.errors_text(
-                self.error_table(**options), self.algorithms, statistic, self.multi_objective
-            )
+            text = self._errors_text(**options)
         export.write_output(path, text)
 
     def to_paper(
@@ -214,15 +217,25 @@ class Results(Analysis):
         from ..reporting.paper import write_paper  # matplotlib is slow to import
 
         shared: Any = {"reference": reference, "pool_instances": pool_instances}
-        errors = self.error_table(budgets, statistic=statistic, **shared)
-        tables = {
-            "errors": latex.errors_text(
-                errors, self.algorithms, statistic.strip().lower(), self.multi_objective
-            )
-        }
+        tables = {"errors": self._errors_text(budgets, statistic, **shared)}
+        if self.multi_objective:
+            tables["hypervolume"] = self._errors_text(budgets, statistic, "hypervolume", **shared)
+        if any(record.front for record in self.records.values()):
+            tables["igd-plus"] = self._errors_text(budgets, statistic, "igd_plus", **shared)
         if targets is not None or self.problems["optimum"].notna().any():
             tables["ert"] = latex.ert_text(self.ert_table(targets, **shared), self.algorithms)
         write_paper(self, folder, tables, restarts)
+
+    def _errors_text(
+        self,
+        budgets: Budgets = None,
+        statistic: str = "median",
+        indicator: str | None = None,
+        **options: Any,
+    ) -> str:
+        table = self.error_table(budgets, statistic=statistic, indicator=indicator, **options)
+        indicator = paper_tables.indicator_of(self, indicator)
+        return latex.errors_text(table, self.algorithms, statistic.strip().lower(), indicator)
 
     def to_ioh(self, folder: PathLike) -> None:
         """Write IOHprofiler files into a new or empty folder. Failed runs are left out."""

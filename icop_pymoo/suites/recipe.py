@@ -23,7 +23,7 @@ from .suite import Suite
 
 # For each kind of table: the keys it needs, and those it may have.
 _TABLES = {
-    "suite": (("name", "n_var"), ("instances", "n_obj")),
+    "suite": (("name",), ("n_var", "instances", "n_obj")),
     "icop": (
         ("n_var", "targets"),
         ("n_seeds", "copies", "name", "budget", "polish", *extend.PROBLEM_OPTIONS),

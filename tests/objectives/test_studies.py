@@ -257,7 +257,7 @@ def test_a_subclass_keeps_a_front_only_if_it_keeps_the_values():
     for by in (0, 5):
         for problem in (shifted(ZDT1, by)(3), shifted(MultiObjectiveICOP, by)(**TWO.settings())):
             results = study(problem, guessing)
-            assert (results.scale("p").ideal == [0, 0]) == (by == 0)
+            assert np.array_equal(results.scale("p").ideal, [0, 0]) == (by == 0)
             assert results.problems.optimum.notna().item() == (
                 by == 0 and hasattr(problem, "pieces")
             )
@@ -285,7 +285,7 @@ def test_adding_an_algorithm_rescales_all_runs(n_obj, tmp_path):
         study(problem, both, runs=2, out=tmp_path / "s.db"),
         study(problem, both, runs=2),
     )
-    assert first.scale("p") != at_once.scale("p")
+    assert not np.array_equal(first.scale("p"), at_once.scale("p"))
     assert added.timings().seconds[:2].tolist() == first.timings().seconds.tolist()
     for results in (added, apart, Results.load(tmp_path / "s.db")):
         assert_same_runs(results, at_once)
@@ -294,10 +294,45 @@ def test_adding_an_algorithm_rescales_all_runs(n_obj, tmp_path):
 
 def test_a_union_of_one_point_still_ranks_the_runs():
     results = study(Given(), {"a": visiting((1, 5)), "b": visiting((2, 5)), "c": visiting((3, 5))})
-    assert results.summary()["rank"].tolist() == [1, 2, 3] and results.scale("p") == (
-        [1, 5],
-        [3, 10],
+    assert results.summary()["rank"].tolist() == [1, 2, 3]
+    assert np.array_equal(results.scale("p"), [[1, 5], [3, 10]])
+
+
+def test_a_far_point_in_a_union_is_pointed_out_and_a_given_scale_mends_it():
+    points = TWO.pareto_front(30) / 10 + [0.1, 0]
+    with pytest.warns(UserWarning, match="a few far points set the nadir"):
+        results = study(Given(), visiting(*points, (0, 9)))
+    mended = results.rescaled({"p": ([0.1, 0], [0.2, 0.1])})
+    assert mended.runs.best_f[0] == pytest.approx(value(TWO.pareto_front(30)))
+    assert mended.notes()[1:] == ["On p the objectives are on a scale that was given."]
+    with pytest.raises(ValueError, match="nadir above the ideal"):
+        results.rescaled({"p": ([0, 0], [1, 0])})
+    with pytest.raises(ValueError, match="is exact"):
+        study(TWO, guessing).rescaled({"p": ([0, 0], [1, 2])})
+
+
+@pytest.mark.parametrize("point", [(-0.2, 3), (0.2, 0.2)])
+def test_a_run_beyond_the_stated_front_is_pointed_out(point):
+    with pytest.warns(UserWarning, match="well beyond the stated front"):
+        study(Given(front=TWO.pareto_front(9)), visiting(point))
+
+
+def test_tables_of_each_indicator_keep_gaps_below_a_given_precision():
+    sizes = {"few": 20, "many": 40}
+    algorithms = {name: visiting(*TWO.pareto_set(n)) for name, n in sizes.items()}
+    results = study(TWO, algorithms, runs=5, precision=0.05)
+    gaps = np.array([1 / (2 * (n - 1)) for n in sizes.values()])
+    igd = [moocore.igd_plus(TWO.pareto_front(n), TWO.pareto_front()) for n in sizes.values()]
+    for name, expected in {"gap": gaps, "hypervolume": 0.71 - gaps, "igd_plus": igd}.items():
+        table = results.error_table(100, indicator=name)
+        assert np.allclose(table["median"], expected) and table["mark"][1] == "better"
+
+
+def test_gaps_on_a_sampled_front_are_to_the_sample_if_no_run_is_better():
+    results = study(
+        Given(front=TWO.pareto_front(11)), {"a": visiting((1, 1)), "b": visiting((0, 3.1))}
     )
+    assert results.error_table(100)["median"].tolist() == pytest.approx([0.65, 2.66])
 
 
 def test_the_store_keeps_within_its_bound_and_refuses_a_change(tmp_path):
@@ -443,5 +478,8 @@ def test_the_line_up_the_plots_and_the_report(tmp_path):
     results.select("two", ["NSGA-II"]).report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
     assert "Median attainment surfaces on two" in page and "Median IGD+" in page
+    results.to_latex(tmp_path / "t.tex", indicator="hypervolume", budgets=110)
+    best = results.indicators().hypervolume[:4].max()
+    assert f"\\boldmath {best:.4f}" in (tmp_path / "t.tex").read_text()
     results.to_latex(tmp_path / "t.tex")
     assert "Median hypervolume gap" in (tmp_path / "t.tex").read_text()

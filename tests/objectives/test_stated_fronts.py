@@ -1,0 +1,80 @@
+"""Which fronts are trusted, and that those which are computed are right."""
+
+import urllib.request
+
+import numpy as np
+import pytest
+from pymoo.constraints.as_penalty import ConstraintsAsPenalty
+from pymoo.problems import get_problem
+from pymoo.problems.many.cdtlz import C3DTLZ1, constraint_c3_linear
+from pymoo.problems.many.dtlz import DTLZ2, ScaledDTLZ1, ScaledProblem
+from pymoo.problems.multi.zdt import ZDT1
+
+from icop_pymoo.problems.stated_front import stated_front
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    monkeypatch.setattr(urllib.request, "urlretrieve", None)
+
+
+class Stretched(DTLZ2):
+    def obj_func(self, *arguments, **keywords):
+        return 10 * super().obj_func(*arguments, **keywords)
+
+
+class Constrained(ZDT1):
+    def __init__(self):
+        super().__init__(n_ieq_constr=1)
+
+    def _evaluate(self, X, out, *args, **kwargs):
+        super()._evaluate(X, out)
+        out["G"] = X[:, 0] - 0.5
+
+
+def narrowed():
+    problem = ZDT1()
+    problem.xl = np.full(30, 0.3)
+    return problem
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        Stretched(),
+        ScaledProblem(Stretched(), 2),
+        Constrained(),
+        narrowed(),
+        ConstraintsAsPenalty(get_problem("bnh")),
+        *map(get_problem, ["dc1dtlz1", "dc3dtlz3", "kursawe", "ctp1"]),
+    ],
+    ids=lambda problem: problem.name(),
+)
+def test_a_front_that_may_be_wrong_or_needs_a_download_is_unknown(problem):
+    assert stated_front(problem).points is None
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "nadir"),
+    [
+        ("dtlz1^-1", {}, [0.5] * 3),
+        ("c1dtlz3", {"n_obj": 5}, [1] * 5),
+        ("convex_dtlz2", {}, [1] * 3),
+        ("wfg4", {"n_var": 12, "n_obj": 4}, [2, 4, 6, 8]),
+        ("zdt4", {"n_var": 3}, [1, 1]),
+        ("bnh", {}, [136, 50]),
+    ],
+)
+def test_fronts_that_pymoo_gives_only_with_help(name, options, nadir):
+    assert np.allclose(stated_front(get_problem(name, **options)).points.max(axis=0), nadir)
+
+
+def test_the_front_of_c3_dtlz1_lies_on_its_constraints():
+    assert np.allclose(constraint_c3_linear(stated_front(C3DTLZ1()).points).max(axis=1), 0)
+
+
+def test_what_pymoo_has_cached_neither_counts_nor_is_lost():
+    problem = ScaledDTLZ1()
+    problem.pareto_front(np.eye(3))
+    assert np.array_equal(stated_front(problem).points, stated_front(ScaledDTLZ1()).points)
+    assert len(problem.pareto_front()) == 3
