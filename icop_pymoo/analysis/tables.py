@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,12 @@ from .. import _checks
 from ..problems.base import LABELS
 from ..problems.optimum import DEFAULT_PRECISION
 from ..running import points
-from ..running.hypervolume import score
 from ..running.run import REASONS
 from ..running.trace import Trace
 from ..spaces.bits import Bits
 from . import metrics, slices, statistics
-from .fronts import igd_plus, rescaled
+from .front_tables import FrontTables
+from .fronts import rescaled
 from .penalties import typical_gain
 from .records import ProblemRecord, RunRecord, StudyRecord
 from .statistics import Overall
@@ -44,14 +44,7 @@ _SUMMARY_COLUMNS += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
 _SUMMARY_COLUMNS += ["best_f", "median_f", "worst_f", "mean_run_rank", "rank"]
 
 
-class Ends(NamedTuple):
-    """The values of the objectives that are scaled to 0, and those that are scaled to 1."""
-
-    ideal: np.ndarray
-    nadir: np.ndarray
-
-
-class Analysis:
+class Analysis(FrontTables):
     """The figures of a study. `Results` adds its file, its verdict and its exports."""
 
     def __init__(self, study: StudyRecord) -> None:
@@ -72,6 +65,9 @@ class Analysis:
         runs = study.planned_runs()
         runs.sort(key=lambda r: (by_problem[r.problem], by_algorithm[r.algorithm], r.run))
         self._runs = {(r.problem, r.algorithm, r.run): r for r in runs}
+        self._numbers = {}
+        for problem, algorithm, run in self._runs:
+            self._numbers.setdefault((problem, algorithm), []).append(run)
         self.versions = [json.loads(text) for text in sorted({run.versions for run in runs})]
         self.runs = self._run_table(runs)
 
@@ -177,60 +173,6 @@ class Analysis:
             )
         return None if row.best_x is None else points.decode(row.best_x)
 
-    def front(self, problem: str, algorithm: str, run: int) -> np.ndarray:
-        """The objective values of all non-dominated feasible points that a run evaluated.
-
-        They are unscaled, distinct, and sorted by the first objective. A failed run has none.
-        """
-        archive = self._run(problem, algorithm, run).archive
-        self.check_multi_objective("a front")
-        return np.empty((0, self.records[problem].n_obj)) if archive is None else archive.front()
-
-    def fronts(self, problem: str, algorithm: str) -> list[np.ndarray]:
-        """The fronts of all runs of an algorithm on a problem."""
-        numbers = self._numbers.get((problem, algorithm), [])
-        return [self.front(problem, algorithm, run) for run in numbers]
-
-    def scale(self, problem: str) -> Ends:
-        """The `ideal` and `nadir` of a problem's objectives, which are scaled to 0 and 1."""
-        slices.known("problem", [problem], list(self.records))
-        self.check_multi_objective("a scale")
-        if (scale := self.records[problem].scale) is None:
-            raise ValueError(f"{problem!r} has no known front, and no run found a feasible point")
-        return Ends(*np.array(scale))
-
-    def indicators(self) -> pd.DataFrame:
-        """One row per run of several objectives, on the scaled objectives.
-
-        It has the `status`; the `hypervolume`, which is 0 for a failed run; its `gap` to the exact
-        one, and `igd_plus`, which are NaN where that or the front is unknown; and the `front_size`.
-        """
-        self.check_multi_objective("an indicator")
-        table = self.runs[["problem", "algorithm", "run", "status"]].copy()
-        table["hypervolume"] = (0.0 - self.runs["best_f"]).clip(lower=0).fillna(0.0)
-        table["gap"] = -table["problem"].map(self.problems["optimum"]) - table["hypervolume"]
-        table["igd_plus"], table["front_size"] = np.nan, 0
-        for row, key in enumerate(self._runs):
-            front = self.front(*key)
-            table.at[row, "igd_plus"] = igd_plus(self.records[key[0]], front)
-            table.at[row, "front_size"] = len(front)
-        return table
-
-    def best_known(self, problem: str) -> float:
-        """What stands for an unknown optimum: the best run's value, or a sampled front's."""
-        record, best = (
-            self.records[problem],
-            self.runs["best_f"][self.runs["problem"] == problem].min(),
-        )
-        if record.front is not None and record.scale is not None:
-            best = np.fmin(best, score(record.scale.apply(np.array(record.front))))
-        return float(np.fmin(best, 0.0) if self.multi_objective else best)
-
-    def check_multi_objective(self, what: str) -> None:
-        """Refuse what only a study of several objectives has."""
-        if not self.multi_objective:
-            raise ValueError(f"{what} needs several objectives, and this study has one; see best_f")
-
     def timings(self) -> pd.DataFrame:
         """The `seconds` that each run took, without compiling; NaN where they were not kept."""
         seconds = np.array([row.seconds for row in self._runs.values()], dtype=float)
@@ -269,13 +211,6 @@ class Analysis:
     def has_runs(self, problem: str, algorithm: str) -> bool:
         """Whether any run of the algorithm on the problem has ended."""
         return (problem, algorithm) in self._numbers
-
-    @cached_property
-    def _numbers(self) -> dict[tuple[str, str], list[int]]:
-        numbers: dict[tuple[str, str], list[int]] = {}
-        for problem, algorithm, run in self._runs:
-            numbers.setdefault((problem, algorithm), []).append(run)
-        return numbers
 
     def targets(self, problem: str) -> np.ndarray:
         """The values of F over which the ECDF and the area are taken, hardest first."""

@@ -69,7 +69,9 @@ def has_exact_front(problem: Problem) -> bool:
         return False
     X = MultiObjectiveICOP.pareto_set(problem, _POINTS_CHECKED)
     front = MultiObjectiveICOP.pareto_front(problem, _POINTS_CHECKED)
-    return np.allclose(evaluated_aside(problem, X)["F"], front, rtol=0, atol=1e-6)
+    # A concave front's roots turn the rounding of a zero into 1e-8, or more in a far-off box.
+    tolerance = np.where(front == 0, 1e-4, 1e-6)
+    return bool((abs(evaluated_aside(problem, X)["F"] - front) <= tolerance).all())
 
 
 def _source(problem: Problem) -> type:
