@@ -100,10 +100,8 @@ def _inherits_wrongly(problem: Any) -> bool:
     heirs = classes[: classes.index(source)]
     overridden = {name for cls in heirs for name in vars(cls) if not name.startswith("__")}
     replaced = vars(problem).keys() & {"evaluate", "do", "_evaluate"}
-    if not (overridden or replaced) or getattr(source, "_evaluate", None) in (
-        None,
-        Problem._evaluate,
-    ):
+    is_abstract = getattr(source, "_evaluate", Problem._evaluate) is Problem._evaluate
+    if is_abstract or not (overridden or replaced):
         return False
     parent = copy.copy(problem)
     parent.__class__ = source

@@ -54,10 +54,11 @@ class FrontScore(Score):
 
     @property
     def strayed(self) -> bool:
-        inside, (outside,) = self.archive.F, self._outside
-        return bool(
-            len(outside) and were_non_dominated(np.vstack([inside, outside]))[-len(outside) :].any()
-        )
+        inside = self.archive.F
+        outside = np.vstack(self._outside)
+        if not len(outside):
+            return False
+        return bool(were_non_dominated(np.vstack([inside, outside]))[len(inside) :].any())
 
     def front_points(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """X and F of each point of the front."""
