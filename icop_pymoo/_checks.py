@@ -21,6 +21,8 @@ MAX_ARRAY = 100_000_000  # numbers in one array that we would have to allocate
 MAX_MAGNITUDE = 1e100  # of an ICOP's bounds and values
 MAX_COUNT = 2**62  # evaluations, iterations
 
+_BY_AXES = {1: "a list of numbers", 2: "a table with one row per point", 3: "a list of tables"}
+
 
 class _Brief(reprlib.Repr):
     def __init__(self) -> None:
@@ -152,9 +154,7 @@ def finite_array(name: str, value: Any, ndim: int) -> np.ndarray:
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of numbers ({error})") from None
     if array.ndim != ndim or array.size == 0:
-        wanted = ("a list of numbers", "a table with one row per point", "a list of tables")[
-            ndim - 1
-        ]
+        wanted = _BY_AXES[ndim]
         raise ValueError(f"{name} must be {wanted} and not empty, but has shape {array.shape}")
     if not np.isfinite(array).all():
         row = np.argwhere(~np.isfinite(array))[0, 0]

@@ -9,7 +9,7 @@ from pymoo.core.problem import Problem
 
 from ..problems.evaluation import evaluated_aside
 from ..problems.fronts import EXPONENTS, FRONT_POINTS, exact_hypervolume, simplex_points
-from ..problems.stated_front import has_exact_front, stated_front
+from ..problems.stated_front import stated_front
 from ..running.hypervolume import Scale, has_extent, hypervolume, score
 from ..spaces.registry import space_of
 from .targets import N_TARGETS, START, geometric
@@ -20,7 +20,7 @@ _STARTS = 15  # sets of random points, of which the median gives the easiest tar
 
 def front_facts(problem: Problem, precision: float | None) -> dict[str, Any]:
     """The fields of its `ProblemRecord`. `precision` is None unless the user gave one."""
-    front, why_none = stated_front(problem)
+    front, why_none, exact = stated_front(problem)
     if front is None:
         return {"doubt": why_none}
     if not has_extent(front.min(axis=0), front.max(axis=0)).all():
@@ -28,7 +28,7 @@ def front_facts(problem: Problem, precision: float | None) -> dict[str, Any]:
     scale = Scale.of(front)
     if len(front) > MAX_FRONT:
         front = np.random.default_rng(0).choice(front, MAX_FRONT, replace=False)
-    if not has_exact_front(problem):
+    if not exact:
         return {"scale": scale, "front": front.tolist()}
     n_obj, shape = problem.n_obj, problem.front
     scale, optimum = Scale([0.0] * n_obj, [1.0] * n_obj), -exact_hypervolume(n_obj, shape)

@@ -62,16 +62,14 @@ def open_suite(
     n_obj: int | None = None,
 ) -> "Suite":
     """The suite that an argument names. Of a file, `n_var` picks those dimensions' problems."""
-    from .. import _checks, _files
+    from .. import _files
     from ..problems.records import from_record
-    from ..suites.catalogue import NAMES, get_suite
+    from ..suites.catalogue import get_suite
     from ..suites.suite import Suite
 
     path = Path(text)
     if not (path.is_file() or path.suffix):
-        return get_suite(
-            _checks.choice("suite", text, NAMES), n_var=n_var, instances=instances, n_obj=n_obj
-        )
+        return get_suite(text, n_var=n_var, instances=instances, n_obj=n_obj)
     if path.suffix.lower() == ".toml":
         raise ValueError(f"{path} is no suite file; make one from a recipe with `icop generate`")
     document = _files.read_json(path, "suite", "problem")

@@ -9,6 +9,7 @@ import pandas as pd
 from .. import _checks
 from ..analysis.words import count
 from ..problems.fitted_icop import MAX_VARIABLES
+from ..spaces.box import one_per_variable
 
 MAX_SIZE = _checks.MAX_MAGNITUDE / 10  # of a variable or a value
 _FIXED_WIDTH = 1e-6  # of the box around a fixed variable, as a share of its size
@@ -205,8 +206,6 @@ def _cells(name: str, given: Any) -> np.ndarray:
 def _bound(name: str, given: Any, default: np.ndarray) -> np.ndarray:
     if given is None:
         return default
-    bound = _checks.finite_array(name, np.atleast_1d(given), 1)
-    if len(bound) not in (1, len(default)):
-        raise ValueError(f"{name} must be one number or {len(default)}, not {len(bound)}")
+    bound = one_per_variable(name, given, len(default))
     _checks.number(f"the size of {name}", abs(bound).max(), 0, MAX_SIZE)
-    return np.broadcast_to(bound, len(default))
+    return bound

@@ -43,11 +43,22 @@ class TrendLoss:
 
     def __call__(self, model: Model, arrays: Arrays) -> tuple[float, Arrays]:
         """Its value, and its gradient in the model's fields and in the scoring among the arrays."""
-        evaluation, scoring = Evaluation(model, self._points), arrays["scoring"]
-        spread, searched = np.split(evaluation.heights, [len(self.f)])
+        evaluation = Evaluation(model, self._points)
+        conditioning, by_linear = _conditioning(model.linear)
+        value, by_heights, by_scorings, weight = self._of_heights(
+            evaluation.heights, conditioning, arrays["scoring"]
+        )
+        gradient = evaluation.gradient(by_heights) | {"scoring": by_scorings}
+        gradient["linear"] += weight * by_linear
+        return value, gradient
+
+    def _of_heights(
+        self, heights: np.ndarray, conditioning: float, scoring: np.ndarray
+    ) -> tuple[float, np.ndarray, np.ndarray, float]:
+        """Its value, and its gradients in the heights, the scoring and the conditioning."""
+        spread, searched = np.split(heights, [len(self.f)])
         value, by_heights, by_scoring = self._of_spread(spread, scoring[0])
         weight = np.exp(value) / len(spread)  # exp(value) falls from 1 as the ranks come right.
-        conditioning, by_linear = _conditioning(model.linear)
         factor, by_scorings = 1 + weight * conditioning, np.zeros_like(scoring)
         value += weight * conditioning
         by_heights, by_scorings[0] = factor * by_heights, factor * by_scoring
@@ -57,9 +68,7 @@ class TrendLoss:
             value += share * more
             by_heights = np.append(by_heights, share * by_searched)
             by_scorings[1] = share * by_scoring
-        gradient = evaluation.gradient(by_heights) | {"scoring": by_scorings}
-        gradient["linear"] += weight * by_linear
-        return value, gradient
+        return value, by_heights, by_scorings, weight
 
     def lowered(
         self, trend: Trend, steps: int, warp: bool = False, fixed: np.ndarray | None = None
@@ -68,7 +77,9 @@ class TrendLoss:
         # A scoring that is sharp for other points or another model makes each wrong pair so costly
         # that the descent would rather flatten all scores.
         softer = [trend.scoring - (0, by) for by in (0, 2, 4, 6, 8)]
-        scoring = min(softer, key=lambda each: self(trend.model, {"scoring": each})[0])
+        heights = Evaluation(trend.model, self._points).heights
+        conditioning, _ = _conditioning(trend.model.linear)
+        scoring = min(softer, key=lambda each: self._of_heights(heights, conditioning, each)[0])
         free = self.free_parameters(
             trend._replace(scoring=np.clip(scoring, *_SCORING_BOUNDS)), warp
         )

@@ -35,7 +35,7 @@ from ..spaces._vectors import METRICS
 from ..spaces.box import checked_bounds
 from . import _idw, _shaped
 from .base import BenchmarkProblem, PointFunction
-from .seeds import Seeded
+from .seeds import Seeded, checked_counts
 from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights, with_background
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
@@ -151,9 +151,7 @@ class ICOP(Seeded, HasShape, BenchmarkProblem):
         The rotation is uniform too, and with `weighted` the weights are log-uniform from 0.1 to
         10. One `seed` gives the same seeds and values under every shape.
         """
-        n_var = _checks.integer("n_var", n_var, 1, _checks.MAX_REAL_VARIABLES)
-        n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
-        _checks.array_size("n_seeds * n_var", n_seeds * n_var)
+        n_var, n_seeds = checked_counts(n_var, n_seeds)
         rng = _checks.problem_generator(seed)
         positions = rng.uniform(*checked_bounds(xl, xu, n_var), size=(n_seeds, n_var))
         values, weights = rng.random(n_seeds), 10 ** rng.uniform(-1, 1, n_seeds)

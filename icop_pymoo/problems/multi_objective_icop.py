@@ -36,7 +36,7 @@ from . import _pieces
 from .base import BenchmarkProblem
 from .fronts import EXPONENTS, FRONT_POINTS, REFERENCE, exact_hypervolume, simplex_points
 from .pieces import DEFAULT_PIECES, Layout, Pieces, check_pieces, check_sizes
-from .seeds import check_distinct
+from .seeds import HasSeeds, check_distinct, checked_counts
 from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights
 
 MAX_FRONT_POINTS = 1_000_000
@@ -44,7 +44,7 @@ FRONT_OPTIONS = ("n_obj", "front", "n_pieces", "connected")
 _PYMOO_KEYWORDS = ("use_cache", "set_cache", "flatten")  # of no effect here
 
 
-class MultiObjectiveICOP(HasShape, BenchmarkProblem):
+class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
     """An ICOP with 2 to 5 objectives, whose Pareto set is exactly its `pieces`.
 
     The front runs from 0 to 1 in each objective. Distances are taken with the box scaled to the
@@ -165,9 +165,7 @@ class MultiObjectiveICOP(HasShape, BenchmarkProblem):
         of the box. A decoy's values are uniform on the unit simplex, times a number from 1.1 to 2.
         The other options are as for `ICOP.random`.
         """
-        n_var = _checks.integer("n_var", n_var, 1, _checks.MAX_REAL_VARIABLES)
-        n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
-        _checks.array_size("n_seeds * n_var", n_seeds * n_var)
+        n_var, n_seeds = checked_counts(n_var, n_seeds)
         rng, (lower, upper) = _checks.problem_generator(seed), checked_bounds(xl, xu, n_var)
         layout = Layout.drawn(n_var, n_obj, n_pieces, connected, rng)
         vertices = layout.placed(rng.random(n_var))
@@ -200,24 +198,9 @@ class MultiObjectiveICOP(HasShape, BenchmarkProblem):
         return _checks.read_only(self._piece_values)
 
     @property
-    def positions(self) -> np.ndarray:
-        """The decoys, one per row."""
-        return _checks.read_only(self._positions)
-
-    @property
-    def values(self) -> np.ndarray:
-        """The values at each decoy, before the front's exponent."""
-        return _checks.read_only(self._values)
-
-    @property
     def front(self) -> str:
         """The front's shape: "linear", "convex" or "concave"."""
         return self._front
-
-    @property
-    def power(self) -> float:
-        """The exponent p of the distance."""
-        return self._power
 
     @property
     def weights(self) -> np.ndarray:
@@ -299,9 +282,8 @@ class MultiObjectiveICOP(HasShape, BenchmarkProblem):
             on_set, log_set = _pieces.piece_means(unit, *pieces, self._power, geometry, rounding)
             off_set, log_decoys = _pieces.decoy_means(unit, *decoys, self._power, geometry)
             lead = (log_set - log_decoys)[:, None]
-            F[start:stop] = (expit(lead) * on_set + expit(-lead) * off_set) ** EXPONENTS[
-                self._front
-            ]
+            mean = expit(lead) * on_set + expit(-lead) * off_set
+            F[start:stop] = mean ** EXPONENTS[self._front]
 
         in_chunks(fill, len(X), self._positions.size + 50 * self._vertices.size)
 

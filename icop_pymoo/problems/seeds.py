@@ -8,7 +8,30 @@ import numpy as np
 from .. import _checks
 
 
-class Seeded:
+class HasSeeds:
+    """A problem's seeds and power, as read-only attributes."""
+
+    _positions: np.ndarray
+    _values: np.ndarray
+    _power: float
+
+    @property
+    def positions(self) -> np.ndarray:
+        """The seed solutions, one per row."""
+        return _checks.read_only(self._positions)
+
+    @property
+    def values(self) -> np.ndarray:
+        """The value at each seed. With several objectives a row, before the front's exponent."""
+        return _checks.read_only(self._values)
+
+    @property
+    def power(self) -> float:
+        """The exponent p of the distance."""
+        return self._power
+
+
+class Seeded(HasSeeds):
     """Checked, read-only seeds, and the optimum that follows from them."""
 
     def _set_seeds(self, positions: np.ndarray, values: Any, power: Any) -> None:
@@ -25,21 +48,6 @@ class Seeded:
             raise ValueError(f"values must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale them")
         check_distinct(positions)
 
-    @property
-    def positions(self) -> np.ndarray:
-        """The seed solutions, one per row."""
-        return _checks.read_only(self._positions)
-
-    @property
-    def values(self) -> np.ndarray:
-        """The value of f at each seed."""
-        return _checks.read_only(self._values)
-
-    @property
-    def power(self) -> float:
-        """The exponent p of the distance."""
-        return self._power
-
     def settings(self) -> dict[str, Any]:
         return {
             "positions": self._positions.tolist(),
@@ -52,6 +60,14 @@ class Seeded:
 
     def _calc_pareto_set(self) -> np.ndarray:
         return self._positions[self._values == self._values.min()]
+
+
+def checked_counts(n_var: Any, n_seeds: Any) -> tuple[int, int]:
+    """The size of the table of real seeds that is to be drawn."""
+    n_var = _checks.integer("n_var", n_var, 1, _checks.MAX_REAL_VARIABLES)
+    n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
+    _checks.array_size("n_seeds * n_var", n_seeds * n_var)
+    return n_var, n_seeds
 
 
 def check_distinct(positions: np.ndarray) -> None:

@@ -28,6 +28,7 @@ class StatedFront(NamedTuple):
 
     points: np.ndarray | None
     why_none: str | None = None
+    exact: bool = False  # as `has_exact_front` says
 
 
 class _NotOffline(Exception):
@@ -41,9 +42,10 @@ def stated_front(problem: Problem) -> StatedFront:
     """
     try:
         with isolated(1), _offline(), _uncached(problem):  # WFG's is a random sample.
-            if _inherits_wrongly(problem):
+            exact = has_exact_front(problem)
+            if not exact and _inherits_wrongly(problem):
                 return StatedFront(None, "it is that of a problem with other values or bounds")
-            stated = _stated(problem)
+            stated = problem.pareto_front() if exact else _stated(problem)
         points = np.empty(0) if stated is None else np.array(stated, dtype=float)
     except NotImplementedError:
         return StatedFront(None)
@@ -55,7 +57,7 @@ def stated_front(problem: Problem) -> StatedFront:
         return StatedFront(None)
     if points.ndim != 2 or points.shape[1] != problem.n_obj or not np.isfinite(points).all():
         return StatedFront(None, f"it is no table of {problem.n_obj} finite numbers in each row")
-    return StatedFront(moocore.filter_dominated(points))
+    return StatedFront(moocore.filter_dominated(points), exact=exact)
 
 
 def has_exact_front(problem: Problem) -> bool:
@@ -127,7 +129,7 @@ def _has_other_bounds(problem: Problem, source: type) -> bool:
 
 
 def _stated(problem: Any) -> Any:
-    if isinstance(problem, Meta) and not has_exact_front(problem):
+    if isinstance(problem, Meta):
         # A wrapper inherits the inner problem's front, whatever it changes.
         wrapper = type(problem).__bases__[0]
         if wrapper.__name__ in TRANSPARENT:

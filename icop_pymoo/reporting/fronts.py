@@ -48,7 +48,7 @@ def plot_attainment(
     shown = _two_of(objectives, record.n_obj)
     hidden = [k for k in range(record.n_obj) if k not in shown]
     fronts = {name: results.fronts(problem, name) for name in results.algorithms}
-    levels = _levels(record, fronts, shown)
+    levels = _levels(record, fronts, shown) if hidden and at is None else np.zeros(record.n_obj)
     if at is not None:
         given = _checks.finite_array("at", np.atleast_1d(at), 1)
         if len(given) != len(hidden):

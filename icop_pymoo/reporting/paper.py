@@ -232,10 +232,6 @@ def _document(results: Analysis, tables: list[str], captions: dict[str, str]) ->
 
 def _height(name: str) -> float:
     """The most of a page that a figure may take."""
-    return (
-        0.85
-        if name.startswith(("scaling-ert", "gaps", "fronts"))
-        else 0.42
-        if name.startswith("ecdf")
-        else 0.25
-    )
+    if name.startswith(("scaling-ert", "gaps", "fronts")):
+        return 0.85
+    return 0.42 if name.startswith("ecdf") else 0.25

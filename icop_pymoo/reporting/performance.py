@@ -87,21 +87,21 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
     values = np.concatenate(drawn)
     if len(values := values[~np.isnan(values)]):
         _fit_view(ax, values, targets - base, logarithmic)
-    medians = np.concatenate(
-        [np.empty(0), *(np.asarray(line.get_ydata()) for line in lines.values())]
-    )
-    if results.multi_objective and len(gaps := medians[medians > least]):
-        # The best run's own gap is 0, which would take up the whole axis.
-        ax.set_ylim(
-            max(ax.get_ylim()[0], gaps.min() / 4),
-            min(ax.get_ylim()[1], 2 * max(values.max(), -base)),
-        )
+    if results.multi_objective:
+        _fit_gaps(ax, np.ravel([line.get_ydata() for line in lines.values()]), least, values, -base)
     if (results.runs["best_f"][results.runs["problem"] == problem] <= -HUGE).any():
         ax.set_xlabel(f"Evaluations (values below {-HUGE:g} are not drawn)")
     problem_title(ax, problem)
     ax.grid(alpha=0.3)
     legend(ax, list(lines.values()), list(lines), loc="lower left")
     return ax
+
+
+def _fit_gaps(ax: Axes, medians: np.ndarray, least: float, drawn: np.ndarray, whole: float) -> None:
+    """Keep the axis near the medians. The best run's own gap is 0, and would take up all of it."""
+    if len(gaps := medians[medians > least]):
+        low, high = ax.get_ylim()
+        ax.set_ylim(max(low, gaps.min() / 4), min(high, 2 * max(drawn.max(), whole)))
 
 
 def _fit_view(ax: Axes, values: np.ndarray, targets: np.ndarray, logarithmic: bool) -> None:

@@ -100,16 +100,22 @@ class Box(Space):
         return lower, np.where(np.isfinite(self.upper), self.upper, lower + 2)
 
 
+def one_per_variable(name: str, bound: Any, n_var: int) -> np.ndarray:
+    """A finite bound, given as one number or one for each variable."""
+    array = _checks.finite_array(name, np.atleast_1d(bound), 1)
+    if len(array) not in (1, n_var):
+        raise ValueError(f"{name} must be one number or {n_var}, not {len(array)}")
+    return np.broadcast_to(array, n_var).copy()
+
+
 def checked_bounds(xl: Any, xu: Any, n_var: int) -> tuple[np.ndarray, np.ndarray]:
     """Checked lower and upper bounds, one of each for every variable."""
     bounds = []
     for name, bound in (("xl", xl), ("xu", xu)):
-        array = _checks.finite_array(name, np.atleast_1d(bound), 1)
-        if len(array) not in (1, n_var):
-            raise ValueError(f"{name} must be one number or {n_var}, not {len(array)}")
+        array = one_per_variable(name, bound, n_var)
         if np.abs(array).max() > _checks.MAX_MAGNITUDE:
             raise ValueError(f"{name} must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale the box")
-        bounds.append(np.broadcast_to(array, n_var).copy())
+        bounds.append(array)
     lower, upper = bounds
     if (lower >= upper).any():
         raise ValueError(f"xl must be below xu, but is not in variable {np.argmax(lower >= upper)}")

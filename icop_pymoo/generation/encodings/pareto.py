@@ -22,11 +22,9 @@ _KEPT = 6  # samples
 
 
 class _Seen(NamedTuple):
-    """How the points X lie to the Pareto set, while that is at `place`."""
+    """How the points X lie to the Pareto set."""
 
     X: np.ndarray
-    place: bytes
-    pieces: Pieces
     offsets: np.ndarray
     distance: np.ndarray
     log_weight: np.ndarray
@@ -53,10 +51,11 @@ class ParetoEncoding(ShapedEncoding):
         super().__init__(n_var, n_decoys + 1, shape, weighted, **{**options, "off_faces": True})
         self._layout, self._front = layout, _checks.choice("front", front, EXPONENTS)
         self._directions = rng.dirichlet(np.ones(layout.values.shape[1]), n_decoys)
+        self._placed: tuple[bytes, Pieces] | None = None
         self._seen: list[_Seen] = []
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_seen": []}
+        return {**vars(self), "_placed": None, "_seen": []}
 
     @cached_property
     def scale(self) -> np.ndarray:
@@ -94,33 +93,34 @@ class ParetoEncoding(ShapedEncoding):
         return weights[1:] / weights[0], background / weights[0]
 
     def _look(self, X: np.ndarray, optimum: np.ndarray) -> _Seen:
-        """It is kept, since the set stays in its place while the decoys move."""
-        place = optimum.tobytes()
-        there = [seen for seen in self._seen if seen.place == place]
-        found = next((seen for seen in there if seen.X is X), None)
+        pieces = self._pieces_at(optimum)
+        found = next((seen for seen in self._seen if seen.X is X), None)
         if found is None:
-            pieces = there[0].pieces if there else self._pieces_at(optimum)
             offsets = pieces.offsets(X)
             _, log_weight = _pieces.piece_means(
                 X, pieces.simplices, self._layout.values, self.power, self._geometry, 1e-13
             )
-            found = _Seen(X, place, pieces, offsets, np.linalg.norm(offsets, axis=1), log_weight)
-        self._seen = [found, *(seen for seen in there if seen is not found)][:_KEPT]
+            found = _Seen(X, offsets, np.linalg.norm(offsets, axis=1), log_weight)
+        self._seen = [found, *(seen for seen in self._seen if seen is not found)][:_KEPT]
         return found
 
     def _pieces_at(self, optimum: np.ndarray) -> Pieces:
-        return Pieces(self._layout.placed((optimum - self.margin) / (1 - 2 * self.margin)))
+        """The set stays in its place while the decoys move, so it and what was seen are kept."""
+        if self._placed is None or self._placed[0] != optimum.tobytes():
+            vertices = self._layout.placed((optimum - self.margin) / (1 - 2 * self.margin))
+            self._placed, self._seen = (optimum.tobytes(), Pieces(vertices)), []
+        return self._placed[1]
 
     def _normalised(self, x: np.ndarray) -> Seeds:
         seeds = super()._normalised(x)
-        pieces = self._look(seeds.positions, seeds.positions[0]).pieces
+        pieces = self._pieces_at(seeds.positions[0])
         decoys = off_the_set(seeds.positions[1:], pieces, np.random.default_rng(0))
         return seeds._replace(positions=np.vstack([seeds.positions[0], decoys]))
 
     def _landscape(self, seeds: Seeds, points: Points) -> Landscape:
-        seen = self._look(points.X, seeds.positions[0])
-        landscape = Landscape(points, self.values(points.X, seeds), seen.pieces)
-        landscape.distance = seen.distance
+        optimum = seeds.positions[0]
+        landscape = Landscape(points, self.values(points.X, seeds), self._pieces_at(optimum))
+        landscape.distance = self._look(points.X, optimum).distance
         return landscape
 
     def _problem(self, seeds: Seeds) -> MultiObjectiveICOP:  # type: ignore[override]
