@@ -12,23 +12,25 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
+HALF = 8  # for a loop that holds so many lanes that sixteen of each would not fit in the registers
 Lanes = Any  # in the annotations of kernels
 
 
 class _Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(name=f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(name=f"Lanes({dtype}, {width})")
 
 
 @register_model(_Vector)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _Vector) -> None:
         element = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(element, WIDTH))
+        super().__init__(manager, vector, ir.VectorType(element, vector.width))
 
 
 _FLOATS, _WORDS, _MASK = _Vector(types.float64), _Vector(types.uint64), _Vector(types.boolean)
@@ -40,7 +42,7 @@ def _spread(context: Any, builder: Any, value: Any, source: Any, vector: _Vector
     empty = ir.Constant(context.get_value_type(vector), ir.Undefined)
     scalar = context.cast(builder, value, source, vector.dtype)
     first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), vector.width)(None))
 
 
 def _lanewise(function: Any, arity: int, emit: Callable[..., Any], result: Any = None) -> Any:
@@ -48,13 +50,19 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any], result: Any =
 
     def typer(*operands: Any) -> Any:
         vectors = [t for t in operands if isinstance(t, _Vector)]
-        return (result or vectors[0]) if vectors else None
+        if not vectors or len({vector.width for vector in vectors}) > 1:
+            return None
+        return (
+            _Vector(result.dtype, vectors[0].width)
+            if isinstance(result, _Vector)
+            else result or vectors[0]
+        )
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = next(t for t in signature.args if isinstance(t, _Vector))
         pairs = zip(values, signature.args, strict=True)
         operands = [_spread(context, builder, v, t, vector) for v, t in pairs]
-        return emit(builder, vector == _FLOATS, *operands)
+        return emit(builder, vector.dtype == types.float64, *operands)
 
     typers = {1: lambda a: typer(a), 2: lambda a, b: typer(a, b), 3: lambda a, b, c: typer(a, b, c)}
     type_callable(function)(lambda context: typers[arity])
@@ -82,7 +90,9 @@ def _less(builder: Any, floats: bool, a: Any, b: Any) -> Any:
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, floats: bool, *operands: Any) -> Any:
         kind = ir.FunctionType(operands[0].type, [v.type for v in operands])
-        callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+        callee = cgutils.get_or_insert_function(
+            builder.module, kind, f"llvm.{name}.v{operands[0].type.count}f64"
+        )
         return builder.call(callee, operands)
 
     return emit
@@ -98,6 +108,7 @@ _lanewise(operator.xor, 2, _instruction("xor", "xor"))
 _lanewise(operator.lshift, 2, _instruction("shl", "shl"))
 _lanewise(operator.rshift, 2, _instruction("lshr", "lshr"))
 _lanewise(operator.lt, 2, _less, _MASK)
+_lanewise(operator.gt, 2, lambda b, floats, x, y: _less(b, floats, y, x), _MASK)
 
 fma = _new(3, _llvm("fma"))  # a * b + c, rounded once
 sqrt = _new(1, _llvm("sqrt"))
@@ -106,7 +117,11 @@ minimum = _new(2, lambda b, floats, x, y: b.select(_less(b, floats, x, y), x, y)
 maximum = _new(2, lambda b, floats, x, y: b.select(_less(b, floats, y, x), x, y))
 as_floats = _new(1, lambda b, _, x: b.bitcast(x, ir.VectorType(ir.DoubleType(), WIDTH)), _FLOATS)
 as_words = _new(1, lambda b, _, x: b.bitcast(x, ir.VectorType(ir.IntType(64), WIDTH)), _WORDS)
-to_bits = _new(1, lambda b, _, x: b.bitcast(x, ir.IntType(WIDTH)), types.uint16)
+to_bits = _new(
+    1,
+    lambda b, _, x: b.zext(b.bitcast(x, ir.IntType(x.type.count)), ir.IntType(WIDTH)),
+    types.uint16,
+)
 
 
 @intrinsic
@@ -123,7 +138,7 @@ def from_bits(typing: Any, bits: Any) -> Any:
 @intrinsic
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
     """`yes` in the lanes of the mask, and `no` in the others."""
-    vector = _WORDS if yes == _WORDS else _FLOATS
+    vector = yes if isinstance(yes, _Vector) else _Vector(types.float64, mask.width)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         a = _spread(context, builder, values[1], yes, vector)
@@ -132,48 +147,79 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
     return vector(mask, yes, no), emit
 
 
-@intrinsic
-def halves_below(typing: Any, draws: Any, limits: Any) -> Any:
-    """Cut `draws` into 32 numbers of 32 bits, and compare them with the top halves of `limits`.
+def _as_halves(builder: Any, words: Any) -> Any:
+    return builder.bitcast(words, ir.VectorType(ir.IntType(32), 2 * words.type.count))
 
-    Gives two words of sixteen bits: for the first sixteen numbers, and for the others.
-    """
-    result = types.UniTuple(types.uint16, 2)
+
+@intrinsic
+def top_halves(typing: Any, words: Any) -> Any:
+    """The top 32 bits of sixteen words, packed into eight."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        int32 = ir.IntType(32)
-        numbers, bounds = (builder.bitcast(v, ir.VectorType(int32, 2 * WIDTH)) for v in values)
+        halves, odd = _as_halves(builder, values[0]), list(range(1, 2 * WIDTH, 2))
+        tops = builder.shuffle_vector(halves, halves, ir.VectorType(ir.IntType(32), WIDTH)(odd))
+        return builder.bitcast(tops, ir.VectorType(ir.IntType(64), HALF))
 
-        def pick(vector: Any, lanes: range) -> Any:
-            return builder.shuffle_vector(vector, vector, ir.VectorType(int32, WIDTH)(list(lanes)))
-
-        tops = pick(bounds, range(1, 2 * WIDTH, 2))
-        halves = pick(numbers, range(WIDTH)), pick(numbers, range(WIDTH, 2 * WIDTH))
-        masks = [builder.bitcast(_less(builder, False, h, tops), ir.IntType(WIDTH)) for h in halves]
-        return context.make_tuple(builder, result, masks)
-
-    return result(draws, limits), emit
+    return _Vector(types.uint64, HALF)(words), emit
 
 
 @intrinsic
-def full(typing: Any, value: Any) -> Any:
-    """The same float in every lane."""
-    return _FLOATS(value), lambda c, b, _, values: _spread(c, b, values[0], value, _FLOATS)
+def halves_below(typing: Any, a: Any, b: Any) -> Any:
+    """Cut eight words of each into numbers of 32 bits. Bit i says whether a's is below b's."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        below = _less(builder, False, *(_as_halves(builder, each) for each in values))
+        return builder.bitcast(below, ir.IntType(WIDTH))
+
+    return types.uint16(a, b), emit
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+def _flat(array: Any) -> Any:
+    if array.layout != "C":
+        raise TypingError(f"a flat index needs an array in C order, not {array}")
+    return array
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, width: int) -> Any:
     element = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
-    return builder.bitcast(element, context.get_value_type(_Vector(kind.dtype)).as_pointer())
+    return builder.bitcast(element, context.get_value_type(_Vector(kind.dtype, width)).as_pointer())
+
+
+def _sources(width: int) -> tuple[Any, Any]:
+    floats = _Vector(types.float64, width)
+
+    @intrinsic
+    def full(typing: Any, value: Any) -> Any:
+        """The same float in every lane."""
+        return floats(value), lambda c, b, _, values: _spread(c, b, values[0], value, floats)
+
+    @intrinsic
+    def load(typing: Any, array: Any, start: Any) -> Any:
+        """The elements of a contiguous array from flat index `start`, unchecked."""
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(
+                _address(context, builder, array, values[0], values[1], width), align=8
+            )
+
+        return _Vector(array.dtype, width)(_flat(array), types.intp), emit
+
+    return full, load
+
+
+full, load = _sources(WIDTH)
+full_half, load_half = _sources(HALF)
 
 
 @intrinsic
-def load(typing: Any, array: Any, start: Any) -> Any:
-    """The sixteen elements of a contiguous array from flat index `start`, unchecked."""
+def item(typing: Any, array: Any, index: Any) -> Any:
+    """One element by its flat index, without numba's arithmetic for a negative one."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=8)
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.load(builder.gep(data, [values[1]]))
 
-    return _Vector(array.dtype)(array, types.intp), emit
+    return array.dtype(_flat(array), types.intp), emit
 
 
 @intrinsic
@@ -181,10 +227,11 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """Write to the elements that `load` reads."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=8)
+        address = _address(context, builder, array, values[0], values[1], lanes.width)
+        builder.store(values[2], address, align=8)
         return context.get_dummy_value()
 
-    return types.none(array, types.intp, lanes), emit
+    return types.none(_flat(array), types.intp, lanes), emit
 
 
 @intrinsic

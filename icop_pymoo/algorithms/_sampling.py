@@ -1,14 +1,14 @@
 """Sampling bit strings from a frequency vector.
 
 A frequency f is held as the integer f * 2**64, so that steps add up without rounding errors.
-Sixteen SFC64 generators (Chris Doty-Humphrey's, as in numpy) run side by side. One draw of each
-gives sixteen positions of two strings, at 32 bits a position.
+Sixteen SFC64 generators (Chris Doty-Humphrey's, as in numpy) run side by side. Eight serve each
+of two strings, and one draw of those gives sixteen positions, at 32 bits a position.
 """
 
 import numpy as np
 
-from .._compile import inline
-from .._simd import WIDTH, halves_below, load, store, to_bits
+from .._compile import inline, kernel
+from .._simd import HALF, WIDTH, halves_below, load, load_half, store, to_bits, top_halves
 
 # Frequencies within 2**-32 of 0 or 1 are sampled as exactly that.
 NEVER, ALWAYS = np.uint64(2**32 - 1), np.uint64(2**64 - 2**32)
@@ -25,22 +25,44 @@ def new_state(rng: np.random.Generator) -> np.ndarray:
     return rng.integers(0, 2**64, size=(4, WIDTH), dtype=np.uint64)
 
 
+@kernel
+def thresholds_of(f: np.ndarray) -> np.ndarray:
+    """The top 32 bits of each frequency, with which the draws are compared."""
+    thresholds = np.empty(len(f) // 2, np.uint64)
+    for word in range(len(f) // WIDTH):
+        store(thresholds, word * HALF, top_halves(load(f, word * WIDTH)))
+    return thresholds
+
+
 @inline
-def sample_pair(
-    state: np.ndarray, f: np.ndarray, X: np.ndarray, first: int, second: int, upper: int
-) -> None:
-    """Sample(f), twice, into two rows of X. `f` is padded with zeros to whole words."""
-    a, b, c = load(state, 0), load(state, WIDTH), load(state, 2 * WIDTH)
-    counter = load(state, 3 * WIDTH)
-    for word in range(X.shape[1]):
+def _sample(state: np.ndarray, lane: int, thresholds: np.ndarray, x: np.ndarray) -> None:
+    """One string, from the eight generators that begin at `lane`."""
+    a, b = load_half(state, lane), load_half(state, WIDTH + lane)
+    c, counter = load_half(state, 2 * WIDTH + lane), load_half(state, 3 * WIDTH + lane)
+    for word in range(len(x)):
         draw = a + b + counter
         a, b, c = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + draw
         counter = counter + 1
-        X[first, word], X[second, word] = halves_below(draw, load(f, word * WIDTH))
-    store(state, 0, a)
-    store(state, WIDTH, b)
-    store(state, 2 * WIDTH, c)
-    store(state, 3 * WIDTH, counter)
+        x[word] = halves_below(draw, load_half(thresholds, word * HALF))
+    store(state, lane, a)
+    store(state, WIDTH + lane, b)
+    store(state, 2 * WIDTH + lane, c)
+    store(state, 3 * WIDTH + lane, counter)
+
+
+@inline
+def sample_pair(
+    state: np.ndarray,
+    f: np.ndarray,
+    thresholds: np.ndarray,
+    X: np.ndarray,
+    first: int,
+    second: int,
+    upper: int,
+) -> None:
+    """Sample(f), twice, into two rows of X. `f` is padded with zeros to whole words."""
+    _sample(state, 0, thresholds, X[first])
+    _sample(state, HALF, thresholds, X[second])
     if upper >= ALWAYS:  # 32 bits alone would still give a zero once in 2**32 draws.
         for word in range(X.shape[1]):
             certain = ~to_bits(load(f, word * WIDTH) < ALWAYS)

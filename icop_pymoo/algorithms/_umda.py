@@ -5,14 +5,15 @@ import numpy as np
 from .._compile import kernel
 from ..problems._bits import Objective, value
 from ..spaces._hamming import bit
-from ._sampling import frozen, sample_pair
+from ._sampling import frozen, sample_pair, thresholds_of
 
 
 @kernel
 def sample(state: np.ndarray, f: np.ndarray, X: np.ndarray, levels: np.ndarray) -> None:
     """Fill every row of X."""
+    thresholds = thresholds_of(f)
     for row in range(0, len(X), 2):
-        sample_pair(state, f, X, row, min(row + 1, len(X) - 1), levels[-1])
+        sample_pair(state, f, thresholds, X, row, min(row + 1, len(X) - 1), levels[-1])
 
 
 @kernel

@@ -12,7 +12,22 @@ import math
 import numpy as np
 
 from .._compile import inline, kernel
-from .._simd import WIDTH, fma, full, load, minimum, store
+from .._simd import (
+    HALF,
+    WIDTH,
+    Lanes,
+    fma,
+    full,
+    full_half,
+    item,
+    load,
+    load_half,
+    maximum,
+    minimum,
+    store,
+    to_bits,
+    where,
+)
 from ..spaces._vectors import (
     CHEBYSHEV,
     EUCLIDEAN,
@@ -76,6 +91,70 @@ def _distance(x: np.ndarray, seed: np.ndarray, metric: int) -> float:
     return largest * math.sqrt(total)
 
 
+@inline
+def _at_power_2(
+    block: np.ndarray, first: int, S: np.ndarray, heights: np.ndarray, means: np.ndarray
+) -> None:
+    """The mean height at eight points from lane `first` on; NaN where it may be inaccurate.
+
+    Division is slow, so four seeds share one: p / q + r / s = (p s + r q) / (q s).
+    """
+    above = total = denominators = full_half(0.0)
+    n = S.shape[1]
+    for group in range(len(S) // 4):
+        j = 4 * group
+        a = b = c = d = full_half(0.0)  # the squared distances to the four
+        for k in range(n):
+            x, at = load_half(block, k * WIDTH + first), j * n + k
+            a, b = _plus_square(a, x - item(S, at)), _plus_square(b, x - item(S, at + n))
+            c, d = (
+                _plus_square(c, x - item(S, at + 2 * n)),
+                _plus_square(d, x - item(S, at + 3 * n)),
+            )
+        ab, cd = a * b, c * d
+        p, r = (
+            fma(b, item(heights, j), a * item(heights, j + 1)),
+            fma(d, item(heights, j + 2), c * item(heights, j + 3)),
+        )
+        inverse, denominators = 1.0 / (ab * cd), denominators + ab * cd
+        above = fma(fma(p, cd, r * ab), inverse, above)
+        total = fma(fma(a + b, cd, (c + d) * ab), inverse, total)
+    for j in range(len(S) // 4 * 4, len(S)):
+        a = full_half(0.0)
+        for k in range(S.shape[1]):
+            a = _plus_square(a, load_half(block, k * WIDTH + first) - S[j, k])
+        above, total = fma(1.0 / a, heights[j], above), total + 1.0 / a
+    # With each square above 1e-40, no product of them underflows.
+    safe = (total > 1e-100) & (total < 1e40) & (denominators < 1e200) & (above > 1e-150)
+    store(means, first, where(safe & (above < math.inf), above / total, math.nan))
+
+
+@inline
+def _plus_square(total: Lanes, step: Lanes) -> Lanes:
+    return fma(step, step, total)
+
+
+@inline
+def _at_any_power(
+    block: np.ndarray,
+    S: np.ndarray,
+    heights: np.ndarray,
+    power: float,
+    metric: int,
+    squares: np.ndarray,
+) -> Lanes:
+    """The mean height at sixteen points; NaN where it may be inaccurate."""
+    above, total, nearest = full(0.0), full(0.0), full(math.inf)
+    for j in range(len(S)):
+        square = squared_distances(block, S, j, metric)
+        store(squares, j * WIDTH, square)
+        nearest = minimum(nearest, square)
+    for j in range(len(S)):
+        weight = power_of(nearest / load(squares, j * WIDTH), power / 2.0)
+        above, total = fma(weight, heights[j], above), total + weight
+    return where((nearest > 1e-100) & (nearest < 1e100) & (above > 1e-180), above / total, math.nan)
+
+
 @kernel
 def evaluate(
     X: np.ndarray, S: np.ndarray, values: np.ndarray, power: float, metric: int, out: np.ndarray
@@ -83,38 +162,25 @@ def evaluate(
     """Equation (1) for the rows of X, sixteen at a time."""
     n_seeds, n_var = S.shape
     low, high = values.min(), values.max()
-    heights, floor = values - low, np.nextafter(low, high)
-    block = empty_block(n_var)
-    squares = np.empty(n_seeds * WIDTH)
-    numerators, means, scales = np.empty(WIDTH), np.empty(WIDTH), np.empty(WIDTH)
+    heights, floor = np.empty(n_seeds), np.nextafter(low, high)
+    for j in range(n_seeds):
+        heights[j] = values[j] - low
+    block, squares, means = empty_block(n_var), np.empty(n_seeds * WIDTH), np.empty(WIDTH)
     for start in range(0, len(X), WIDTH):
         gather(X, start, block)
-        above = total = full(0.0)
+        count = min(WIDTH, len(X) - start)
         if power == 2.0 and metric == EUCLIDEAN:
-            for j in range(n_seeds):
-                weight = 1.0 / squared_distances(block, S, j, EUCLIDEAN)
-                above = fma(weight, heights[j], above)
-                total = total + weight
-            scale = total  # about 1 / d**2 of the nearest seed
+            for first in range(0, count, HALF):
+                _at_power_2(block, first, S, heights, means)
         else:
-            nearest = full(math.inf)
-            for j in range(n_seeds):
-                square = squared_distances(block, S, j, metric)
-                store(squares, j * WIDTH, square)
-                nearest = minimum(nearest, square)
-            for j in range(n_seeds):
-                weight = power_of(nearest / load(squares, j * WIDTH), power / 2.0)
-                above = fma(weight, heights[j], above)
-                total = total + weight
-            scale = 1.0 / nearest
-        store(numerators, 0, above)
-        store(means, 0, above / total)
-        store(scales, 0, scale)
-        for lane in range(min(WIDTH, len(X) - start)):
-            i = start + lane
-            if numerators[lane] > 1e-180 and 1e-100 < scales[lane] < 1e100:
-                out[i] = min(max(low + means[lane], floor), high)
+            store(means, 0, _at_any_power(block, S, heights, power, metric, squares))
+        if count == WIDTH and to_bits(load(means, 0) < math.inf) == 2**WIDTH - 1:
+            store(out, start, minimum(maximum(low + load(means, 0), floor), high))
+            continue
+        for lane in range(count):
+            if means[lane] < math.inf:
+                out[start + lane] = min(max(low + means[lane], floor), high)
             else:  # On a seed, or where a square or a weight may have left the range of floats.
                 for j in range(n_seeds):
-                    squares[j] = _distance(X[i], S[j], metric)
-                out[i] = interpolate(squares, values, power)
+                    squares[j] = _distance(X[start + lane], S[j], metric)
+                out[start + lane] = interpolate(squares, values, power)
