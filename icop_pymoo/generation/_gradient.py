@@ -1,11 +1,9 @@
 """The derivative of equation (1) in the seeds, for polishing."""
 
-import math
-
 import numpy as np
 
 from .._compile import kernel
-from .._simd import WIDTH, fma, full, load, maximum, minimum, store
+from .._simd import HALF, WIDTH, fma, full, item, load, load_half, maximum, minimum, store
 from ..problems._power import power_of
 from ..spaces._vectors import EUCLIDEAN, empty_block, gather, squared_distances
 
@@ -20,12 +18,13 @@ def idw_gradient(
 
         df/du_j = a_j,    df/ds_j = power * a_j * (u_j - f) * (x - s_j) / d_j**2.
 
-    Each entry comes as a row of sixteen partial sums.
+    Each entry comes as a row of partial sums.
     """
     n_seeds, n_var = S.shape
     block, point = empty_block(n_var), np.empty((2, WIDTH))
-    inverse, weights = empty_block(n_seeds), empty_block(n_seeds)
-    by_position, by_value = empty_block(n_seeds * n_var), empty_block(n_seeds)
+    inverse = empty_block(n_seeds)
+    weights = inverse if power == 2.0 else empty_block(n_seeds)
+    by_position, by_value = np.empty((n_seeds * n_var, HALF)), empty_block(n_seeds)
     by_position[:], by_value[:] = 0.0, 0.0
     for start in range(0, len(X), WIDTH):
         gather(X, start, block)
@@ -33,22 +32,27 @@ def idw_gradient(
             inside = start + lane < len(X)
             point[0, lane] = f[start + lane] if inside else 0.0
             point[1, lane] = slope[start + lane] if inside else 0.0
-        nearest, total = full(math.inf), full(0.0)
+        greatest = total = full(0.0)
         for j in range(n_seeds):
-            square = maximum(squared_distances(block, S, j, EUCLIDEAN), 1e-30)
-            store(inverse, j * WIDTH, 1.0 / square)
-            nearest = minimum(nearest, square)
-        for j in range(n_seeds):
-            weight = power_of(minimum(nearest * load(inverse, j * WIDTH), 1.0), power / 2.0)
-            store(weights, j * WIDTH, weight)
-            total = total + weight
+            weight = 1.0 / maximum(squared_distances(block, S, j, EUCLIDEAN), 1e-30)
+            store(inverse, j * WIDTH, weight)
+            greatest, total = maximum(greatest, weight), total + weight
+        if power != 2.0:
+            nearest, total = 1.0 / greatest, full(0.0)
+            for j in range(n_seeds):
+                weight = power_of(minimum(nearest * load(inverse, j * WIDTH), 1.0), power / 2.0)
+                store(weights, j * WIDTH, weight)
+                total = total + weight
         scale = load(point, WIDTH) / total
         for j in range(n_seeds):
             share = scale * load(weights, j * WIDTH)
             store(by_value, j * WIDTH, load(by_value, j * WIDTH) + share)
             pull = share * (u[j] - load(point, 0)) * load(inverse, j * WIDTH) * power
+            store(inverse, j * WIDTH, pull)
+        for j in range(n_seeds):  # Both halves of the points share a sum, which saves memory.
+            first, second = load_half(inverse, j * WIDTH), load_half(inverse, j * WIDTH + HALF)
             for k in range(n_var):
-                at = (j * n_var + k) * WIDTH
-                step = load(block, k * WIDTH) - S[j, k]
-                store(by_position, at, fma(pull, step, load(by_position, at)))
+                at, s = (j * n_var + k) * HALF, item(S, j * n_var + k)
+                sums = fma(first, load_half(block, k * WIDTH) - s, load_half(by_position, at))
+                store(by_position, at, fma(second, load_half(block, k * WIDTH + HALF) - s, sums))
     return by_position, by_value

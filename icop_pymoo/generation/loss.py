@@ -4,6 +4,7 @@
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,16 @@ _CLEAR = 0.15  # the distance from a face at which a decoy is clear of it
 _SOFT_MINIMUM = 8  # min(u) is taken as sum(u**-8)**(-1/8)
 
 
+class _Distances(NamedTuple):
+    """From the points to the optimum. Their gradients in it are `slopes` times `to_optimum`."""
+
+    optimum: bytes
+    r: np.ndarray  # standardised
+    spread: float
+    to_optimum: np.ndarray
+    slopes: np.ndarray
+
+
 class Loss:
     """Missed targets, plus penalties.
 
@@ -46,6 +57,7 @@ class Loss:
         self.anchor = np.full(encoding.n_var, 0.5)
         self.offsets = dict.fromkeys(targets.measures, 0.0)
         self.values: dict[str, float] = {}
+        self._distances: _Distances | None = None
 
     def __call__(
         self, x: np.ndarray, softness: float, corner_weight: float = 0.0
@@ -55,30 +67,28 @@ class Loss:
         seeds = encoding.split(x)
         positions, optimum = seeds.positions, seeds.positions[0]
         f = encoding.values(self._scaled, seeds)
-        to_optimum = -encoding.from_optimum(self._X, optimum)
-        squares = np.einsum("ij,ij->i", to_optimum, to_optimum) + 1e-30
-        distance = encoding.distance(squares)
         z, f_spread = _standardise(f)
-        r, distance_spread = _standardise(distance)
-
-        loss, by_z, by_r = self._missed_targets(z, r, softness)
+        distances = self._distances_to(optimum)
+        loss, by_z, by_r = self._missed_targets(z, distances.r, softness)
         by_f = _through_standardising(by_z, z, f_spread)
         flatness = math.log(1.1 * SAFE_SPREAD / f_spread)
         if flatness > 0:
             loss += _FLAT * flatness**2
             by_f -= 2 * _FLAT * flatness * z / (len(z) * f_spread)
         by_positions, by_values, by_weights = encoding.gradient(self._scaled, seeds, f, by_f)
-        by_distance = _through_standardising(by_r, r, distance_spread)
-        by_positions[0] += (by_distance * encoding.exponent * distance / squares) @ to_optimum
+        if not encoding.margin:  # With one, the optimum stays where it was drawn.
+            by_distance = _through_standardising(by_r, distances.r, distances.spread)
+            by_positions[0] += (by_distance * distances.slopes) @ distances.to_optimum
+            drift = optimum - self.anchor
+            loss += _DRIFT * np.mean(drift**2)
+            by_positions[0] += _DRIFT * 2 * drift / len(drift)
 
         narrow_weight = _NARROW_AT_EXTREME if self._targets.signs else _NARROW
         narrowness, by_S, by_u, by_w = self._narrowness(seeds)
-        drift = optimum - self.anchor
-        loss += narrow_weight * narrowness + _DRIFT * np.mean(drift**2)
+        loss += narrow_weight * narrowness
         by_positions += narrow_weight * by_S * encoding.scale
         by_values[1:] += narrow_weight * by_u
         by_weights = by_weights + narrow_weight * by_w
-        by_positions[0] += _DRIFT * 2 * drift / len(drift)
 
         if encoding.margin:
             nearness, by_decoys, by_u = _nearness_to_faces(positions[1:], seeds.values[1:])
@@ -86,9 +96,21 @@ class Loss:
             by_positions[1:] += _BY_A_FACE * by_decoys
             by_values[1:] += _BY_A_FACE * by_u
 
-        loss += corner_weight * (positions * (1 - positions)).sum()
-        by_positions += corner_weight * (1 - 2 * positions)
+        if corner_weight:
+            loss += corner_weight * (positions * (1 - positions)).sum()
+            by_positions += corner_weight * (1 - 2 * positions)
         return float(loss), encoding.to_genes(Seeds(by_positions, by_values, by_weights))
+
+    def _distances_to(self, optimum: np.ndarray) -> _Distances:
+        if self._distances is None or self._distances.optimum != optimum.tobytes():
+            to_optimum = -self.encoding.from_optimum(self._X, optimum)
+            squares = np.einsum("ij,ij->i", to_optimum, to_optimum) + 1e-30
+            distance = self.encoding.distance(squares)
+            slopes = self.encoding.exponent * distance / squares
+            self._distances = _Distances(
+                optimum.tobytes(), *_standardise(distance), to_optimum, slopes
+            )
+        return self._distances
 
     def _missed_targets(self, z: np.ndarray, r: np.ndarray, softness: float) -> Smooth:
         targets = self._targets
@@ -153,7 +175,7 @@ def _nearness_to_faces(S: np.ndarray, u: np.ndarray) -> tuple[float, np.ndarray,
     in by u**-8. Without this, they would gather on the bounds that the margin sets.
     """
     intrusion = np.maximum(1 - np.minimum(S, 1 - S) / _CLEAR, 0)
-    each = (intrusion**2).mean(axis=1)
+    each = (intrusion**2).sum(axis=1) / S.shape[1]
     share = (u / u.min()) ** -_SOFT_MINIMUM
     share /= share.sum()
     nearness = float(share @ each)
@@ -162,10 +184,10 @@ def _nearness_to_faces(S: np.ndarray, u: np.ndarray) -> tuple[float, np.ndarray,
 
 
 def _standardise(values: np.ndarray) -> tuple[np.ndarray, float]:
-    centred = values - values.mean()
+    centred = values - values.sum() / len(values)
     spread = math.sqrt(centred @ centred / len(values)) + 1e-100
-    return centred / spread, spread
+    return centred * (1 / spread), spread
 
 
 def _through_standardising(by_z: np.ndarray, z: np.ndarray, spread: float) -> np.ndarray:
-    return (by_z - by_z.mean() - z * (by_z @ z / len(z))) / spread
+    return (by_z - by_z.sum() / len(z) - z * (by_z @ z / len(z))) * (1 / spread)

@@ -144,9 +144,8 @@ class SeedEvolution(Problem):
 
     def draw(self, purpose: str, size: int) -> Points:
         """A sample that is independent of those for other purposes."""
-        if self.targets.on_designs:
-            return Designs.draw(self.encoding.n_var, size, self.stream(purpose))
-        return self.encoding.draw(size, self.stream(purpose))
+        kind = Designs if self.targets.on_designs else self.encoding.space.points
+        return kind.draw(self.encoding.n_var, size, self.stream(purpose)).for_the_space()
 
     def decode(self, x: ArrayLike) -> BenchmarkProblem:
         """The ICOP that a solution stands for. Its values run from 0 to 1."""
@@ -163,7 +162,8 @@ class SeedEvolution(Problem):
         if not np.isfinite(x).all():
             return math.inf, {}
         landscape = self.encoding.landscape(x, points)
-        if (spread := float(landscape.f.std())) < SAFE_SPREAD:
+        centred = landscape.f - landscape.f.sum() / len(landscape.f)  # quicker than `std`
+        if (spread := math.sqrt(centred @ centred / len(centred))) < SAFE_SPREAD:
             return _UNSOUND * (2 - spread / SAFE_SPREAD), {}
         values = {name: m.of(landscape) for name, m in self.targets.measures.items()}
         score = self.targets.score(values)

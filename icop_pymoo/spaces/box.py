@@ -1,6 +1,7 @@
 """Real vectors in a box, with Euclidean distance in the unit cube."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -30,6 +31,10 @@ class Vectors(Points):
             np.vstack([cls._uniform(n_var, m, s) for m, s in zip(sizes, seeds, strict=True)])
         )
 
+    def for_the_space(self) -> Self:
+        self.dispersion = mean_distance_in_cube(self.X.shape[1])
+        return self
+
     def distance_to(self, optima: np.ndarray) -> np.ndarray:
         from scipy import spatial  # slow to import
 
@@ -52,6 +57,27 @@ class Vectors(Points):
 
         in_chunks(fill, len(sums), self.X.size)
         return float(sums.sum() / n_pairs)
+
+
+@cache
+def mean_distance_in_cube(n_var: int) -> float:
+    """That between two uniform points of the unit cube.
+
+    sqrt(s) is the integral of (1 - exp(-s t)) / (2 sqrt(pi) t**1.5) over t > 0, and the mean of
+    exp(-s t) is a product over the variables. The trapezoid rule in log t gives twelve digits.
+
+    Examples:
+        >>> [round(mean_distance_in_cube(n_var), 10) for n_var in (1, 3)]  # 1/3, Robbins's constant
+        [0.3333333333, 0.6617071823]
+    """
+    from scipy.special import erf  # slow to import
+
+    step = 0.25
+    t = np.exp(np.arange(-80, 60, step))
+    closed = 1 - np.sqrt(np.pi / t) * erf(np.sqrt(t)) - np.expm1(-t) / t
+    in_one = np.where(t > 1e-3, closed, t / 6 - t**2 / 30 + t**3 / 168)  # 1 - mean exp(-t u**2)
+    in_all = -np.expm1(n_var * np.log1p(-in_one))
+    return float(step * np.sum(in_all / np.sqrt(4 * np.pi * t)))
 
 
 class Box(Space):

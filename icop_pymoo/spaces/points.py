@@ -28,6 +28,10 @@ class Points(ABC):
         """Uniform points whose `parts` are independent of each other."""
         return cls.draw(n_var, size, seed)
 
+    def for_the_space(self) -> Self:
+        """These uniform points, with the whole space's `dispersion` if their own is costly."""
+        return self
+
     def take(self, rows: Any) -> Self:
         """Some of the points."""
         return type(self)(self.X[rows])

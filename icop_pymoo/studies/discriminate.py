@@ -95,7 +95,7 @@ def evolve_discriminating(
     _checks.keywords("evolve_discriminating", options, valid)
     seed = _checks.random_seed(seed)
     encoding = make_encoding(n_var, n_seeds, seed, **options)
-    sample = encoding.draw(DEFAULT_SAMPLES, random_stream(seed, "fit"))
+    sample = encoding.space.points.draw(encoding.n_var, DEFAULT_SAMPLES, random_stream(seed, "fit"))
     genes = Problem(n_var=encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
     generations = _checks.integer("budget", budget, _POPULATION) // _POPULATION
     run_budget = _checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)

@@ -168,7 +168,9 @@ def test_gradients_match_finite_differences(targets, options):
     loss = partial(loss, softness=0.5, corner_weight=0.1)
     x = np.random.default_rng(1).uniform(0.1, 0.9, search.n_var)
     numeric = [(loss(x + h)[0] - loss(x - h)[0]) / 2e-6 for h in 1e-6 * np.eye(len(x))]
-    np.testing.assert_allclose(loss(x)[1], numeric, rtol=1e-5, atol=1e-6 * np.abs(numeric).max())
+    free = slice(3 if search.encoding.margin else 0, None)  # A drawn optimum stays.
+    slack = 1e-6 * np.abs(numeric[free]).max()
+    np.testing.assert_allclose(loss(x)[1][free], numeric[free], rtol=1e-5, atol=slack)
 
 
 @pytest.mark.parametrize(

@@ -96,10 +96,6 @@ class Encoding(ABC):
         """Its values on a sample, without the cost of building the problem."""
         return self._landscape(self._normalised(x), points)
 
-    def draw(self, size: int, seed: int) -> Points:
-        """A sample for `landscape`."""
-        return self.space.points.draw(self.n_var, size, seed)
-
     def _normalised(self, x: np.ndarray) -> Seeds:
         seeds = self.split(x.clip(0, 1))
         return seeds._replace(values=seeds.values / seeds.values.max())

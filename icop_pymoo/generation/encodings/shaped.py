@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..._simd import WIDTH
 from ...problems import _shaped
 from ...problems.shape import Shape, with_background
 from .._shaped_gradient import shaped_gradient
@@ -62,7 +61,7 @@ class ShapedEncoding(BoxEncoding):
 
     def gradient(self, scaled: np.ndarray, seeds: Seeds, f: np.ndarray, by_f: np.ndarray) -> Seeds:
         partial_sums = shaped_gradient(scaled, *self._arguments(seeds), f, by_f)
-        by_t, by_values, by_weights = (p.reshape(-1, WIDTH).sum(axis=1) for p in partial_sums)
+        by_t, by_values, by_weights = (part.sum(axis=1) for part in partial_sums)
         by_S = by_t.reshape(seeds.positions.shape)
         if self.shape.rotation is not None:
             by_S = by_S @ self.shape.rotation

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..._simd import WIDTH
 from ...problems import _idw
 from ...spaces._vectors import EUCLIDEAN
 from .._gradient import idw_gradient
@@ -65,5 +64,5 @@ class SmoothEncoding(Encoding):
         """The gradient of a loss in the seeds, from that in the values f at scaled points."""
         S = seeds.positions * self.scale
         partial_sums = idw_gradient(scaled, S, seeds.values, self.euclidean_power, f, by_f)
-        by_S, by_values = (part.reshape(-1, WIDTH).sum(axis=1) for part in partial_sums)
+        by_S, by_values = (part.sum(axis=1) for part in partial_sums)
         return Seeds(by_S.reshape(S.shape) * self.scale, by_values)

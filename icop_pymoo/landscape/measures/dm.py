@@ -1,9 +1,11 @@
 """The dispersion metric."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.blas import dsymv
 from scipy.spatial.distance import cdist
-from scipy.special import expit
 
 from ...spaces.base import Space
 from ..arrays import landscape_of
@@ -44,7 +46,10 @@ class _SmoothDM(StandIn):
         n_blocks, size, _ = self._distances.shape
         used = z[: n_blocks * size] / softness
         w = _weights_of_best_tenth(used).reshape(n_blocks, size)
-        weighted_distance = (self._distances @ w[:, :, None])[:, :, 0]
+        blocks = zip(
+            self._distances, w, strict=True
+        )  # They are symmetric, so half of each is read.
+        weighted_distance = np.array([dsymv(1.0, block.T, each) for block, each in blocks])
         w_of_others = w.sum(axis=1, keepdims=True) - w
         w_of_pairs = (w * w_of_others).sum()
         among_best = (w * weighted_distance).sum() / w_of_pairs
@@ -58,15 +63,15 @@ class _SmoothDM(StandIn):
 
 def _weights_of_best_tenth(z: np.ndarray) -> np.ndarray:
     """expit(t - z), with t such that the mean is 0.1: Newton's method, kept within a bracket."""
-    low, high = z.min() - 3.0, z.max()
-    t = np.partition(z, len(z) // 10)[len(z) // 10]
+    z = z - np.partition(z, len(z) // 10)[len(z) // 10]
+    t, low, high, odds = 0.0, z.min() - 3.0, z.max(), np.exp(z.clip(-300, 300))
     for _ in range(100):
-        weights = expit(t - z)
-        excess = weights.sum() - 0.1 * len(z)
-        if abs(excess) < 1e-9:
+        weights = 1 / (1 + odds * math.exp(-min(max(t, -300), 300)))
+        total = weights.sum()
+        if abs(excess := total - 0.1 * len(z)) < 1e-9:
             break
         low, high = (low, t) if excess > 0 else (t, high)
-        t -= excess / (weights @ (1 - weights) + 1e-300)
+        t -= excess / (total - weights @ weights + 1e-300)
         if not low < t < high:
             t = (low + high) / 2
     return weights
