@@ -16,6 +16,8 @@ MAX_BITS = 10_000_000
 MAX_ITEMS = 5000  # of a permutation
 MAX_OBJECTIVES = 20
 MAX_SEEDS = 100_000
+MAX_POPULATION = 1_000_000
+MAX_VARIABLES = 100_000_000  # of the problems of one call together. Each takes tens of bytes.
 MAX_SAMPLES = 250_000
 MAX_ARRAY = 100_000_000  # numbers in one array that we would have to allocate
 MAX_MAGNITUDE = 1e100  # of an ICOP's bounds and values
@@ -159,6 +161,16 @@ def finite_array(name: str, value: Any, ndim: int) -> np.ndarray:
     if not np.isfinite(array).all():
         row = np.argwhere(~np.isfinite(array))[0, 0]
         raise ValueError(f"{name} must be finite, but row {row} holds NaN or infinity")
+    return array
+
+
+def shaped_array(name: str, value: Any, *shape: int) -> np.ndarray:
+    """`finite_array`, in the shape that the other arguments call for. That may be an empty one."""
+    if 0 in shape and not np.size(value):
+        return np.empty(shape)
+    array = finite_array(name, value, len(shape))
+    if array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
     return array
 
 

@@ -1,5 +1,6 @@
 """Files as each released format version wrote them. They are never regenerated."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -17,14 +18,25 @@ from icop_pymoo import (
     Jump,
     Results,
     Suite,
+    _files,
+    _toml,
     compare,
     get_suite,
     load_lineup,
     run_recipe,
 )
+from icop_pymoo.lookalikes import sample_file
+from icop_pymoo.studies import store
 
 FORMATS = DATA / "formats"
 pytestmark = pytest.mark.filterwarnings("ignore:This study mixes versions")
+
+
+def test_each_version_of_each_format_has_a_sample():
+    newest = {**_files.VERSIONS, "study": store.VERSION, "samples": sample_file.VERSION}
+    newest |= dict.fromkeys(("lineup", "recipe"), _toml.VERSION)
+    wanted = {f"{kind}-{v}" for kind, last in newest.items() for v in range(1, last + 1)}
+    assert wanted <= {path.stem for path in FORMATS.iterdir()}
 
 
 def test_problem_version_1():
@@ -41,6 +53,32 @@ def test_suite_version_1():
             **{"bbob": 81.37649408, "ma": 6.8312453844344},
         }
     )
+
+
+def test_suite_version_1_with_the_types_of_0_2(tmp_path):
+    """Each problem's `origin` holds a point and its values, as they were when it was stored."""
+    suite = Suite.load(FORMATS / "suite-1-shapes.json")
+    assert len(suite) == 7
+    for name, problem in suite.items():
+        x, F = np.array(problem.origin["x"]), problem.origin["F"]
+        assert problem.evaluate(x) == pytest.approx(F, rel=1e-10), name
+    suite.save(tmp_path / "again.json")
+    stored = json.loads((FORMATS / "suite-1-shapes.json").read_text())["problems"]
+    assert json.loads((tmp_path / "again.json").read_text())["problems"] == stored
+
+
+@pytest.mark.parametrize("version", [1, 3])
+def test_a_study_of_icops_resumes_though_their_last_bits_have_moved(version, tmp_path):
+    """Both files come from a kernel that divided once for each seed."""
+    path = shutil.copy(FORMATS / f"study-{version}-icop.db", tmp_path)
+    before = Results.load(path).runs
+    rng = np.random.default_rng(1)
+    problems = {f"p{n}": ICOP(rng.random((30, n)), rng.random(30) - 0.5) for n in (2, 5)}
+    options = {"budget": 200, "runs": 3, "n_jobs": 1}
+    resumed = compare(problems, {"DE": DE(pop_size=10)}, out=path, **options).runs
+    pd.testing.assert_frame_equal(resumed[resumed.run < 2].reset_index(drop=True), before)
+    new = compare(problems, {"DE": DE(pop_size=10)}, **options).runs
+    assert resumed.best_f.tolist() == pytest.approx(new.best_f.tolist(), rel=1e-12)
 
 
 def test_study_version_1_opens_and_resumes(tmp_path):

@@ -11,11 +11,12 @@ from pymoo.core.result import Result
 from pymoo.util.misc import termination_from_tuple
 
 from .. import _checks, _clock
-from ..problems.base import check_single_objective
+from ..problems.base import check_problem, for_one_objective
 from ..problems.bits import length
+from ..problems.noisy import is_ours
 from ..problems.optimum import hit_threshold
 from ..spaces.bits import Bits, is_bits
-from ..spaces.registry import space_of
+from ..spaces.registry import space_of, what_suits
 from .output import BitOutput
 from .run_log import Quality, RunLog, quality
 from .termination import TargetTermination, leaves, with_working_fmin
@@ -105,11 +106,14 @@ class BitAlgorithm(Algorithm):
     ) -> Self:
         name = type(self).__name__
         _checks.keywords(f"minimize with {name}", options, (*_OPTIONS, "progress"))
-        check_single_objective(problem, name)
+        check_problem(problem, name)
+        if problem.n_obj > 1:
+            raise ValueError(f"{name} {for_one_objective(problem)}")
         if not isinstance(space := space_of(problem), Bits):
+            own = "" if is_ours(problem) else ", or set vtype=bool if your problem takes bits"
             raise ValueError(
-                f"{name} needs a binary problem, and {problem.name()} takes {space.noun}; use an "
-                f"algorithm such as {space.optimiser}, or set vtype=bool if your problem takes bits"
+                f"{name} needs a binary problem, and {problem.name()} takes {space.noun}; "
+                f"{what_suits(problem)}{own}"
             )
         if self.problem is not None:
             raise ValueError(f"this {name} was already set up; make a new one for each run")

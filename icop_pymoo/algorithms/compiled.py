@@ -13,6 +13,7 @@ from pymoo.util.display.display import Display
 from .. import _clock
 from .._interrupts import guarded_interrupt
 from ..problems._bits import Objective
+from ..problems.base import inherits
 from ..problems.bits import BitProblem, has_kernel
 from ..spaces._hamming import pack, unpack
 from .base import CAP_PYTHON, BitAlgorithm
@@ -82,10 +83,7 @@ class CompiledAlgorithm(BitAlgorithm):
     def compiles(self, problem: Problem) -> bool:
         """Whether a run on this problem may take the compiled route."""
         owner = next(cls for cls in type(self).__mro__ if "_iterate" in vars(cls))
-        overridden = any(
-            step in vars(self) or getattr(type(self), step) is not getattr(owner, step)
-            for step in _STEPS
-        )
+        overridden = vars(self).keys() & _STEPS or not inherits(self, owner, _STEPS)
         silent = self.display is None or (
             type(self.display) is Display and not self.display.verbose
         )

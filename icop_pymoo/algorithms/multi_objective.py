@@ -1,7 +1,7 @@
 """pymoo's best-known algorithms for several objectives, made for each problem."""
 
 import math
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from ..problems.fronts import lattice
+from ..spaces.registry import what_suits
 
 MULTI_OBJECTIVE = {
     "nsga2": "pymoo.algorithms.moo.nsga2.NSGA2",
@@ -19,6 +20,7 @@ MULTI_OBJECTIVE = {
 }
 WITH_DIRECTIONS = ("nsga3", "moead")
 POP_SIZE = 100  # as pymoo's NSGA2 and SMSEMOA have
+MAX_DIRECTIONS = 10_000  # MOEA/D keeps the distance between each pair.
 
 
 def reference_directions(n_obj: int, most: int) -> np.ndarray:
@@ -39,16 +41,15 @@ def reference_directions(n_obj: int, most: int) -> np.ndarray:
 
 def made_for(name: str, problem: Problem, /, **settings: Any) -> Algorithm:
     """The algorithm of this short name. NSGA-III and MOEA/D get up to `pop_size` directions."""
-    module, _, class_name = MULTI_OBJECTIVE[name].rpartition(".")
-    cls = getattr(import_module(module), class_name)
+    cls = resolve_name(MULTI_OBJECTIVE[name])
     if name not in WITH_DIRECTIONS:
         return cls(**settings)
     if problem.n_obj == 1:
         raise ValueError(
-            f"{name} needs several objectives, and {problem.name()} has one; use de or ga"
+            f"{name} needs several objectives, and {problem.name()} has one; {what_suits(problem)}"
         )
     size = _checks.integer(
-        f"the pop_size of {name}", settings.pop("pop_size", POP_SIZE), problem.n_obj, 10**6
+        f"the pop_size of {name}", settings.pop("pop_size", POP_SIZE), problem.n_obj, MAX_DIRECTIONS
     )
     if name == "nsga3":  # MOEA/D has one member for each direction.
         settings["pop_size"] = size

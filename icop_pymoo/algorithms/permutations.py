@@ -11,8 +11,9 @@ from pymoo.operators.mutation.inversion import InversionMutation
 from pymoo.operators.sampling.rnd import PermutationRandomSampling
 
 from .. import _checks
+from ..problems.base import for_one_objective
 from ..spaces.permutations import Permutations
-from ..spaces.registry import space_of
+from ..spaces.registry import space_of, what_suits
 
 _CROSSOVERS = {
     "order": OrderCrossover,
@@ -42,11 +43,11 @@ class PermutationGA(GA):
     def __init__(
         self, pop_size: int = 50, *, crossover: str = "order", n_offsprings: int | None = None
     ) -> None:
-        pop_size = _checks.integer("pop_size", pop_size, 1, 10**6)
+        pop_size = _checks.integer("pop_size", pop_size, 1, _checks.MAX_POPULATION)
         n_offsprings = pop_size if n_offsprings is None else n_offsprings
         super().__init__(
             pop_size=pop_size,
-            n_offsprings=_checks.integer("n_offsprings", n_offsprings, 1, 10**6),
+            n_offsprings=_checks.integer("n_offsprings", n_offsprings, 1, _checks.MAX_POPULATION),
             sampling=PermutationRandomSampling(),
             crossover=_CROSSOVERS[_checks.choice("crossover", crossover, _CROSSOVERS)](),
             mutation=InversionMutation(),
@@ -55,6 +56,10 @@ class PermutationGA(GA):
 
     def _setup(self, problem: Problem, **options: Any) -> None:
         _check_space(problem, type(self).__name__)
+        if problem.n_obj > 1:
+            raise ValueError(f"{type(self).__name__} {for_one_objective(problem)}")
+        members = self.pop_size + self.n_offsprings
+        _checks.array_size("(pop_size + n_offsprings) * n_var", members * problem.n_var)
         super()._setup(problem, **options)
 
 
@@ -74,5 +79,5 @@ def _check_space(problem: Problem, who: str) -> None:
     if not Permutations.may_be(problem, space):
         raise ValueError(
             f"{who} needs a problem over permutations, and {problem.name()} takes {space.noun}; "
-            f"use {space.optimiser}, or declare space = 'permutation' if your problem takes them"
+            f"{what_suits(problem)}, or declare space = 'permutation' if your problem takes them"
         )

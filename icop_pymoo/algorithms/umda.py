@@ -42,9 +42,15 @@ class UMDA(FrequencyAlgorithm):
     ) -> None:
         super().__init__(borders, initial_frequencies, **options)
         self.pop_size = (
-            None if pop_size is None else _checks.integer("pop_size", pop_size, 1, 10**6)
+            None
+            if pop_size is None
+            else _checks.integer("pop_size", pop_size, 1, _checks.MAX_POPULATION)
         )
-        self.mu = None if mu is None else _checks.integer("mu", mu, 1, self.pop_size or 10**6)
+        self.mu = (
+            None
+            if mu is None
+            else _checks.integer("mu", mu, 1, self.pop_size or _checks.MAX_POPULATION)
+        )
 
     def _start(self, n_var: int) -> None:
         natural = self.pop_size // 2 if self.pop_size else math.ceil(n_var**0.5 * math.log(n_var))

@@ -9,6 +9,7 @@ from pymoo.core.problem import Problem
 
 from ..problems.evaluation import evaluated_aside
 from ..problems.fronts import EXPONENTS, FRONT_POINTS, exact_hypervolume, simplex_points
+from ..problems.noisy import noise_free
 from ..problems.stated_front import stated_front
 from ..running.hypervolume import Scale, has_extent, hypervolume, score
 from ..spaces.registry import space_of
@@ -20,6 +21,7 @@ _STARTS = 15  # sets of random points, of which the median gives the easiest tar
 
 def front_facts(problem: Problem, precision: float | None) -> dict[str, Any]:
     """The fields of its `ProblemRecord`. `precision` is None unless the user gave one."""
+    problem = noise_free(problem)
     front, why_none, exact = stated_front(problem)
     if front is None:
         return {"doubt": why_none}

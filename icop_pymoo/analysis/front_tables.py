@@ -1,22 +1,19 @@
 """What a study of several objectives has beside its traces."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..running.hypervolume import score
+from ..running.hypervolume import Scale, score
 from . import slices
 from .fronts import igd_plus
 from .records import ProblemRecord, RunRecord
 
 
-class Ends(NamedTuple):
-    """The values of the objectives that are scaled to 0, and those that are scaled to 1."""
-
-    ideal: np.ndarray
-    nadir: np.ndarray
+def hypervolumes(runs: pd.DataFrame) -> pd.Series:
+    """That of each run. It is 0 for one that failed, or never dominated the reference point."""
+    return (0.0 - runs["best_f"]).clip(lower=0).fillna(0.0)
 
 
 class FrontTables(ABC):
@@ -46,13 +43,13 @@ class FrontTables(ABC):
         numbers = self._numbers.get((problem, algorithm), [])
         return [self.front(problem, algorithm, run) for run in numbers]
 
-    def scale(self, problem: str) -> Ends:
+    def scale(self, problem: str) -> Scale:
         """The `ideal` and `nadir` of a problem's objectives, which are scaled to 0 and 1."""
         slices.known("problem", [problem], list(self.records))
         self.check_multi_objective("a scale")
         if (scale := self.records[problem].scale) is None:
             raise ValueError(f"{problem!r} has no known front, and no run found a feasible point")
-        return Ends(*np.array(scale))
+        return Scale(*np.array(scale))
 
     def indicators(self) -> pd.DataFrame:
         """One row per run of several objectives, on the scaled objectives.
@@ -62,7 +59,7 @@ class FrontTables(ABC):
         """
         self.check_multi_objective("an indicator")
         table = self.runs[["problem", "algorithm", "run", "status"]].copy()
-        table["hypervolume"] = (0.0 - self.runs["best_f"]).clip(lower=0).fillna(0.0)
+        table["hypervolume"] = hypervolumes(self.runs)
         table["gap"] = -table["problem"].map(self.problems["optimum"]) - table["hypervolume"]
         table["igd_plus"], table["front_size"] = np.nan, 0
         for row, key in enumerate(self._runs):

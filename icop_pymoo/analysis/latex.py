@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ MARKS_LEGEND = (
     r"is neither, or whose figure points the other way (Mann-Whitney, $p < 0.05$ after Holm's "
     r"correction within the row). Without a mark, there are too few runs to tell."
 )
-ERROR_LEGEND = (
+_ERROR_LEGEND = (
     r"The error is the best value minus the optimum, and 0 within the precision; with $\dagger$, "
     r"the optimum is unknown, and the best value of any run stands for it. A run that failed or "
     r"found no feasible point has an infinite error. Smaller budgets are the first part of "
@@ -28,10 +28,11 @@ _SCALED = (
     r"It is that of all feasible points that a run evaluated, with the objectives scaled from the "
     r"ideal (0) to the nadir (1). Smaller budgets are the first part of the same runs."
 )
-# What a table of errors holds, by its indicator: its name, and its legend.
-ERROR_TABLES = {
-    None: ("error", ERROR_LEGEND),
+# What a table of errors holds, by its indicator: its title, its name, and its legend.
+_ERROR_TABLES = {
+    None: ("Errors", "error", _ERROR_LEGEND),
     "gap": (
+        "Hypervolume gaps",
         "hypervolume gap",
         r"The gap is the front's exact hypervolume minus the run's; with $\dagger$, that of the "
         r"best run or of a sample of the front stands for the exact one. A run that has not "
@@ -40,25 +41,40 @@ ERROR_TABLES = {
         rf"1.1. {_SCALED}",
     ),
     "hypervolume": (
+        "Hypervolumes",
         "hypervolume",
         f"The hypervolume has its reference point at 1.1, and is 0 for a failed run. {_SCALED}",
     ),
     "igd_plus": (
         "IGD+",
+        "IGD+",
         f"IGD+ is taken to a sample of the front, and is infinite for a failed run. {_SCALED}",
     ),
 }
-ERT_LEGEND = (
+_ERT_LEGEND = (
     "ERT is the evaluations spent per run that reached the target, and in brackets are those runs "
     "out of all. Problems with an unknown optimum are left out."
 )
 
 
-def errors_text(
+class Table(NamedTuple):
+    """A table's LaTeX, with the title and the legend for its caption."""
+
+    title: str
+    legend: str
+    text: str
+
+
+class _Heading(NamedTuple):
+    text: str
+    brackets: bool = False  # Each row then has its own budget or target.
+
+
+def errors(
     table: pd.DataFrame, algorithms: list[str], statistic: str, indicator: str | None = None
-) -> str:
+) -> Table:
     """One tabular for each budget; in a large study, for each dimension too."""
-    noun, legend = ERROR_TABLES[indicator]
+    title, noun, legend = _ERROR_TABLES[indicator]
 
     def cell(row: Any) -> tuple[float, str, str]:
         figure = getattr(row, statistic)
@@ -68,25 +84,25 @@ def errors_text(
             return -figure, f"{figure:.4f}", more
         return figure, _scientific(figure), more
 
-    def heading(rows: pd.DataFrame) -> str:
+    def heading(rows: pd.DataFrame) -> _Heading:
         what = (
             f"Median {noun}" if statistic == "median" else rf"Mean {noun} $\pm$ standard deviation"
         )
         counts, each = rows["evaluations"], rows["evaluations"] / rows["n_var"]
         if counts.nunique() == 1:
-            return f"{what} after {counts.iloc[0]:,} evaluations"
+            return _Heading(f"{what} after {counts.iloc[0]:,} evaluations")
         if each.nunique() == 1:
-            return f"{what} after {each.iloc[0]:,.10g} evaluations per dimension"
-        return f"{what} after the evaluations in brackets"
+            return _Heading(f"{what} after {each.iloc[0]:,.10g} evaluations per dimension")
+        return _Heading(f"{what} after the evaluations in brackets", brackets=True)
 
-    def label(row: Any, heading: str) -> str:
-        note = f" ({row.evaluations:,})" if heading.endswith("brackets") else ""
+    def label(row: Any, brackets: bool) -> str:
+        note = f" ({row.evaluations:,})" if brackets else ""
         return note + (r"$^\dagger$" if row.above == "best found" else "")
 
-    return _text(table, algorithms, legend, heading, cell, label)
+    return Table(title, legend, _text(table, algorithms, legend, heading, cell, label))
 
 
-def ert_text(table: pd.DataFrame, algorithms: list[str]) -> str:
+def ert(table: pd.DataFrame, algorithms: list[str]) -> Table:
     """One tabular for each target; in a large study, for each dimension too."""
 
     def cell(row: Any) -> tuple[float, str, str]:
@@ -95,29 +111,31 @@ def ert_text(table: pd.DataFrame, algorithms: list[str]) -> str:
     def number(target: float) -> str:
         return f"{target:g}".replace("e-", "e$-$")
 
-    def heading(rows: pd.DataFrame) -> str:
+    def heading(rows: pd.DataFrame) -> _Heading:
         if rows["target"].nunique() > 1:
-            return "ERT to come as near to the optimum as the gap in brackets"
-        return f"ERT to come within {number(rows['target'].iloc[0])} of the optimum"
+            return _Heading(
+                "ERT to come as near to the optimum as the gap in brackets", brackets=True
+            )
+        return _Heading(f"ERT to come within {number(rows['target'].iloc[0])} of the optimum")
 
-    def label(row: Any, heading: str) -> str:
-        return f" ({number(row.target)})" if heading.endswith("brackets") else ""
+    def label(row: Any, brackets: bool) -> str:
+        return f" ({number(row.target)})" if brackets else ""
 
-    return _text(table, algorithms, ERT_LEGEND, heading, cell, label)
+    return Table("ERT", _ERT_LEGEND, _text(table, algorithms, _ERT_LEGEND, heading, cell, label))
 
 
 def _text(
     table: pd.DataFrame,
     algorithms: list[str],
     legend: str,
-    heading: Callable[[pd.DataFrame], str],
+    heading: Callable[[pd.DataFrame], _Heading],
     cell: Callable[[Any], tuple[float, str, str]],
-    label: Callable[[Any, str], str],
+    label: Callable[[Any, bool], str],
 ) -> str:
     """`cell` gives a figure, its text, and what follows that. `label` follows a row's name."""
     tabulars = []
     for rows in _pages(table):
-        title, mixed = heading(rows), rows["n_var"].nunique() > 1
+        (title, brackets), mixed = heading(rows), rows["n_var"].nunique() > 1
         lines = [
             f"\\begin{{tabular}}{{l{'r' * (len(algorithms) + mixed)}}}",
             r"\toprule",
@@ -130,7 +148,7 @@ def _text(
         ]
         for _, row in rows.groupby("row"):
             entries = list(row.itertuples())
-            name = escape(entries[0].problem) + label(entries[0], title)
+            name = escape(entries[0].problem) + label(entries[0], brackets)
             cells = _cells(entries, cell)
             dimension = [str(entries[0].n_var)] if mixed else []
             lines.append(_line([name, *dimension, *(cells.get(a, "--") for a in algorithms)]))

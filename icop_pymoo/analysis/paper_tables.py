@@ -10,6 +10,7 @@ import pandas as pd
 
 from .. import _checks
 from . import metrics, slices
+from .front_tables import hypervolumes
 from .metrics import Runtimes, Standing
 from .pools import Pool, pools
 from .statistics import pair_tests
@@ -53,9 +54,9 @@ def error_table(
             )
     for level, budget in enumerate(_levels("budgets", budgets)):
         part = results.select(budget=budget)
-        table = part.runs if is_error else part.indicators()
+        table = part.indicators() if indicator == "igd_plus" else part.runs
         if indicator == "hypervolume":  # so that lower is better, until the row is written
-            table[indicator] *= -1
+            table = table.assign(hypervolume=-hypervolumes(table))
         by_problem = dict(list(table.groupby("problem", sort=False)))
         for pool, algorithms in pooled:
             record = part.records[pool.problems[0]]

@@ -12,7 +12,7 @@ from .. import _checks
 from ..running.hypervolume import cut_trace
 from ..running.run import REASONS
 from .records import OUTDATED, ProblemRecord, RunRecord, StudyRecord
-from .words import listing
+from .words import count, listing
 
 # Functions are given a row of the table of problems, with its columns and `name` as attributes.
 Problems = str | Iterable[str] | Iterable[bool] | Callable[[Any], bool]
@@ -148,5 +148,5 @@ def title(column: str, value: Any) -> str:
     if column == "n_var":
         return f"{value}-D"
     if column == "n_obj":
-        return f"{value} objectives"
+        return count(value, "objective")
     return value if isinstance(value, str) else f"{column} {value}"

@@ -326,9 +326,8 @@ def _problem_table(problems: dict[str, ProblemRecord], precision: float) -> pd.D
     for label in LABELS:  # As objects, a number stays whole beside a missing one.
         values = [getattr(record, label) for record in problems.values()]
         table[label] = pd.Series(values, table.index, dtype=object)
-    if any(record.n_obj > 1 for record in problems.values()):
-        table["n_obj"] = [record.n_obj for record in problems.values()]
-        table["precision"] = [
-            np.nan if r.optimum is None else r.hit_gap(precision) for r in problems.values()
-        ]
+    table["n_obj"] = [record.n_obj for record in problems.values()]
+    table["precision"] = [
+        np.nan if r.optimum is None else r.hit_gap(precision) for r in problems.values()
+    ]
     return table.astype({"optimum": float, "fdc": float, "dm": float})

@@ -12,6 +12,7 @@ import numpy as np
 from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
+from ..problems.base import inherits
 from ..problems.bits import BitProblem
 from ..problems.icop import ICOP
 from ..problems.ioh_problem import BBOB, ManyAffineBBOB
@@ -34,23 +35,19 @@ def own_targets(problem: Problem, optimum: float | None, precision: float) -> li
         return None
     if isinstance(problem, BBOB | ManyAffineBBOB):  # COCO's
         return geometric(optimum, precision, 100.0, N_TARGETS).tolist()
-    if _evaluates_like(problem, ICOP):
+    if inherits(problem, ICOP, ["_evaluate"]):
         # Half lead down into the optimum's basin, and half tell the decoys apart.
         levels, easiest = np.unique(problem.values)[1:], _easiest(problem)
         basin = geometric(optimum, precision, np.min(levels, initial=easiest) - optimum, 27)
         decoys = _evenly_by_rank(levels[levels < easiest], 25) + precision
         return np.unique([*basin[:-1], optimum + precision, *decoys]).tolist()
-    if _evaluates_like(problem, BitProblem):
+    if inherits(problem, BitProblem, ["_evaluate"]):
         levels = np.unique(problem.objective().table)
         levels = levels[(levels < _easiest(problem)) | (levels == levels[0])]
         return (_evenly_by_rank(levels, N_TARGETS) + precision).tolist()
-    if _evaluates_like(problem, PermutationICOP):
+    if inherits(problem, PermutationICOP, ["_evaluate"]):
         return _even(optimum, precision, _easiest(problem) - optimum).tolist()
     return None
-
-
-def _evaluates_like(problem: Any, cls: Any) -> bool:
-    return isinstance(problem, cls) and type(problem)._evaluate is cls._evaluate
 
 
 def _easiest(problem: Problem) -> float:

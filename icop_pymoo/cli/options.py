@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 SUITE_HELP = "A suite's name (see `icop list`), or a suite or problem file."
 SuiteName = Annotated[str, Argument(metavar="SUITE", help=SUITE_HELP)]
 NVar = Annotated[
-    int | None, Option(help="The dimension of a named suite, or the one to pick from a file.")
+    list[str] | None,
+    Option(metavar="N,...", help="The dimensions of a named suite, or those to pick from a file."),
 ]
 NObj = Annotated[
-    int | None, Option(help="The objectives of dtlz or mo-atlas, or those to pick from a file.")
+    list[str] | None,
+    Option(metavar="N,...", help="The objectives of dtlz or mo-atlas, or to pick from a file."),
 ]
 Instances = Annotated[int | None, Option(help="How many instances, for a suite given by name.")]
 Seed = Annotated[int, Option(help="The random seed.")]
@@ -51,43 +53,76 @@ Shapes = Annotated[
         "[default: given; varied with --measures ela]",
     ),
 ]
+NSeeds = Annotated[
+    int | None, Option(help="Seeds of each problem.  [default: 30; 10 for permutations]")
+]
+Front = Annotated[
+    str | None, Option(help="Of several objectives: linear, convex or concave.  [default: linear]")
+]
+SearchBudget = Annotated[float | None, Option(metavar="N", help="Evaluations for each search.")]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 
 
-def open_suite(
-    text: str,
-    n_var: int | list[int] | None,
-    instances: int | None,
-    pick_later: bool = False,
-    n_obj: int | None = None,
+def listed(texts: list[str] | None) -> list[str]:
+    """The values of an option that may be repeated, or hold several with commas between."""
+    return [part.strip() for text in texts or [] for part in text.split(",") if part.strip()]
+
+
+def numbers(texts: list[str] | None, option: str, kind: type = int) -> list[Any]:
+    """Those values as numbers."""
+    try:
+        return [kind(text) for text in listed(texts)]
+    except ValueError:
+        raise BadParameter(f"{option} takes numbers, with commas between them") from None
+
+
+def chosen_suite(
+    text: str, n_var: list[str] | None, instances: int | None, n_obj: list[str] | None
 ) -> "Suite":
-    """The suite that an argument names. Of a file, `n_var` picks those dimensions' problems."""
+    """The suite that an argument names. Of a file, only the problems of the sizes given."""
+    sizes = {"n_var": numbers(n_var, "--n-var"), "n_obj": numbers(n_obj, "--n-obj")}
+    a_list = len(sizes["n_var"]) > 1 or "," in "".join(n_var or [])
+    dimensions = sizes["n_var"] if a_list else next(iter(sizes["n_var"]), None)
+    suite = open_suite(text, dimensions, instances, sizes["n_obj"] or None)
+    if not _is_file(text):
+        return suite
+    for size, wanted in sizes.items():
+        if missing := set(wanted) - {getattr(problem, size) for problem in suite.values()}:
+            raise ValueError(f"{text} holds no problem with {size} = {min(missing)}; leave it out")
+        if wanted:
+            suite = type(suite)({k: p for k, p in suite.items() if getattr(p, size) in wanted})
+    return suite
+
+
+def open_suite(
+    text: str, n_var: int | list[int] | None, instances: int | None, n_obj: int | list[int] | None
+) -> "Suite":
+    """A named suite in these sizes, or all that a file holds."""
     from .. import _files
     from ..problems.records import from_record
     from ..suites.catalogue import get_suite
     from ..suites.suite import Suite
 
     path = Path(text)
-    if not (path.is_file() or path.suffix):
+    if not _is_file(text):
         return get_suite(text, n_var=n_var, instances=instances, n_obj=n_obj)
     if path.suffix.lower() == ".toml":
         raise ValueError(f"{path} is no suite file; make one from a recipe with `icop generate`")
+    if path.suffix.lower().partition(":")[0] == ".py":
+        raise ValueError(
+            f"{path} is no suite file; for problems that are code, call compare from Python"
+        )
     document = _files.read_json(path, "suite", "problem")
     if instances is not None:
         raise ValueError(f"--instances is for suites given by name, and {path} is a file")
     if "problems" in document:
-        suite = Suite.from_document(document, path)
-    else:
-        with _files.damaged(path):
-            suite = Suite({path.stem: from_record(document)})
-    if n_obj is not None and not (suite := suite.filter(lambda _, p: p.n_obj == n_obj)):
-        raise ValueError(f"{path} holds no problem with n_obj = {n_obj}; leave it out")
-    if n_var is None or pick_later:
-        return suite
-    wanted = n_var if isinstance(n_var, list) else [n_var]
-    if missing := set(wanted) - {problem.n_var for problem in suite.values()}:
-        raise ValueError(f"{path} holds no problem with n_var = {min(missing)}; leave it out")
-    return suite.filter(lambda _, problem: problem.n_var in wanted)
+        return Suite.from_document(document, path)
+    with _files.damaged(path):
+        return Suite({path.stem: from_record(document)})
+
+
+def _is_file(text: str) -> bool:
+    return Path(text).is_file() or bool(Path(text).suffix)
 
 
 def check_new(path: Path, force: bool) -> None:

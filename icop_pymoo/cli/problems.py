@@ -31,9 +31,7 @@ def generate(
     ] = None,
     copies: Annotated[int | None, Option(help="How many problems with these targets.")] = None,
     fill: Annotated[int | None, Option(help="Spread this many problems over the map.")] = None,
-    n_seeds: Annotated[
-        int | None, Option(help="Seeds of each problem.  [default: 30; 10 for permutations]")
-    ] = None,
+    n_seeds: options.NSeeds = None,
     space: Annotated[
         str | None, Option(help="real, binary or permutation.  [default: real]")
     ] = None,
@@ -42,12 +40,8 @@ def generate(
     rotated: options.Rotated = None,
     shapes: options.Shapes = None,
     n_obj: Annotated[int | None, Option(help="The objectives, from 1 to 5.  [default: 1]")] = None,
-    front: Annotated[
-        str | None, Option(help="With several: linear, convex or concave.  [default: linear]")
-    ] = None,
-    budget: Annotated[
-        float | None, Option(metavar="N", help="Evaluations for each search.")
-    ] = None,
+    front: options.Front = None,
+    budget: options.SearchBudget = None,
     seed: Annotated[int | None, Option(help="The random seed.  [default: 0]")] = None,
     n_jobs: Jobs = -1,
     scheduler: Scheduler = None,
@@ -101,8 +95,16 @@ def extend(
         int | None, Option(help="The dimension, unless the file has just one.")
     ] = None,
     instances: Instances = None,
-    n_obj: options.NObj = None,
+    n_obj: Annotated[
+        int | None, Option(help="The objectives, unless the suite has just one number of them.")
+    ] = None,
+    space: Annotated[
+        str | None, Option(help="real, binary or permutation, unless the suite has just one.")
+    ] = None,
     measures: options.Measures = "fdc-dm",
+    n_seeds: options.NSeeds = None,
+    front: options.Front = None,
+    budget: options.SearchBudget = None,
     condition: options.Condition = None,
     ruggedness: options.Ruggedness = None,
     rotated: options.Rotated = None,
@@ -119,12 +121,13 @@ def extend(
     Example: icop extend bbob 30 --n-var 5 -o bbob-plus.json
     """
     _check_new_or_unfinished(out, force)
-    old = options.open_suite(suite, n_var, instances, pick_later=True, n_obj=n_obj)
-    shape = _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
+    old = options.open_suite(suite, n_var, instances, n_obj)
+    given = _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
+    given |= _given(n_obj=n_obj, space=space, n_seeds=n_seeds, front=front, budget=budget)
     with options.cluster(scheduler) as executor:
         where: Any = {"n_jobs": n_jobs, "executor": executor, "out": out, "overwrite": force}
         extended = icop_pymoo.extend_suite(
-            old, n_new, seed=seed, n_var=n_var, measures=measures, **shape, **where
+            old, n_new, seed=seed, n_var=n_var, measures=measures, **given, **where
         )
     _print_made(extended, out, skip=old)
 
@@ -145,7 +148,7 @@ def map_(
     from ..suites.coverage import is_ela
 
     options.check_new_picture(out, force)
-    opened = {name: options.open_suite(name, n_var, instances, n_obj=n_obj) for name in suites}
+    opened = {name: options.chosen_suite(name, n_var, instances, n_obj) for name in suites}
     further = ["ela"] if is_ela(measures) else []
     tables = {name: suite.features(measures=further) for name, suite in opened.items()}
     with options.picture(out, (7.5, 5.6)) as ax:
@@ -175,7 +178,7 @@ def measure(
 
     if csv is not None:
         options.check_new(csv, force)
-    problems = options.open_suite(suite, n_var, instances, n_obj=n_obj)
+    problems = options.chosen_suite(suite, n_var, instances, n_obj)
     further = ["ela"] if is_ela(measures) else []
     features = problems.features(n_samples=n_samples, seed=seed, measures=further)
     shown = features.rename_axis(None).round(3)
@@ -200,7 +203,7 @@ def list_(
     from ..suites.catalogue import NAMES
 
     if suite is not None:
-        for name, problem in options.open_suite(suite, n_var, instances, n_obj=n_obj).items():
+        for name, problem in options.chosen_suite(suite, n_var, instances, n_obj).items():
             print(f"{name}\t{type(problem).__name__}\tn_var={problem.n_var}")
         return
     print("Suites:", *NAMES, sep="\n  ")

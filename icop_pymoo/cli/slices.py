@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from .options import numbers
+
 if TYPE_CHECKING:
     from ..studies.results import Results
 
@@ -16,6 +18,9 @@ Studies = Annotated[
 ]
 Dimensions = Annotated[
     list[str] | None, Option("--n-var", metavar="N,...", help="Only these dimensions.")
+]
+Objectives = Annotated[
+    list[str] | None, Option("--n-obj", metavar="N,...", help="Only these numbers of objectives.")
 ]
 Groups = Annotated[list[str] | None, Option("--group", help="Only this group; may be repeated.")]
 Problems = Annotated[
@@ -35,11 +40,6 @@ By = Annotated[
 ]
 
 
-def listed(texts: list[str] | None) -> list[str]:
-    """The values of an option that may be repeated, or hold several with commas between."""
-    return [part.strip() for text in texts or [] for part in text.split(",") if part.strip()]
-
-
 def budget_of(text: str, option: str) -> Callable[[Any], float]:
     """A budget as `compare` and `select` take it, from "500", or "100d" for 100 per dimension."""
     number, per_dimension = re.subn(r"\s*\*?\s*[dD]$", "", text.strip())
@@ -55,18 +55,20 @@ def budget_of(text: str, option: str) -> Callable[[Any], float]:
 
 def sliced(
     results: "Results",
-    dimensions: list[int],
+    n_var: list[str] | None,
+    n_obj: list[str] | None,
     groups: list[str] | None,
     problems: list[str] | None,
     algorithms: list[str] | None,
     budget: str | None,
 ) -> "Results":
     """The part of a study that the options leave."""
-    if not (dimensions or groups or problems or algorithms or budget):
+    dimensions, objectives = numbers(n_var, "--n-var"), numbers(n_obj, "--n-obj")
+    if not (dimensions or objectives or groups or problems or algorithms or budget):
         return results
     table = results.problems
     keep = table["n_var"] > 0
-    for column, wanted in (("n_var", dimensions), ("group", groups)):
+    for column, wanted in (("n_var", dimensions), ("n_obj", objectives), ("group", groups)):
         if wanted:
             values = table[column].fillna(f"no {column}").map(str)
             keep &= values.isin([_named(column, each, list(values.unique())) for each in wanted])

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, Exit, Option
 
 import icop_pymoo
 
@@ -27,10 +27,7 @@ def compare(
     runs: Annotated[int, Option(help="Runs of each algorithm on each problem.")] = 15,
     out: Annotated[Path, Option("--out", "-o", help="The study's file.")] = Path("study.db"),
     report: Annotated[Path | None, Option(help="Also write this HTML report.")] = None,
-    n_var: Annotated[
-        list[str] | None,
-        Option(metavar="N,...", help="The dimensions of a named suite, or to pick from a file."),
-    ] = None,
+    n_var: options.NVar = None,
     instances: Instances = None,
     n_obj: options.NObj = None,
     problem: slices.Problems = None,
@@ -52,11 +49,7 @@ def compare(
     """
     if report is not None:
         options.check_new(report, force)
-    dimensions = _numbers(n_var, int, "--n-var")
-    a_list = len(dimensions) > 1 or "," in "".join(n_var or [])
-    problems = options.open_suite(
-        suite, dimensions if a_list else next(iter(dimensions), None), instances, n_obj=n_obj
-    )
+    problems = options.chosen_suite(suite, n_var, instances, n_obj)
     if problem:
         names = slices.matching(problem, list(problems))
         problems = problems.filter(lambda name, _: name in names)
@@ -93,6 +86,7 @@ def report(
     ] = None,
     instances: Instances = None,
     n_var: slices.Dimensions = None,
+    n_obj: slices.Objectives = None,
     group: slices.Groups = None,
     problem: slices.Problems = None,
     algorithm: slices.Algorithms = None,
@@ -104,8 +98,8 @@ def report(
 
     Example: icop report study.db --n-var 5 --budget 100d -o short.html
     """
-    dimensions, whole = _numbers(n_var, int, "--n-var"), icop_pymoo.Results.load(studies)
-    results = slices.sliced(whole, dimensions, group, problem, algorithm, budget)
+    whole = icop_pymoo.Results.load(studies)
+    results = slices.sliced(whole, n_var, n_obj, group, problem, algorithm, budget)
     out = out or studies[0].with_suffix(".html")
     pages = {named(out): part for part, named in slices.parts(results, by)}
     for path in pages:
@@ -150,6 +144,7 @@ def export(
         bool, Option("--restarts", help="Simulate restarts in the paper's ECDFs.")
     ] = False,
     n_var: slices.Dimensions = None,
+    n_obj: slices.Objectives = None,
     group: slices.Groups = None,
     problem: slices.Problems = None,
     algorithm: slices.Algorithms = None,
@@ -168,8 +163,8 @@ def export(
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise ValueError("give each export a name of its own")
     given: dict[str, Any] = {
-        "budgets": [slices.budget_of(text, "--budgets") for text in slices.listed(budgets)],
-        "targets": _numbers(targets, float, "--targets"),
+        "budgets": [slices.budget_of(text, "--budgets") for text in options.listed(budgets)],
+        "targets": options.numbers(targets, "--targets", float),
         "statistic": statistic,
         "reference": reference,
         "indicator": indicator,
@@ -183,9 +178,9 @@ def export(
         raise ValueError("--paper writes a table of each indicator; leave --indicator out")
     if table is not None and csv is None and not (latex and for_paper):
         raise ValueError(f"--table {table} is for --csv; --latex takes errors or ert")
-    dimensions, whole = _numbers(n_var, int, "--n-var"), icop_pymoo.Results.load(studies)
+    whole = icop_pymoo.Results.load(studies)
     parts = list(
-        slices.parts(slices.sliced(whole, dimensions, group, problem, algorithm, budget), by)
+        slices.parts(slices.sliced(whole, n_var, n_obj, group, problem, algorithm, budget), by)
     )
     for _, named in parts:
         for path in filter(None, (csv, latex)):
@@ -206,20 +201,13 @@ def export(
 
 def _features(results: "Results", suite: str, instances: int | None) -> "pd.DataFrame":
     n_var = results.problems["n_var"]
-    dimensions = n_var.unique().tolist()
+    dimensions, n_obj = n_var.unique().tolist(), results.problems["n_obj"].unique().tolist()
     # A suite's names may depend on whether it was given one dimension or a list.
     both = {
-        **options.open_suite(suite, dimensions[0], instances, pick_later=True),
-        **options.open_suite(suite, dimensions, instances, pick_later=True),
+        **options.open_suite(suite, dimensions[0], instances, n_obj),
+        **options.open_suite(suite, dimensions, instances, n_obj),
     }
     return icop_pymoo.Suite(both).filter(lambda name, p: n_var.get(name) == p.n_var).features()
-
-
-def _numbers(texts: list[str] | None, kind: type, option: str) -> list[Any]:
-    try:
-        return [kind(text) for text in slices.listed(texts)]
-    except ValueError:
-        raise BadParameter(f"{option} takes numbers, with commas between them") from None
 
 
 def _lineup(arguments: list[str]) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def evolve_icop(
         tolerance: As for `SeedEvolution`.
         callback: A pymoo callback, called after each step of both phases; `algorithm.data["phase"]`
             says which. It can end the search with `algorithm.termination.terminate()`.
-        progress: Whether to show a progress bar. By default, on long runs in a terminal.
+        progress: Whether to show a bar. By default, on long runs in a terminal or notebook.
         **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu`, `gap` and `n_samples`, and
             its shape: `condition`, `ruggedness`, `rotated`, `fade` and `weighted`. With `n_obj`
             it makes a `MultiObjectiveICOP`, and takes `front`, `n_pieces` and `connected`.

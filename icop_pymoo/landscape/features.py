@@ -150,7 +150,7 @@ def features_of(
 def check_has_landscape(problem: Problem, who: str) -> None:
     """Refuse a problem that has neither one objective, nor an excess over an exact front."""
     check_problem(problem, who)
-    if problem.n_obj > 1 and not has_exact_front(problem):
+    if problem.n_obj > 1 and not has_exact_front(noise_free(problem)):
         raise ValueError(
             f"{who} needs a single-objective problem or an unaltered MultiObjectiveICOP, but "
             f"{problem.name()} has {problem.n_obj} objectives, and no exact Pareto set"

@@ -87,7 +87,7 @@ def lookalike(
         seed: The random seed; by default that of `out`, or else a new one.
         same_problem: Resume although the problem's code or settings have changed, since you know
             that its values have not.
-        progress: Whether to show a bar; by default in a terminal.
+        progress: Whether to show a bar; by default in a terminal or notebook.
 
     Examples:
         >>> from pymoo.problems import get_problem

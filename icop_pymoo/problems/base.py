@@ -1,7 +1,7 @@
 """What all our problems share: checked input, a safe optimum and a file."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
@@ -11,8 +11,10 @@ from pymoo.core.problem import Problem
 
 from .. import _checks, _files
 from .._files import PathLike
+from ..spaces.registry import what_suits
 
 LABELS = ("function", "instance", "group")
+EVALUATION = ("evaluate", "do", "_evaluate")  # the methods through which a problem gives its values
 PointFunction = Callable[[list[float]], float]
 
 
@@ -66,7 +68,7 @@ class BenchmarkProblem(Problem):
     def definition(self) -> dict[str, Any]:
         """The type and settings from which it can be rebuilt. ValueError if there are none."""
         name = type(self).__name__
-        if not _is_ours(type(self)) or vars(self).keys() & {"evaluate", "_evaluate"}:
+        if not _is_ours(type(self)) or vars(self).keys() & EVALUATION:
             raise ValueError(f"this {name} is defined or altered by code, and files hold data only")
         return {"type": name, "settings": self.settings()}
 
@@ -112,11 +114,16 @@ def _is_complete(cls: type[BenchmarkProblem]) -> bool:
     return cls.settings is not BenchmarkProblem.settings and not cls.__name__.startswith("_")
 
 
+def inherits(thing: Any, cls: type, names: Iterable[str]) -> bool:
+    """Whether it is of this class, and no subclass overrides any of these methods."""
+    return isinstance(thing, cls) and all(getattr(type(thing), n) is getattr(cls, n) for n in names)
+
+
 def point_function(problem: Problem) -> PointFunction | None:
     """A quick stand-in for `evaluate` on one of our problems, if nothing changes or watches it."""
     if not (isinstance(problem, BenchmarkProblem) and _is_ours(type(problem))):
         return None
-    altered = vars(problem).keys() & {"evaluate", "do", "_evaluate"} or problem.has_constraints()
+    altered = vars(problem).keys() & EVALUATION or problem.has_constraints()
     return None if altered or problem.callback is not None else problem._point_function()
 
 
@@ -178,3 +185,11 @@ def check_single_objective(problem: Any, who: str) -> None:
             f"{who} needs a single-objective problem, but {problem.name()} has "
             f"{problem.n_obj} objectives; combine them into one"
         )
+
+
+def for_one_objective(problem: Problem) -> str:
+    """What follows an algorithm's name when it is refused for this problem's objectives."""
+    return (
+        f"minimises one objective, and the problem has {problem.n_obj} objectives; "
+        f"{what_suits(problem)}"
+    )

@@ -9,7 +9,7 @@ from ..spaces.bits import is_bits
 from . import _bits
 from .bits import BitProblem, length
 from .seeds import Seeded, distinct_draws
-from .shape import refuse_shape
+from .shape import refuse_real_options
 
 
 class BinaryICOP(Seeded, BitProblem):
@@ -41,7 +41,8 @@ class BinaryICOP(Seeded, BitProblem):
         cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0, **others: Any
     ) -> Self:
         """A problem whose seeds are distinct uniform strings, with values uniform in [0, 1]."""
-        refuse_shape("BinaryICOP.random", "bit strings", others)
+        refuse_real_options("bit strings", others)
+        _checks.keywords("BinaryICOP.random", others, ("seed", "power"))
         n_var = length(n_var)
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, min(_checks.MAX_SEEDS, 1 << n_var))
         _checks.array_size("n_seeds * n_var", n_seeds * n_var)

@@ -10,9 +10,9 @@ from .. import _checks
 from ..spaces._hamming import pack
 from ..spaces.bits import is_bits
 from . import _bits
-from .base import BenchmarkProblem
+from .base import EVALUATION, BenchmarkProblem, inherits
 
-_EVALUATION = ("evaluate", "do", "_evaluate_vectorized", "_evaluate", "_format_dict", "fitness")
+_EVALUATION = (*EVALUATION, "_evaluate_vectorized", "_format_dict", "fitness")
 
 
 class BitProblem(BenchmarkProblem):
@@ -49,13 +49,9 @@ class BitProblem(BenchmarkProblem):
 def has_kernel(problem: Problem) -> bool:
     """Whether the kernel may stand in for `problem.evaluate`: nothing changes or watches it."""
     return (
-        isinstance(problem, BitProblem)
+        inherits(problem, BitProblem, _EVALUATION)
+        and not (vars(problem).keys() & _EVALUATION or problem.has_constraints())
         and problem.callback is None
-        and not problem.has_constraints()
-        and not any(
-            name in vars(problem) or getattr(type(problem), name) is not getattr(BitProblem, name)
-            for name in _EVALUATION
-        )
     )
 
 

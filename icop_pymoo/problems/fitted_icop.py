@@ -38,6 +38,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks
+from .._checks import shaped_array
 from .._compile import for_kernel, one_thread
 from . import _fitted
 from ._fitted import ValueMap, Warp
@@ -82,20 +83,20 @@ class FittedICOP(ICOP):
         self._levels, n = self._values, _checks.integer("n_var", self.n_var, 1, MAX_VARIABLES)
         n_waves, n_knots = np.size(amplitudes), max(np.size(knots), 1)
         self._warp = Warp(
-            linear=_array("linear", linear, n, n),
-            bend=_array("bend", bend, n, n),
-            bend_axes=_array("bend_axes", bend_axes, n, n),
-            exponents=_array("exponents", exponents, n),
-            skews=_array("skews", skews, n),
-            floor=_array("floor", floor, n),
-            waves=_array("waves", waves, n_waves, n),
-            amplitudes=_array("amplitudes", amplitudes, n_waves),
+            linear=shaped_array("linear", linear, n, n),
+            bend=shaped_array("bend", bend, n, n),
+            bend_axes=shaped_array("bend_axes", bend_axes, n, n),
+            exponents=shaped_array("exponents", exponents, n),
+            skews=shaped_array("skews", skews, n),
+            floor=shaped_array("floor", floor, n),
+            waves=shaped_array("waves", waves, n_waves, n),
+            amplitudes=shaped_array("amplitudes", amplitudes, n_waves),
         )
         self._value_map = ValueMap(
             least=_checks.number("least", least),
             intercept=_checks.number("intercept", intercept),
-            knots=_array("knots", knots, n_knots),
-            slopes=_array("slopes", slopes, n_knots),
+            knots=shaped_array("knots", knots, n_knots),
+            slopes=shaped_array("slopes", slopes, n_knots),
         )
         self._check_the_optimum_is_the_first_seed()
         self._values = self.evaluate(self._positions)[:, 0]
@@ -156,12 +157,3 @@ class FittedICOP(ICOP):
             for_kernel(self.weights),
             ValueMap(least, intercept, for_kernel(knots), for_kernel(slopes)),
         )
-
-
-def _array(name: str, value: ArrayLike, *shape: int) -> np.ndarray:
-    if 0 in shape and not np.size(value):
-        return np.empty(shape)
-    array = _checks.finite_array(name, value, len(shape))
-    if array.shape != shape:
-        raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
-    return array

@@ -35,8 +35,8 @@ from ..spaces._vectors import METRICS
 from ..spaces.box import checked_bounds
 from . import _idw, _shaped
 from .base import BenchmarkProblem, PointFunction
-from .seeds import Seeded, checked_counts
-from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights, with_background
+from .seeds import Seeded, check_inside, checked_counts
+from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights, drawn_options, with_background
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
@@ -98,12 +98,7 @@ class ICOP(Seeded, HasShape, BenchmarkProblem):
         seeds = _checks.finite_array("positions", positions, 2)
         n_var = _checks.integer("n_var", seeds.shape[1], 1, _checks.MAX_REAL_VARIABLES)
         lower, upper = checked_bounds(xl, xu, n_var)
-        outside = ((seeds < lower) | (seeds > upper)).any(axis=1)
-        if outside.any():
-            raise ValueError(
-                f"row {np.argmax(outside)} of positions lies outside the box; move that seed, or "
-                "give wider bounds as xl and xu (0 and 1 by default)"
-            )
+        check_inside("positions", seeds, lower, upper)
         super().__init__(n_var=n_var, n_obj=1, xl=lower, xu=upper, vtype=float)
         self._set_seeds(seeds, values, power)
         self._metric = metric if callable(metric) else _checks.choice("metric", metric, METRICS)
@@ -154,12 +149,8 @@ class ICOP(Seeded, HasShape, BenchmarkProblem):
         n_var, n_seeds = checked_counts(n_var, n_seeds)
         rng = _checks.problem_generator(seed)
         positions = rng.uniform(*checked_bounds(xl, xu, n_var), size=(n_seeds, n_var))
-        values, weights = rng.random(n_seeds), 10 ** rng.uniform(-1, 1, n_seeds)
-        options = Shape.checked(n_var, condition, ruggedness, rotated, fade, rng).settings()
-        if not rotated:
-            options["rotated"] = False
-        if _checks.flag("weighted", weighted):
-            options["weights"] = weights
+        values = rng.random(n_seeds)
+        options = drawn_options(n_var, n_seeds, condition, ruggedness, rotated, fade, weighted, rng)
         if background != 0:
             options["background"] = background
         return cls(positions, values, power=power, xl=xl, xu=xu, metric=metric, **options)

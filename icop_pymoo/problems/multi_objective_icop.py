@@ -36,11 +36,10 @@ from . import _pieces
 from .base import BenchmarkProblem
 from .fronts import EXPONENTS, FRONT_POINTS, REFERENCE, exact_hypervolume, simplex_points
 from .pieces import DEFAULT_PIECES, Layout, Pieces, check_pieces, check_sizes
-from .seeds import HasSeeds, check_distinct, checked_counts
-from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights
+from .seeds import HasSeeds, check_distinct, check_inside, checked_counts
+from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights, drawn_options
 
 MAX_FRONT_POINTS = 1_000_000
-FRONT_OPTIONS = ("n_obj", "front", "n_pieces", "connected")
 _PYMOO_KEYWORDS = ("use_cache", "set_cache", "flatten")  # of no effect here
 
 
@@ -103,9 +102,11 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         n_seeds = _checks.integer(
             "the number of decoys", len(self._positions), 1, _checks.MAX_SEEDS
         )
-        _shaped_like("positions", self._positions, n_seeds, n_var)
-        self._piece_values = _shaped_like("piece_values", piece_values, n_pieces, n_obj, n_obj)
-        self._values = _shaped_like("values", values, n_seeds, n_obj)
+        _checks.shaped_array("positions", self._positions, n_seeds, n_var)
+        self._piece_values = _checks.shaped_array(
+            "piece_values", piece_values, n_pieces, n_obj, n_obj
+        )
+        self._values = _checks.shaped_array("values", values, n_seeds, n_obj)
         self._lower, self._upper = checked_bounds(xl, xu, n_var)
         super().__init__(n_var=n_var, n_obj=n_obj, xl=self._lower, xu=self._upper, vtype=float)
         self._front = _checks.choice("front", front, EXPONENTS)
@@ -114,12 +115,8 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         self._shape = Shape.checked(n_var, condition, ruggedness, rotated, fade, axes)
         self._weights = np.ones(n_seeds) if weights is None else checked_weights(weights, n_seeds)
         self._background = _checks.number("background", background, 0.0, MAX_WEIGHT)
-        for name, points in (("pieces", self._vertices), ("positions", self._positions)):
-            if ((points < self._lower) | (points > self._upper)).any():
-                raise ValueError(
-                    f"some of {name} lie outside the box; move them, or give wider bounds as xl "
-                    "and xu (0 and 1 by default)"
-                )
+        check_inside("pieces", self._vertices, self._lower, self._upper)
+        check_inside("positions", self._positions, self._lower, self._upper)
         check_pieces(self._unit(self._vertices), self._piece_values)
         self._unit_pieces = Pieces(self._unit(self._vertices))
         self._check_decoys()
@@ -171,8 +168,7 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         vertices = layout.placed(rng.random(n_var))
         positions = off_the_set(rng.random((n_seeds, n_var)), Pieces(vertices), rng)
         values = rng.dirichlet(np.ones(int(n_obj)), n_seeds) * rng.uniform(1.1, 2, (n_seeds, 1))
-        weights = 10 ** rng.uniform(-1, 1, n_seeds)
-        options = Shape.checked(n_var, condition, ruggedness, rotated, fade, rng).settings()
+        shape = drawn_options(n_var, n_seeds, condition, ruggedness, rotated, fade, weighted, rng)
         return cls(
             lower + vertices * (upper - lower),
             layout.values,
@@ -182,9 +178,8 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
             power=power,
             xl=xl,
             xu=xu,
-            weights=weights if _checks.flag("weighted", weighted) else None,
             background=background,
-            **{"rotated": rotated, **options},
+            **shape,
         )
 
     @property
@@ -294,12 +289,3 @@ def off_the_set(positions: np.ndarray, pieces: Pieces, rng: np.random.Generator)
     while (on_it := pieces.distance(positions) < 1e-6).any():
         positions[on_it] = rng.random((on_it.sum(), positions.shape[1]))
     return positions
-
-
-def _shaped_like(name: str, given: ArrayLike, *shape: int) -> np.ndarray:
-    array = _checks.finite_array(name, given, len(shape))
-    if array.shape != shape:
-        raise ValueError(
-            f"{name} must have the shape {shape}, to match pieces and positions, not {array.shape}"
-        )
-    return array

@@ -8,9 +8,8 @@ from pymoo.core.problem import Problem
 from .. import _checks
 from .._isolation import random_stream
 from ..spaces.base import declared_name
-from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of
-from .base import check_single_objective
+from .base import EVALUATION, BenchmarkProblem, check_problem, inherits
 from .evaluation import VALUES
 from .stated_optimum import stated_points, stated_value
 
@@ -21,13 +20,14 @@ class Noisy(Problem):
     """A problem whose F has Gaussian noise added, drawn anew for each evaluation.
 
     The algorithm sees the noisy values. `compare` scores the true values of the points that it
-    tried, so luck gives no hit. The space, the constraints and the optimum are those of `problem`.
+    tried, so luck gives no hit. The space, the constraints and the optimum or front are
+    those of `problem`.
     Under `minimize`, `res.F` is noisy and `res.opt.get("true_F")` is not; but an `Optimiser` or
     `Restarted` is scored as in `compare`.
 
     Args:
-        problem: Any single-objective pymoo problem.
-        sd: The noise's standard deviation.
+        problem: Any pymoo problem.
+        sd: The noise's standard deviation. Each objective has noise of its own, of this size.
         seed: The noise's random seed. By default it follows that of `minimize`. In `compare` it
             always follows that of the run.
 
@@ -39,11 +39,12 @@ class Noisy(Problem):
     """
 
     def __init__(self, problem: Problem, sd: float, *, seed: int | None = None) -> None:
-        check_single_objective(problem, "Noisy")
+        check_problem(problem, "Noisy")
         if isinstance(problem, Noisy):
             raise ValueError("the problem is Noisy already; wrap its .problem, with a larger sd")
         super().__init__(
             n_var=problem.n_var,
+            n_obj=problem.n_obj,
             n_ieq_constr=problem.n_ieq_constr,
             n_eq_constr=problem.n_eq_constr,
             vtype=problem.vtype,
@@ -53,8 +54,8 @@ class Noisy(Problem):
         self.sd = _checks.number("sd", sd, 0, _checks.MAX_MAGNITUDE)
         self.seed = None if seed is None else _checks.random_seed(seed)
         self._rng = _generator(_checks.random_seed(seed))
-        permutations = isinstance(space_of(problem), Permutations)
-        self.space = Permutations.name if permutations else declared_name(problem)
+        space = space_of(problem)
+        self.space = space.name if space.is_pymoos(problem) else declared_name(problem)
 
     def __getattr__(self, name: str) -> Any:
         """The problem's data, which an operator may need; but no method that gives true values."""
@@ -90,10 +91,14 @@ class Noisy(Problem):
             algorithm.data["noise"] = _generator(algorithm.seed)
         return algorithm.data["noise"]
 
-    def _calc_pareto_front(self) -> float | None:
+    def _calc_pareto_front(self, *args: Any, **kwargs: Any) -> Any:
+        if self.n_obj > 1:
+            return self.problem.pareto_front(*args, **kwargs)
         return stated_value(self.problem)
 
-    def _calc_pareto_set(self) -> np.ndarray | None:
+    def _calc_pareto_set(self, *args: Any, **kwargs: Any) -> np.ndarray | None:
+        if self.n_obj > 1:
+            return self.problem.pareto_set(*args, **kwargs)
         return stated_points(self.problem)
 
 
@@ -103,12 +108,14 @@ def _generator(seed: int) -> np.random.Generator:
 
 def is_noisy(problem: Problem) -> bool:
     """Whether it is a `Noisy` whose values no subclass or wrapper changes."""
-    return isinstance(problem, Noisy) and all(
-        getattr(type(problem), name) is getattr(Noisy, name)
-        for name in ("evaluate", "do", "_evaluate")
-    )
+    return inherits(problem, Noisy, EVALUATION)
 
 
 def noise_free(problem: Problem) -> Problem:
     """The problem inside a `Noisy`; any other as it is."""
     return problem.problem if is_noisy(problem) else problem
+
+
+def is_ours(problem: Problem) -> bool:
+    """Whether it is one of this library's problems, whose space is not in doubt."""
+    return isinstance(noise_free(problem), BenchmarkProblem)

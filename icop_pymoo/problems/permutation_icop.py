@@ -34,7 +34,7 @@ from ..spaces.permutations import Permutations
 from . import _permutations
 from .base import BenchmarkProblem
 from .seeds import Seeded, distinct_draws
-from .shape import refuse_shape
+from .shape import refuse_real_options
 
 
 class PermutationICOP(Seeded, BenchmarkProblem):
@@ -68,7 +68,8 @@ class PermutationICOP(Seeded, BenchmarkProblem):
         cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0, **others: Any
     ) -> Self:
         """A problem whose seeds are distinct uniform orders, with values uniform in [0, 1]."""
-        refuse_shape("PermutationICOP.random", "permutations", others)
+        refuse_real_options("permutations", others)
+        _checks.keywords("PermutationICOP.random", others, ("seed", "power"))
         n_seeds = _checks.integer("n_seeds", n_seeds, 1, _checks.MAX_SEEDS)
         n_var = check_size(n_var, n_seeds)
         rng = _checks.problem_generator(seed)

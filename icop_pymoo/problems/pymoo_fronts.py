@@ -18,8 +18,8 @@ def pymoo_front(problem: Any, cls: type) -> Any:
     """The front of a problem that is of pymoo's class `cls`, or None."""
     if cls.__name__ in _COMPUTED:
         return _COMPUTED[cls.__name__](problem.n_obj)
-    if cls.__name__.startswith("ZDT"):
-        return problem._calc_pareto_front(FRONT_POINTS)  # Its usual 100 are too few for IGD+.
+    if cls.__name__.startswith("ZDT"):  # The usual 100 are too few for IGD+. ZDT5 has just 31.
+        return problem._calc_pareto_front(31 if cls.__name__ == "ZDT5" else FRONT_POINTS)
     parameters = inspect.signature(problem._calc_pareto_front).parameters
     if "ref_dirs" not in parameters and not cls.__name__.startswith("ScaledDTLZ"):
         return problem._calc_pareto_front()

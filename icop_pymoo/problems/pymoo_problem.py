@@ -15,7 +15,7 @@ from .stated_front import stated_front
 
 SCALABLE = ("ackley", "griewank", "rastrigin", "rosenbrock", "schwefel", "sphere", "zakharov")
 _CONSTRAINED = ("cantilevered_beam", "pressure_vessel", *(f"g{i}" for i in range(1, 25)))
-ZDT = ("zdt1", "zdt2", "zdt3", "zdt4", "zdt6")  # pymoo's ZDT5 takes bits, but declares reals.
+ZDT = ("zdt1", "zdt2", "zdt3", "zdt4", "zdt6")  # ZDT5 takes bits.
 DTLZ = tuple(f"dtlz{i}" for i in range(1, 8))
 _NAMES = (*SCALABLE, "himmelblau", *_CONSTRAINED, *ZDT, *DTLZ)
 

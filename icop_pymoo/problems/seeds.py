@@ -70,6 +70,15 @@ def checked_counts(n_var: Any, n_seeds: Any) -> tuple[int, int]:
     return n_var, n_seeds
 
 
+def check_inside(name: str, points: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
+    """Refuse seeds, or the vertices of pieces, outside the box."""
+    if len(outside := np.argwhere((points < lower) | (points > upper))):
+        raise ValueError(
+            f"row {outside[0, 0]} of {name} lies outside the box; move it, or give wider bounds "
+            "as xl and xu (0 and 1 by default)"
+        )
+
+
 def check_distinct(positions: np.ndarray) -> None:
     """Refuse two seeds in one place."""
     first: dict[bytes, int] = {}

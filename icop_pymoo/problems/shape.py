@@ -25,6 +25,7 @@ True
 True
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -36,6 +37,7 @@ from .._compile import for_kernel, one_thread
 from ._shaped import Geometry
 
 SHAPE_OPTIONS = ("condition", "ruggedness", "rotated", "fade", "weighted")
+FRONT_OPTIONS = ("n_obj", "front", "n_pieces", "connected")
 MAX_CONDITION = 1e12
 MAX_FADE = 1e6
 MAX_WEIGHT = 1e30  # and its inverse is the least
@@ -149,11 +151,34 @@ class HasShape:
         return self._background
 
 
-def refuse_shape(owner: str, noun: str, options: dict[str, Any]) -> None:
-    """Refuse the further keywords of a problem that is not over real vectors."""
-    if given := [name for name in options if name in (*SHAPE_OPTIONS, "background")]:
-        raise ValueError(f"a shape needs real vectors, not {noun}; leave out {', '.join(given)}")
-    _checks.keywords(owner, options, ("seed", "power"))
+def drawn_options(
+    n_var: int,
+    n_seeds: int,
+    condition: float,
+    ruggedness: float,
+    rotated: bool,
+    fade: float,
+    weighted: bool,
+    rng: np.random.Generator,
+) -> dict[str, Any]:
+    """The shape that `random` was asked for, as the arguments of a constructor."""
+    weights = 10 ** rng.uniform(-1, 1, n_seeds)
+    options = Shape.checked(n_var, condition, ruggedness, rotated, fade, rng).settings()
+    if not rotated:
+        options["rotated"] = False
+    if _checks.flag("weighted", weighted):
+        options["weights"] = weights
+    return options
+
+
+def refuse_real_options(noun: str, given: Collection[str]) -> None:
+    """Refuse those of the options that a problem over other than real vectors cannot have."""
+    for what, names in (
+        ("several objectives need", FRONT_OPTIONS),
+        ("a shape needs", (*SHAPE_OPTIONS, "background", "shapes")),
+    ):
+        if found := [name for name in given if name in names]:
+            raise ValueError(f"{what} real vectors, not {noun}; leave out {', '.join(found)}")
 
 
 def checked_weights(weights: ArrayLike, n_seeds: int) -> np.ndarray:

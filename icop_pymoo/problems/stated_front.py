@@ -14,12 +14,12 @@ from pymoo.util.remote import Remote
 
 from .._isolation import isolated
 from ..spaces.registry import space_of
+from .base import EVALUATION
 from .evaluation import VALUES, evaluated_aside
 from .multi_objective_icop import MultiObjectiveICOP
 from .pymoo_fronts import pymoo_front
-from .stated_optimum import TRANSPARENT
+from .stated_optimum import STATEMENTS, unwrapped, wrappers_own
 
-_STATEMENTS = {"pareto_front", "_calc_pareto_front"}
 _POINTS_CHECKED = 64
 
 
@@ -78,7 +78,7 @@ def has_exact_front(problem: Problem) -> bool:
 
 def _source(problem: Problem) -> type:
     """The class whose front it has: the first that states one, or is one of pymoo's problems."""
-    return next(c for c in type(problem).__mro__ if vars(c).keys() & _STATEMENTS or _is_pymoos(c))
+    return next(c for c in type(problem).__mro__ if vars(c).keys() & STATEMENTS or _is_pymoos(c))
 
 
 def _is_pymoos(cls: type) -> bool:
@@ -90,7 +90,7 @@ def _inherits_wrongly(problem: Any) -> bool:
     source = _source(problem)
     if source is MultiObjectiveICOP:
         return not has_exact_front(problem)
-    if source is Problem or isinstance(problem, Meta) or vars(problem).keys() & _STATEMENTS:
+    if source is Problem or isinstance(problem, Meta) or vars(problem).keys() & STATEMENTS:
         return False
     if _is_pymoos(source):
         inner = vars(problem).get("problem")  # of a ScaledProblem, say
@@ -101,7 +101,7 @@ def _inherits_wrongly(problem: Any) -> bool:
     classes = type(problem).__mro__
     heirs = classes[: classes.index(source)]
     overridden = {name for cls in heirs for name in vars(cls) if not name.startswith("__")}
-    replaced = vars(problem).keys() & {"evaluate", "do", "_evaluate"}
+    replaced = vars(problem).keys() & EVALUATION
     is_abstract = getattr(source, "_evaluate", Problem._evaluate) is Problem._evaluate
     if is_abstract or not (overridden or replaced):
         return False
@@ -129,15 +129,12 @@ def _has_other_bounds(problem: Problem, source: type) -> bool:
 
 
 def _stated(problem: Any) -> Any:
+    if (inner := unwrapped(problem)) is not problem:
+        return stated_front(inner).points
     if isinstance(problem, Meta):
-        # A wrapper inherits the inner problem's front, whatever it changes.
-        wrapper = type(problem).__bases__[0]
-        if wrapper.__name__ in TRANSPARENT:
-            return stated_front(problem.__object__).points
-        if not vars(wrapper).keys() & _STATEMENTS:
-            return None
+        return wrappers_own(problem, "pareto_front")()
     source = _source(problem)
-    if _is_pymoos(source) and not vars(problem).keys() & _STATEMENTS:
+    if _is_pymoos(source) and not vars(problem).keys() & STATEMENTS:
         return pymoo_front(problem, source)
     return problem.pareto_front()
 

@@ -1,5 +1,6 @@
 """What a problem says about its optimum, without the claims of pymoo that are known to be wrong."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,13 @@ _BEATEN = {"G3", "G5", "G10", "G13", "G17", "G18", "G22", "G23"}
 # Their stated points are infeasible, or their values are rounded.
 _UNREACHABLE = {"G16", "G20", "CantileveredBeam", "PressureVessel", "MOPTA08"}
 # The wrappers that leave the values as they are. Any other has an optimum of its own.
-TRANSPARENT = {
+_TRANSPARENT = {
     "AutomaticDifferentiation",
     "ElementwiseAutomaticDifferentiation",
     "ComplexNumberGradient",
     "ConstraintsFromBounds",
 }
-_STATEMENTS = ("_calc_pareto_front", "pareto_front")
+STATEMENTS = ("_calc_pareto_front", "pareto_front")
 
 
 def stated_value(problem: Problem) -> float | None:
@@ -43,9 +44,28 @@ def stated_points(problem: Problem) -> np.ndarray | None:
     return None if points is None else points.reshape(-1, problem.n_var)
 
 
+def unwrapped(problem: Problem) -> Problem:
+    """The problem inside those of pymoo's wrappers that leave the values as they are."""
+    wrapper = type(problem).__bases__[0]
+    transparent = wrapper.__module__.startswith("pymoo.") and wrapper.__name__ in _TRANSPARENT
+    return unwrapped(problem.__object__) if isinstance(problem, Meta) and transparent else problem
+
+
+def wrappers_own(problem: Meta, method: str) -> Callable[[], Any]:
+    """Any other wrapper inherits the inner problem's statements, and even its cached answers.
+
+    This gives the one that a user's wrapper makes itself, or else one of nothing.
+    """
+    wrapper = type(problem).__bases__[0]
+    for name in () if wrapper.__module__.startswith("pymoo.") else (method, f"_calc_{method}"):
+        if getattr(wrapper, name, None) not in (None, getattr(Problem, name)):
+            return getattr(problem, name)
+    return lambda: None
+
+
 def _stated(problem: Problem, method: str) -> np.ndarray | None:
-    if isinstance(problem, Meta):
-        return _stated_by_wrapper(problem, method)
+    if isinstance(problem := unwrapped(problem), Meta):
+        return _array(wrappers_own(problem, method))
     source = _pymoo_source(problem)
     if _downloads(problem, method) or (source and not _holds(problem, source)):
         return None
@@ -55,23 +75,12 @@ def _stated(problem: Problem, method: str) -> np.ndarray | None:
     return _array(getattr(problem, method))
 
 
-def _stated_by_wrapper(problem: Any, method: str) -> np.ndarray | None:
-    """A wrapper inherits the inner problem's methods, and even its cached answers."""
-    wrapper = type(problem).__bases__[0]
-    if wrapper.__module__.startswith("pymoo."):
-        return _stated(problem.__object__, method) if wrapper.__name__ in TRANSPARENT else None
-    for name in (method, f"_calc_{method}"):
-        if getattr(wrapper, name, None) not in (None, getattr(Problem, name)):
-            return _array(getattr(problem, name))
-    return None
-
-
 def _pymoo_source(problem: Problem) -> type | None:
     """The benchmark of pymoo whose statement of its optimum this problem has, or inherits."""
     for cls in type(problem).__mro__:
         if cls.__module__.startswith("pymoo.problems.single."):
             return cls
-        if vars(cls).keys() & _STATEMENTS:
+        if vars(cls).keys() & STATEMENTS:
             break
     return None
 

@@ -14,6 +14,7 @@ from ..landscape.features import check_has_landscape, sample_landscape
 from ..landscape.measures.fdc import FDC
 from ..problems.icop import ICOP
 from ..problems.multi_objective_icop import MultiObjectiveICOP
+from ..problems.noisy import noise_free
 from ..problems.optimum import known_optimum
 from ..spaces.box import Box
 from ..spaces.registry import space_of
@@ -43,6 +44,7 @@ def plot_landscape(
         ax: The axes to draw on.
     """
     check_has_landscape(problem, "plot_landscape")
+    problem = noise_free(problem) if problem.n_obj > 1 else problem
     space = space_of(problem)
     if space.homogeneous or not isinstance(space, Box):
         raise ValueError(

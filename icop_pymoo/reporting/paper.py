@@ -34,41 +34,36 @@ _FIT_TABLES = r"""% A table that is wider than the page is scaled down.
 \renewenvironment{tabular}[1]{\begin{lrbox}{\tablebox}\plaintabular{#1}}%
 {\endplaintabular\end{lrbox}\leavevmode
 \ifdim\wd\tablebox>\linewidth\resizebox{\linewidth}{!}{\usebox\tablebox}\else\usebox\tablebox\fi}"""
-_TABLES = {
-    "errors": ("Errors", latex.ERROR_LEGEND),
-    "ert": ("ERT", latex.ERT_LEGEND),
-    "hypervolume": ("Hypervolumes", latex.ERROR_TABLES["hypervolume"][1]),
-    "igd-plus": ("IGD+", latex.ERROR_TABLES["igd_plus"][1]),
-}
 
 
 class _Drawn(NamedTuple):
-    """A figure, the stem of its file, and its caption in LaTeX."""
+    """A figure, the stem of its file, its caption in LaTeX, and its greatest share of a page."""
 
     name: str
     figure: Figure
     caption: str
+    height: float = 0.25
 
 
 def write_paper(
-    results: Analysis, folder: PathLike, tables: dict[str, str], restarts: bool
+    results: Analysis, folder: PathLike, tables: dict[str, latex.Table], restarts: bool
 ) -> None:
-    """`tables` has the LaTeX of each. Nothing is written until all is drawn."""
+    """Nothing is written until all is drawn."""
     root, pictures, captions = Path(folder), {}, {}
     if root.exists() and not root.is_dir():
         raise ValueError(f"{folder} is a file; give the name of a folder")
     with matplotlib.rc_context({"pdf.fonttype": 42, "text.usetex": False}):  # Publishers refuse 3.
-        for name, figure, caption in _figures(results, restarts):
+        for name, figure, caption, height in _figures(results, restarts):
             figure.savefig(buffer := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
-            pictures[name], captions[name] = buffer.getvalue(), caption
+            pictures[name], captions[name] = buffer.getvalue(), (caption, height)
     for path in _written_earlier(root):  # lest a paper take in a figure of another study
         if path.stem not in {*tables, *pictures}:
             path.unlink(missing_ok=True)
-    for name, text in tables.items():
-        write_output(root / f"{name}.tex", text)
+    for name, table in tables.items():
+        write_output(root / f"{name}.tex", table.text)
     for name, content in pictures.items():
         _files.write_bytes(root / f"{name}.pdf", content)
-    write_output(root / _DOCUMENT, _document(results, list(tables), captions))
+    write_output(root / _DOCUMENT, _document(results, tables, captions))
 
 
 def _written_earlier(root: Path) -> list[Path]:
@@ -103,7 +98,7 @@ def _figures(results: Analysis, restarts: bool) -> Iterator[_Drawn]:
             "line is the budget."
         )
         caption += " Restarts are simulated from the end of each run." if restarts else ""
-        yield _Drawn(f"ecdf-d{n_var}", _ecdfs(part, restarts), caption)
+        yield _Drawn(f"ecdf-d{n_var}", _ecdfs(part, restarts), caption, 0.42)
     if results.multi_objective:
         yield from _by_problem(compared)
     if several:
@@ -134,7 +129,7 @@ def _by_problem(results: Analysis) -> Iterator[_Drawn]:
                 ax.title.set_fontsize("small")
             lines = {a: Line2D([], [], **line_style(i)) for i, a in enumerate(results.algorithms)}
             _legend_above(figure, lines)
-            yield _Drawn(kind + (f"-{page}" if page > 1 else ""), figure, caption)
+            yield _Drawn(kind + (f"-{page}" if page > 1 else ""), figure, caption, 0.85)
 
 
 def _ecdfs(results: Analysis, restarts: bool) -> Figure:
@@ -186,7 +181,7 @@ def _scaling_by_function(results: Analysis) -> Iterator[_Drawn]:
             f"ERT per dimension to come within {near} of the optimum. Where no run "
             "did, a triangle stands at all the evaluations spent."
         )
-        yield _Drawn("scaling-ert" + (f"-{page}" if page > 1 else ""), figure, caption)
+        yield _Drawn("scaling-ert" + (f"-{page}" if page > 1 else ""), figure, caption, 0.85)
 
 
 def _panels(count: int, most_columns: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
@@ -196,7 +191,9 @@ def _panels(count: int, most_columns: int, size: tuple[float, float]) -> tuple[F
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def _document(results: Analysis, tables: list[str], captions: dict[str, str]) -> str:
+def _document(
+    results: Analysis, tables: dict[str, latex.Table], captions: dict[str, tuple[str, float]]
+) -> str:
     files = [*(f"{name}.tex" for name in tables), *(f"{name}.pdf" for name in captions)]
     lines = [
         f"% Made by icop_pymoo, with: {' '.join(files)}",
@@ -210,28 +207,18 @@ def _document(results: Analysis, tables: list[str], captions: dict[str, str]) ->
         *(f"{escape(sentence)}\n" for sentence in [*verdict(results), *notes(results)]),
         r"\medskip The tables below test each row by itself, on the runs of all its instances.",
     ]
-    for name, caption in captions.items():
+    for name, (caption, height) in captions.items():
         lines += [
             r"\begin{center}\begin{minipage}{\linewidth}\centering",
-            rf"\includegraphics[width=0.9\linewidth,height={_height(name)}\textheight,"
+            rf"\includegraphics[width=0.9\linewidth,height={height}\textheight,"
             rf"keepaspectratio]{{{name}.pdf}}",
             rf"\par {caption} (\texttt{{{name}.pdf}})",
             r"\end{minipage}\end{center}",
         ]
-    for name in tables:
-        title, caption = _TABLES[name]
-        if name == "errors" and results.multi_objective:
-            title, caption = "Hypervolume gaps", latex.ERROR_TABLES["gap"][1]
+    for name, (title, caption, _) in tables.items():
         lines += [
             rf"\clearpage\section*{{{title} (\texttt{{{name}.tex}})}}",
             f"{caption} {latex.MARKS_LEGEND}\n",
             rf"\bigskip{{\footnotesize\input{{{name}.tex}}\par}}",
         ]
     return "\n".join([*lines, r"\end{document}", ""])
-
-
-def _height(name: str) -> float:
-    """The most of a page that a figure may take."""
-    if name.startswith(("scaling-ert", "gaps", "fronts")):
-        return 0.85
-    return 0.42 if name.startswith("ecdf") else 0.25

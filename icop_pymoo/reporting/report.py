@@ -61,11 +61,7 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
         scaling=_picture((6.4, 3.6), plot_scaling, results) if dimensions > 1 else None,
         ranks=_diagram(results) if rivals else None,
         ranks_by_budget=_picture((8, 3.6), plot_ranks_by_budget, results) if rivals else None,
-        slices={
-            kind: _sections(results, column)
-            for kind, column in _SLICES.items()
-            if column in results.problems
-        },
+        slices={kind: _sections(results, column) for kind, column in _SLICES.items()},
         overall=overall,
         pairs=overall.pairs.to_dict("records"),
         maps={

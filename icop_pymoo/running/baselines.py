@@ -18,11 +18,11 @@ from scipy import optimize
 from .. import _checks
 from .._optional import require
 from ..algorithms.multi_objective import MULTI_OBJECTIVE, made_for
+from ..problems.base import for_one_objective
 from ..problems.evaluation import EQUALITY_TOLERANCE
 from ..spaces.box import Box
-from ..spaces.registry import space_of
+from ..spaces.registry import space_of, what_suits
 from .objective import Objective, Values
-from .objective_counts import FOR_SEVERAL
 from .optimiser import Optimiser
 
 _NO_LIMIT = 2**31 - 1
@@ -127,10 +127,10 @@ class Baseline(Optimiser):
 
     def unsuited(self, problem: Problem) -> str | None:
         if problem.n_obj > 1:
-            return f"it minimises one objective, and the problem has {problem.n_obj}; {FOR_SEVERAL}"
+            return f"it {for_one_objective(problem)}"
         space = space_of(problem)
         if type(space) is not Box:
-            takes = f"the problem takes {space.noun}; use {space.optimiser}"
+            takes = f"the problem takes {space.noun}; {what_suits(problem)}"
             return f"it searches real vectors, and {takes}"
         if not space.has_volume:
             return "it needs finite bounds, with xl below xu in every variable"

@@ -33,7 +33,7 @@ class FrontScore(Score):
         self._pending = 0
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
-        F, inside = out["F"], self._space.contains_each(X)
+        F, inside = self._scored(out), self._space.contains_each(X)
         usable = (abs(F) < HUGE).all(axis=1)
         if self._constrained:
             usable &= feasible(out)

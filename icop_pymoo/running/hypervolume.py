@@ -4,7 +4,7 @@ Until a point dominates the reference point, the trace is the least distance fro
 then positive, and falls through zero.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import moocore
 import numpy as np
@@ -25,8 +25,8 @@ _STEPS_OF_ESTIMATES = (10, 20, 50)
 class Scale(NamedTuple):
     """The values of the objectives that become 0, and those that become 1."""
 
-    ideal: list[float]
-    nadir: list[float]
+    ideal: Any  # lists in a record, and arrays where a user asks for it
+    nadir: Any
 
     @classmethod
     def of(cls, front: np.ndarray, *stand_ins: np.ndarray) -> Self:

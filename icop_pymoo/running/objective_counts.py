@@ -6,7 +6,8 @@ from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
-FOR_SEVERAL = "use NSGA2, or another algorithm for several objectives"
+from ..problems.base import for_one_objective
+
 _REFUSE_CONSTRAINTS = {"MOEAD._setup", "DNSGA2.setup", "KGB.setup"}
 
 
@@ -15,7 +16,7 @@ def objectives_fault(algorithm: Algorithm, problem: Problem) -> str | None:
     n_obj, names = problem.n_obj, _pymoo_classes(algorithm)
     has = f"the problem has {n_obj} objective{'s' if n_obj > 1 else ''}"
     if n_obj > 1 and _is_for_one(algorithm, names):
-        return f"it minimises one objective, and {has}; {FOR_SEVERAL}"
+        return f"it {for_one_objective(problem)}"
     for holder in (algorithm, getattr(algorithm, "survival", None)) if names else ():
         for name in ("ref_dirs", "ref_points"):
             table = getattr(holder, name, None)

@@ -10,6 +10,7 @@ from pymoo.core.algorithm import Algorithm
 
 from .. import _checks
 from .._unwinding import Unwinder
+from ..spaces.mixed import Mixed
 from .meter import BudgetSpent, Meter
 from .objective import Misused, Objective, bounds
 from .search import AfterStep, search
@@ -93,5 +94,7 @@ def _search(
     if isinstance(ending, BudgetSpent):
         return None
     if ending is not None:
+        if isinstance(meter.space, Mixed) and not f.n_eval:
+            ending.add_note(f"{ending!r}; with mixed variables, xl, xu and each point are dicts")
         raise ending
     return "returned" if f.n_eval else "returned without calling f"

@@ -92,7 +92,7 @@ class Score:
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
         """Score a batch that follows `spent` evaluations. `again` evaluates a row once more."""
-        f, best_row = self._scored(out), None
+        f, best_row = self._scored(out)[:, 0], None
         for row in np.flatnonzero(f < self.best_f).tolist():
             value = float(f[row])
             if not (value < self.best_f and self._satisfies(out, row)):
@@ -125,7 +125,7 @@ class Score:
 
     def _scored(self, out: Out) -> np.ndarray:
         """The values that count. What the algorithm must not see is taken out."""
-        return (out.pop(TRUE_F) if self._noisy else out["F"])[:, 0]
+        return out.pop(TRUE_F) if self._noisy else out["F"]
 
     def _satisfies(self, out: Out, row: int) -> bool:
         return not self._constrained or violation(out, row) <= 0
@@ -139,7 +139,7 @@ class Score:
         if self.repeat is not None and self.repeat.difference > self._precision:
             return False  # Under such noise two values can agree by luck too.
         out = again(row)
-        second = float(self._scored(out)[0])
+        second = float(self._scored(out)[0, 0])
         counts = self._satisfies(out, 0) and not math.isnan(second)
         repeat = Repeat(f, second if counts else math.inf)
         if repeat.difference > _UNREMARKABLE * self._precision:

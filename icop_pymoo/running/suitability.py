@@ -18,13 +18,13 @@ from pymoo.operators.sampling.rnd import (
 )
 
 from ..algorithms.base import BitAlgorithm
-from ..problems.base import BenchmarkProblem
+from ..problems.noisy import is_ours
 from ..spaces.base import Space
 from ..spaces.bits import Bits
 from ..spaces.box import Box
 from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
-from ..spaces.registry import space_of
+from ..spaces.registry import space_of, what_suits
 from .budget import run_on_budget
 from .objective_counts import objectives_fault
 from .pair import Pair
@@ -77,10 +77,8 @@ def mismatch(pair: Pair) -> str | None:
         return None
     sampled = _sampled_space(pair.algorithm)
     if sampled is not None and not sampled.may_be(pair.problem, space):
-        remedy = f"use {space.optimiser}"
-        if pair.problem.n_obj > 1:
-            remedy = f"give it a sampling, a crossover and a mutation for {space.noun}"
-        if sampled.discrete and not isinstance(pair.problem, BenchmarkProblem):
+        remedy = what_suits(pair.problem)
+        if sampled.discrete and not is_ours(pair.problem):
             remedy += f", or else give the problem the attribute space = {sampled.name!r}"
         return f"the algorithm samples {sampled.noun} and the problem takes {space.noun}; {remedy}"
     if space.discrete:
@@ -95,7 +93,14 @@ def mismatch(pair: Pair) -> str | None:
                 generators=pair.algorithm_generators,
                 cut_at=_DRY_EVALUATIONS if isinstance(pair.algorithm, WholeRun) else None,
             )
-    return dry.fault
+    if dry.fault is None:
+        return None
+    remedy = (
+        f"give f only {space.noun}"
+        if isinstance(pair.algorithm, WholeRun)
+        else what_suits(pair.problem)
+    )
+    return f"the problem takes {space.noun} and the algorithm {dry.fault}; {remedy}"
 
 
 def _sampled_space(algorithm: Algorithm) -> type[Space] | None:

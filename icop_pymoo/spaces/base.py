@@ -23,6 +23,9 @@ class Space(ABC):
     name: ClassVar[str]  # as users type it, and as tables show it
     noun: ClassVar[str]  # its points, for messages
     optimiser: ClassVar[str]  # an algorithm that suits it, for messages
+    several_optimiser: ClassVar[str]  # one that does with several objectives
+    # The problems of pymoo that have it and do not say so. They go by name: importing them is slow.
+    pymoo_problems: ClassVar[frozenset[str]] = frozenset()
     family: ClassVar[str]  # the space of the ICOPs that extend a suite of such problems
     size_label: ClassVar[str] = "d"  # stands before n_var in a problem's name
     dtype: ClassVar[type] = float
@@ -51,6 +54,12 @@ class Space(ABC):
     def may_be(cls, problem: Problem, found: "Space") -> bool:
         """Whether an algorithm for this space may run on a problem whose space is `found`."""
         return isinstance(found, cls)
+
+    @classmethod
+    def is_pymoos(cls, problem: Problem) -> bool:
+        """Whether the problem is of one of the `pymoo_problems`."""
+        names = (f"{base.__module__}.{base.__name__}" for base in type(problem).__mro__)
+        return not cls.pymoo_problems.isdisjoint(names)
 
     @property
     def has_volume(self) -> bool:
@@ -83,7 +92,7 @@ class Space(ABC):
         return self.typed(table)
 
     def unsuitable(self, X: np.ndarray) -> str | None:
-        """Why an algorithm that asks for these points does not search this space, if so."""
+        """What is wrong with an algorithm that asks for these points, if anything."""
         return None
 
     def snapped(self, X: np.ndarray) -> np.ndarray:

@@ -41,12 +41,13 @@ class Bits(Integers):
     name = family = "binary"
     noun = "bit strings"
     optimiser = "BGA or CompactGA"
+    several_optimiser = "NSGA2 with pymoo's sampling, crossover and mutation for bits"
+    pymoo_problems = frozenset({"pymoo.problems.multi.zdt.ZDT5"})
     size_label = "n"
     dtype = bool
     points = BitStrings
     homogeneous = True
     caveat = "On bit strings DM's range shrinks with n, and Jump measures like OneMax"
-    _remedy = "use BGA or CompactGA, or else give the algorithm a repair that rounds"
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
         super().__init__(n_var, lower, upper)
@@ -54,7 +55,7 @@ class Bits(Integers):
 
     @classmethod
     def recognises(cls, problem: Problem) -> bool:
-        if Integers.recognises(problem):
+        if Integers.recognises(problem) or cls.is_pymoos(problem):
             return bool(np.all(problem.xl == 0) and np.all(problem.xu == 1))
         return vtype_kind(problem) == "b"
 

@@ -86,6 +86,7 @@ class Box(Space):
     name = family = "real"
     noun = "real vectors"
     optimiser = "DE"
+    several_optimiser = "NSGA2"
     points: ClassVar[type[Points]] = Vectors
 
     @classmethod

@@ -22,10 +22,10 @@ class Integers(Box):
 
     name = "integer"
     noun = "integer vectors"
-    optimiser = "GA with a repair that rounds"
+    optimiser = "GA(repair=RoundingRepair())"
+    several_optimiser = "NSGA2(repair=RoundingRepair())"
     dtype: ClassVar[type] = int
     discrete = True
-    _remedy = "give the algorithm a repair that rounds"
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
         super().__init__(n_var, lower, upper)
@@ -44,9 +44,7 @@ class Integers(Box):
         return self.typed(table)
 
     def unsuitable(self, X: np.ndarray) -> str | None:
-        if is_whole(X).all():
-            return None
-        return f"the algorithm is real-valued and the problem is {self.name}; {self._remedy}"
+        return None if is_whole(X).all() else "is real-valued, and has no repair that rounds"
 
     def sample(self, size: int, rng: np.random.Generator) -> np.ndarray:
         lower, upper = self._finite_bounds()

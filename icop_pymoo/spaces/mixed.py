@@ -18,6 +18,7 @@ class Mixed(Space):
     name = "mixed"
     noun = "mixed variables"
     optimiser = "MixedVariableGA"
+    several_optimiser = "MixedVariableGA(survival=RankAndCrowding())"
     family = "real"
     _variables: Mapping[str, variable.Variable]
 

@@ -15,12 +15,6 @@ from .integers import Integers, is_whole
 from .mixed import Mixed
 from .points import Points
 
-# They declare integers, and the flow shop wrong bounds. They go by name: importing them is slow.
-_PYMOO_PROBLEMS = {
-    "pymoo.problems.single.flowshop_scheduling.FlowshopScheduling",
-    "pymoo.problems.single.traveling_salesman.TravelingSalesman",
-}
-
 
 class Orderings(Points):
     """Permutations, with Kendall's distance as a share of all pairs of items.
@@ -67,6 +61,13 @@ class Permutations(Space):
     name = family = "permutation"
     noun = "permutations"
     optimiser = "PermutationGA (permutation-ga)"
+    several_optimiser = "NSGA2 with pymoo's sampling, crossover and mutation for permutations"
+    pymoo_problems = frozenset(  # They declare integers, and the flow shop wrong bounds.
+        {
+            "pymoo.problems.single.flowshop_scheduling.FlowshopScheduling",
+            "pymoo.problems.single.traveling_salesman.TravelingSalesman",
+        }
+    )
     size_label = "perm"
     dtype = np.int64
     points = Orderings
@@ -78,8 +79,7 @@ class Permutations(Space):
 
     @classmethod
     def recognises(cls, problem: Problem) -> bool:
-        names = (f"{base.__module__}.{base.__name__}" for base in type(problem).__mro__)
-        return Integers.recognises(problem) and not _PYMOO_PROBLEMS.isdisjoint(names)
+        return Integers.recognises(problem) and cls.is_pymoos(problem)
 
     @classmethod
     def may_be(cls, problem: Problem, found: Space) -> bool:
@@ -108,11 +108,7 @@ class Permutations(Space):
     def unsuitable(self, X: np.ndarray) -> str | None:
         if self.holds(X).all():
             return None
-        what = "asks for other points" if is_whole(X).all() else "is real-valued"
-        return (
-            f"the problem takes permutations and the algorithm {what}; use {self.optimiser}, "
-            "or give it pymoo's operators for permutations"
-        )
+        return "asks for other points" if is_whole(X).all() else "is real-valued"
 
     def sample(self, size: int, rng: np.random.Generator) -> np.ndarray:
         rows = np.tile(np.arange(self.n_var, dtype=np.int64), (size, 1))

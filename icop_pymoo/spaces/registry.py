@@ -29,3 +29,9 @@ def space_of(problem: Problem) -> Space:
     if (declared := declared_name(problem)) is not None:
         return SPACES[_checks.choice(f"space of {problem.name()}:", declared, SPACES)].of(problem)
     return next(space for space in _IN_ORDER if space.recognises(problem)).of(problem)
+
+
+def what_suits(problem: Problem) -> str:
+    """The remedy for an algorithm that does not suit the problem."""
+    space = space_of(problem)
+    return f"use {space.optimiser if problem.n_obj == 1 else space.several_optimiser}"

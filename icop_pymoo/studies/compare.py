@@ -70,7 +70,7 @@ def compare(
             in this process, on these very problem objects.
         executor: A `concurrent.futures.Executor` to use instead, such as Dask's
             `client.get_executor()`.
-        progress: Whether to show a progress bar. By default, on long studies in a terminal.
+        progress: Whether to show a bar. By default, on long studies in a terminal or notebook.
 
     Raises:
         ValueError: Before anything runs, if an algorithm does not suit a problem, if either

@@ -20,9 +20,9 @@ from .._progress import progress_bar
 from ..generation.encodings.registry import make_encoding
 from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
 from ..landscape.features import measure
-from ..problems.shape import SHAPE_OPTIONS
+from ..problems.shape import FRONT_OPTIONS, SHAPE_OPTIONS
 from .compare import run_plan
-from .plan import make_plan
+from .plan import MAX_RUNS, make_plan
 from .results import Results
 
 ALPHA = 0.01
@@ -89,9 +89,10 @@ def evolve_discriminating(
         executor: As for `compare`.
         progress: As for `compare`.
         **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu` and `gap`, and its shape:
-            `condition`, `ruggedness`, `rotated`, `fade` and `weighted`.
+            `condition`, `ruggedness`, `rotated`, `fade` and `weighted`. With `n_obj`, `front`,
+            `n_pieces` and `connected` it makes a `MultiObjectiveICOP`.
     """
-    valid = ("space", "power", "xl", "xu", "gap", *SHAPE_OPTIONS)
+    valid = ("space", "power", "xl", "xu", "gap", *SHAPE_OPTIONS, *FRONT_OPTIONS)
     _checks.keywords("evolve_discriminating", options, valid)
     seed = _checks.random_seed(seed)
     encoding = make_encoding(n_var, n_seeds, seed, **options)
@@ -99,7 +100,8 @@ def evolve_discriminating(
     genes = Problem(n_var=encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
     generations = _checks.integer("budget", budget, _POPULATION) // _POPULATION
     run_budget = _checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
-    runs, test_runs = _checks.integer("runs", runs), _checks.integer("test_runs", test_runs, 5)
+    runs = _checks.integer("runs", runs, 1, MAX_RUNS // (2 * _POPULATION))
+    test_runs = _checks.integer("test_runs", test_runs, 5, MAX_RUNS // 2)
     with (
         Workers(n_jobs, executor) as workers,
         progress_bar(generations * _POPULATION, "problem", progress) as bar,

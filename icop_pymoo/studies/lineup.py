@@ -6,8 +6,8 @@ import math
 import sys
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -122,15 +122,14 @@ def by_name(short_name: Any) -> Maker:
 
 
 def _class(short_name: str) -> type[Algorithm]:
-    module, _, name = SHORT_NAMES[short_name].rpartition(".")
-    return getattr(import_module(module), name)
+    return resolve_name(SHORT_NAMES[short_name])
 
 
 def _settings_of(cls: type[Algorithm]) -> dict[str, Any]:
     """The keywords that reach some constructor, with their defaults."""
     owners = list(cls.__mro__)
     if _class("de") in owners:  # DE hands F, CR and the like to its Variant.
-        owners.append(import_module(_class("de").__module__).Variant)
+        owners.append(resolve_name(f"{_class('de').__module__}.Variant"))
     settings: dict[str, Any] = {}
     for owner in owners:
         if "__init__" not in vars(owner):
@@ -155,7 +154,7 @@ def _typed(key: str, typed: Any, default: Any) -> Any:
         if not isinstance(value, bool):
             raise ValueError(f"{key} must be true or false, not {_checks.brief(typed)}")
     elif key in ("pop_size", "n_offsprings", "n_neighbors"):
-        return _checks.integer(key, value)
+        return _checks.integer(key, value, 1, _checks.MAX_POPULATION)
     elif isinstance(default, float):
         return _checks.number(key, value)
     elif type(default) is int:

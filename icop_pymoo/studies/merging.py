@@ -149,8 +149,7 @@ def _check_fingerprints(
         return
     a, b = _fingerprint(first, old), _fingerprint(second, new)
     if isinstance(a, dict) and isinstance(b, dict):
-        paths = [path for path in sorted(a.keys() | b.keys()) if a.get(path) != b.get(path)]
-        found = [Change(path, a.get(path, "absent"), b.get(path, "absent")) for path in paths]
+        found = version1.differences(a, b, exempt=())
     elif isinstance(a, dict) or isinstance(b, dict):
         older = first if isinstance(a, dict) else second
         raise ValueError(

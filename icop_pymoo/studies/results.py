@@ -38,7 +38,7 @@ class Results(Analysis):
             the distance from having any; and a run goes on after its hit.
         problems: One row per problem: `n_var`, `space`, whether that is `binary`, `budget`,
             `optimum` (NaN if unknown), and the `fdc`, `dm`, `function`, `instance` and `group`
-            that it carries. With several objectives also `n_obj`, and the `precision` of a hit.
+            that it carries; then `n_obj`, and the `precision` of a hit.
         multi_objective: Whether the problems have several objectives.
         algorithms: Their names.
         seed: The study's seed.
@@ -185,10 +185,10 @@ class Results(Analysis):
         table = _checks.choice("table", table, _OPTIONS)
         _check_options(table, options)
         if table == "ert":
-            text = latex.ert_text(self.ert_table(**options), self.algorithms)
+            made = latex.ert(self.ert_table(**options), self.algorithms)
         else:
-            text = self._errors_text(**options)
-        export.write_output(path, text)
+            made = self._errors_in_latex(**options)
+        export.write_output(path, made.text)
 
     def to_paper(
         self,
@@ -217,25 +217,27 @@ class Results(Analysis):
         from ..reporting.paper import write_paper  # matplotlib is slow to import
 
         shared: Any = {"reference": reference, "pool_instances": pool_instances}
-        tables = {"errors": self._errors_text(budgets, statistic, **shared)}
+        tables = {"errors": self._errors_in_latex(budgets, statistic, **shared)}
         if self.multi_objective:
-            tables["hypervolume"] = self._errors_text(budgets, statistic, "hypervolume", **shared)
+            tables["hypervolume"] = self._errors_in_latex(
+                budgets, statistic, "hypervolume", **shared
+            )
         if any(record.front for record in self.records.values()):
-            tables["igd-plus"] = self._errors_text(budgets, statistic, "igd_plus", **shared)
+            tables["igd-plus"] = self._errors_in_latex(budgets, statistic, "igd_plus", **shared)
         if targets is not None or self.problems["optimum"].notna().any():
-            tables["ert"] = latex.ert_text(self.ert_table(targets, **shared), self.algorithms)
+            tables["ert"] = latex.ert(self.ert_table(targets, **shared), self.algorithms)
         write_paper(self, folder, tables, restarts)
 
-    def _errors_text(
+    def _errors_in_latex(
         self,
         budgets: Budgets = None,
         statistic: str = "median",
         indicator: str | None = None,
         **options: Any,
-    ) -> str:
+    ) -> latex.Table:
         table = self.error_table(budgets, statistic=statistic, indicator=indicator, **options)
         indicator = paper_tables.indicator_of(self, indicator)
-        return latex.errors_text(table, self.algorithms, statistic.strip().lower(), indicator)
+        return latex.errors(table, self.algorithms, statistic.strip().lower(), indicator)
 
     def to_ioh(self, folder: PathLike) -> None:
         """Write IOHprofiler files into a new or empty folder. Failed runs are left out."""

@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from typing import Any
 
 from ..analysis.records import ProblemRecord, RunRecord, StudyRecord
 from ..problems.ioh_problem import BBOB, BBOB_GROUPS
@@ -48,25 +49,14 @@ def run_records(contents: Contents) -> list[RunRecord]:
     n_obj = cache(lambda name: problem_record(contents, name).n_obj)
 
     def record(row: RunRow) -> RunRecord:
-        return RunRecord(
-            problem=row.problem,
-            algorithm=row.algorithm,
-            run=row.run,
-            seed=row.seed,
-            n_eval=row.n_eval,
-            best_f=row.best_f,
-            hit_evaluation=row.hit_evaluation,
-            status=row.status,
-            error=row.error,
-            reason=row.reason,
-            trace=row.trace,
-            best_x=row.best_x,
-            seconds=row.seconds,
-            versions=contents.texts[row.versions].json,
-            archive=None
-            if row.archive is None
-            else Archive.from_bytes(row.archive, n_obj(row.problem)),
+        archive = (
+            None if row.archive is None else Archive.from_bytes(row.archive, n_obj(row.problem))
         )
+        decoded: dict[str, Any] = {
+            "versions": contents.texts[row.versions].json,
+            "archive": archive,
+        }
+        return RunRecord(**{name: getattr(row, name) for name in RunRecord._fields} | decoded)
 
     return list(map(record, contents.runs.values()))
 

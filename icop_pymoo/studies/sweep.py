@@ -62,6 +62,12 @@ def sweep(
     _checks.integer("the size of the grid", math.prod(map(len, axes.values())), 1, _MAX_POINTS)
     problem_points = _points({k: v for k, v in axes.items() if k in for_problem}, "problem")
     own_points = _points({k: v for k, v in axes.items() if k not in for_problem}, "algorithm")
+    sizes = (point.get("n_var") for point in problem_points.values())
+    if sum(size for size in sizes if isinstance(size, int | float)) > _checks.MAX_VARIABLES:
+        raise ValueError(
+            f"the grid's problems have more variables in all than the limit of "
+            f"{_checks.MAX_VARIABLES:,}; sweep it in parts"
+        )
     problems = {name: problem(**point) for name, point in problem_points.items()}
     point_of = {id(problems[name]): point for name, point in problem_points.items()}
 

@@ -4,9 +4,9 @@ import math
 import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pymoo.core.problem import Problem
@@ -19,7 +19,8 @@ from ..problems.unitation import Jump
 from .suite import Suite
 
 _MAX_INSTANCES = 10_000
-_MAX_DIMENSIONS = 100
+_MAX_SIZES = 100  # in a list of n_var or of n_obj
+_MAX_PROBLEMS = 250_000
 Problems = dict[str, Problem]
 
 
@@ -40,7 +41,7 @@ def _pbo(n_var: int, instances: list[int]) -> Problems:
         warnings.warn(
             f"PBO's {' and '.join(missing)} are left out: they need a square n_var, such as "
             f"{side**2} or {(side + 1) ** 2}",
-            stacklevel=4,
+            stacklevel=5,
         )
     pairs = [(f, i) for f in functions if pbo.exists(f, n_var) for i in instances]
     return {f"pbo-f{f:02}-i{i}-n{n_var}": pbo.PBO(f, i, n_var) for f, i in pairs}
@@ -120,6 +121,14 @@ MULTI_OBJECTIVE_SUITES: dict[str, Callable[[int | None, int | None], Problems]] 
     "dtlz": _dtlz,
 }
 NAMES = (*SUITES, *MULTI_OBJECTIVE_SUITES)
+# The problems for each size and instance, where a request can make them many or large.
+_FUNCTIONS = {
+    "bbob": 24,
+    "pbo": pbo.N_FUNCTIONS,
+    "pymoo": len(pymoo_problem.SCALABLE),
+    "zdt": len(pymoo_problem.ZDT),
+    "dtlz": len(pymoo_problem.DTLZ),
+}
 # What the sizes of one problem share, where its class does not say.
 _FUNCTION_OF: dict[str, Callable[[str, Problem], str]] = {
     "ma-bbob": lambda key, problem: f"ma-bbob-i{problem.instance}",
@@ -135,7 +144,7 @@ def get_suite(
     *,
     n_var: int | Iterable[int] | None = None,
     instances: int | Iterable[int] | None = None,
-    n_obj: int | None = None,
+    n_obj: int | Iterable[int] | None = None,
 ) -> Suite:
     """A ready-made suite.
 
@@ -152,43 +161,90 @@ def get_suite(
             dimension, as in "sphere-d5". Only "mo-atlas" (5), "zdt" and "dtlz" (their authors')
             have a default.
         instances: The instance numbers, or how many to take from 1 up.
-        n_obj: The objectives of "dtlz" (3 by default) or "mo-atlas" (2 or 3; both by default).
+        n_obj: The objectives of "dtlz" (3 by default) or "mo-atlas" (2 or 3; both by default), or
+            a list of them.
 
     Examples:
         >>> list(get_suite("jump", n_var=30, instances=[2, 4]))
         ['jump-n30-k2', 'jump-n30-k4']
     """
+    return get_suites([{"name": name, "n_var": n_var, "instances": instances, "n_obj": n_obj}])
+
+
+class _Part(NamedTuple):
+    """A checked request for a suite in one size. `listed` is whether n_var came in a list."""
+
+    name: str
+    n_var: Any
+    n_obj: int | None
+    instances: list[int]
+    listed: bool
+
+    @property
+    def n_problems(self) -> int:
+        return _FUNCTIONS.get(self.name, 1) * max(len(self.instances), 1)
+
+    def problems(self) -> Problems:
+        if self.name in MULTI_OBJECTIVE_SUITES:
+            problems = MULTI_OBJECTIVE_SUITES[self.name](self.n_var, self.n_obj)
+        else:
+            problems = SUITES[self.name][0](self.n_var, self.instances)
+        for key, problem in problems.items() if self.name in _FUNCTION_OF else ():
+            problem.function = _FUNCTION_OF[self.name](key, problem)
+        if self.name == "pymoo" and self.listed:
+            return {f"{key}-d{self.n_var}": problem for key, problem in problems.items()}
+        return problems
+
+
+def get_suites(requests: Iterable[dict[str, Any]]) -> Suite:
+    """The union of `get_suite` for each of these arguments, built once their size is checked."""
+    checked, count, variables = [], 0, 0
+    for request in requests:
+        checked.append(parts := _parts(**request))
+        count += sum(part.n_problems for part in parts)
+        variables += sum(part.n_problems * (part.n_var or 0) for part in parts)
+        if count > _MAX_PROBLEMS or variables > _checks.MAX_VARIABLES:
+            raise ValueError(
+                f"that is {count:,} problems with {variables:,} variables in all, and the limits "
+                f"are {_MAX_PROBLEMS:,} and {_checks.MAX_VARIABLES:,}; ask for fewer instances or "
+                "dimensions, and load the studies of several such suites as one"
+            )
+    suite = Suite()
+    for parts in checked:
+        problems: Problems = {}
+        for part in parts:
+            problems |= part.problems()
+        suite |= Suite(problems)
+    return suite
+
+
+def _parts(name: Any, n_var: Any = None, instances: Any = None, n_obj: Any = None) -> list[_Part]:
     name = _checks.choice("suite", name, NAMES)
-    if isinstance(instances, Iterable):
-        instances = list(islice(instances, _MAX_INSTANCES + 1))
-    if isinstance(n_var, str) or not isinstance(n_var, Iterable):
-        return Suite(_in_one_dimension(name, n_var, instances, n_obj))
-    dimensions = list(islice(n_var, _MAX_DIMENSIONS + 1))
-    _checks.integer("the number of dimensions in n_var", len(dimensions), 1, _MAX_DIMENSIONS)
-    problems = {}
-    for dimension in dimensions:
-        for key, problem in _in_one_dimension(name, dimension, instances, n_obj).items():
-            problems[f"{key}-d{problem.n_var}" if name == "pymoo" else key] = problem
-    return Suite(problems)
-
-
-def _in_one_dimension(name: str, n_var: Any, instances: Any, n_obj: Any) -> Problems:
-    n_var = None if n_var is None else _checks.integer("n_var", n_var)
-    n_obj = None if n_obj is None else _checks.integer("n_obj", n_obj)
+    dimensions, counts = _sizes("n_var", n_var), _sizes("n_obj", n_obj)
     if instances is not None and not (name in SUITES and SUITES[name][1]):
         raise ValueError(f"the suite {name!r} has no instances; pick problems with Suite.filter")
     if name in MULTI_OBJECTIVE_SUITES:
-        problems = MULTI_OBJECTIVE_SUITES[name](n_var, n_obj)
-    elif n_obj not in (None, 1):
+        return [_Part(name, *size, [], False) for size in product(dimensions, counts)]
+    if counts not in ([None], [1]):
         others = ", ".join(MULTI_OBJECTIVE_SUITES)
         raise ValueError(f"the suite {name!r} has one objective; those with several are: {others}")
-    elif n_var is None:
+    if n_var is None:
         raise ValueError(f"the suite {name!r} needs a dimension; give n_var (--n-var)")
-    else:
-        problems = SUITES[name][0](n_var, _instances(name, n_var, instances))
-    for key, problem in problems.items() if name in _FUNCTION_OF else ():
-        problem.function = _FUNCTION_OF[name](key, problem)
-    return problems
+    if isinstance(instances, Iterable):
+        instances = list(islice(instances, _MAX_INSTANCES + 1))
+    return [_Part(name, d, 1, _instances(name, d, instances), _is_list(n_var)) for d in dimensions]
+
+
+def _is_list(given: Any) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str)
+
+
+def _sizes(name: str, given: Any) -> list[Any]:
+    if given is None:
+        return [None]
+    sizes = list(islice(given, _MAX_SIZES + 1)) if _is_list(given) else [given]
+    _checks.integer(f"the number of values in {name}", len(sizes), 1, _MAX_SIZES)
+    return list(dict.fromkeys(_checks.integer(name, size) for size in sizes))
 
 
 def _instances(name: str, n_var: int, instances: Any) -> list[int]:

@@ -14,8 +14,7 @@ from .._progress import progress_bar
 from ..generation.encodings.registry import encoding_for
 from ..landscape.ela.designs import check_dimension
 from ..landscape.ela.measures import check_space
-from ..problems.multi_objective_icop import FRONT_OPTIONS
-from ..problems.shape import SHAPE_OPTIONS
+from ..problems.shape import FRONT_OPTIONS, SHAPE_OPTIONS
 from ..spaces.registry import space_named, space_of
 from . import coverage, ela_gaps, gaps
 from .ela_gaps import ElaGaps
@@ -122,18 +121,21 @@ def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -
         dimensions = sorted({problem.n_var for problem in suite.values()})
         if len(dimensions) != 1:
             found = f"mixes the dimensions {dimensions}" if dimensions else "is empty"
-            raise ValueError(f"the suite {found}; give the new problems' dimension as n_var")
+            raise ValueError(f"the suite {found}; give the new ones' dimension as n_var (--n-var)")
         n_var = dimensions[0]
     n_var = _checks.integer("n_var", n_var)
     counts = sorted({problem.n_obj for problem in suite.values()} or {1})
     if len(counts) > 1 and "n_obj" not in options:
-        raise ValueError(f"the suite mixes {counts} objectives; give the new problems' as n_obj")
+        raise ValueError(
+            f"the suite mixes {counts} objectives; give the new ones' as n_obj (--n-obj)"
+        )
     if counts[0] > 1:
         options.setdefault("n_obj", counts[0])
     families = sorted({space_of(problem).family for problem in suite.values()}, reverse=True)
     if len(families) > 1 and "space" not in options:
         raise ValueError(
-            f"the suite mixes {' and '.join(families)} problems; give the new ones' as space="
+            f"the suite mixes {' and '.join(families)} problems; "
+            "give the new ones' as space= (--space)"
         )
     encoding = encoding_for(options.get("space", families[0] if families else "real"))
     if in_ela:

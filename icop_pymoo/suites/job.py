@@ -25,6 +25,7 @@ from ..generation.seed_evolution import SeedEvolution
 from ..problems.icop import ICOP
 from ..problems.multi_objective_icop import MultiObjectiveICOP
 from ..problems.records import to_record
+from ..problems.shape import refuse_real_options
 from ..spaces.registry import space_named
 from .shapes import drawn_shape, group_of
 from .suite import Suite
@@ -220,7 +221,7 @@ def checked_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
     if arguments.get("shapes") != "varied":
         arguments = {"n_seeds": encoding.default_seeds, **arguments}
     elif encoding is not BoxEncoding:
-        raise ValueError(f"a shape needs real vectors, not {encoding.space.noun}; leave out shapes")
+        refuse_real_options(encoding.space.noun, ["shapes"])
     _checks.integer("n_var", arguments["n_var"])
     _checks.integer("budget", arguments.get("budget", 50), 50)
     own = Request.seeded("", arguments, seed=0, turn=0).arguments

@@ -17,7 +17,7 @@ from ..generation.evolve import Evolved
 from ..landscape.ela.features import SHORT_NAMES
 from ..landscape.registry import NAMED
 from . import coverage, extend
-from .catalogue import get_suite
+from .catalogue import get_suites
 from .job import Request, checked_arguments, name_prefix, open_job, signature
 from .suite import Suite
 
@@ -79,9 +79,7 @@ def build_suite(
         steps = {kind: _steps(kind, recipe.get(kind, [])) for kind in _TABLES}
         if not any(steps.values()):
             raise ValueError("it makes nothing; add an [[icop]], [[extend]] or [[suite]] table")
-        suite = Suite()
-        for step in steps["suite"]:
-            suite |= get_suite(**step)
+        suite = get_suites(steps["suite"])
         requests = _requests(steps["icop"], seed, set(suite))
         for step in steps["extend"]:
             _extension(suite, step)

@@ -186,7 +186,7 @@ def test_global_random_state_is_untouched(make):
 def test_wrong_problems_and_keywords_are_refused(make):
     with pytest.raises(ValueError, match="binary problem"):
         minimize(Function(bowl), make())
-    with pytest.raises(ValueError, match="single-objective"):
+    with pytest.raises(ValueError, match="minimises one objective"):
         minimize(get_problem("zdt5"), make())
     with pytest.raises(TypeError, match=r"'popsize'.*termination"):
         make(popsize=3)

@@ -175,7 +175,7 @@ def test_a_list_of_dimensions_joins_their_suites(name):
     options = {} if name == "atlas" else {"instances": [2]}
     apart = [key for n in sizes for key in get_suite(name, n_var=n, **options)]
     assert list(get_suite(name, n_var=np.array(sizes), **options)) == apart
-    with pytest.raises(ValueError, match="number of dimensions"):
+    with pytest.raises(ValueError, match="number of values in n_var"):
         get_suite(name, n_var=[])
 
 

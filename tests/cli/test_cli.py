@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from icop_pymoo import ICOP
+from icop_pymoo import ICOP, MultiObjectiveICOP, Suite
 from icop_pymoo.cli.main import run
 
 
@@ -126,3 +126,23 @@ def test_generating_on_workers_prints_no_warning(tmp_path):
     command = [sys.executable, "-m", "icop_pymoo", "generate", *flags]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_every_command_takes_sizes_alike(icop):
+    sizes = "--n-var 4,5 --n-obj 2,3"
+    assert len(icop(f"list dtlz {sizes}").splitlines()) == 28
+    icop(f"compare dtlz nsga2 {sizes} --problem dtlz2* --budget 20 --runs 1 -j 1")
+    icop("export study.db --csv r.csv --n-obj 3 --n-var 4")
+    assert pd.read_csv("r.csv").problem.tolist() == ["dtlz2-m3-d4"]
+    assert "2, 3" in icop("report study.db --n-obj 4", 1)
+    assert "call compare from Python" in icop("compare own.py:Beam de", 1)
+
+
+def test_extending_one_size_of_a_file_keeps_the_others(icop):
+    one, two = ICOP.random(2, 4, seed=1), MultiObjectiveICOP.random(2, 4, seed=1)
+    Suite({"one": one, "two": two}).save("old.json")
+    assert icop("list old.json --n-obj 2").split()[::3] == ["two"]
+    assert "--n-obj" in icop("extend old.json 1", 1)
+    icop("extend old.json 1 --n-obj 2 --front convex --n-seeds 5 --budget 100 -j 1")
+    *old, new = Suite.load("extended.json").values()
+    assert (len(old), new.n_obj, new.front, len(new.positions)) == (2, 2, "convex", 5)

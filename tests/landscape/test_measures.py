@@ -17,6 +17,7 @@ from icop_pymoo import (
     information_landscape,
     measure,
 )
+from icop_pymoo.spaces.box import mean_distance_in_cube
 
 
 @given(
@@ -129,3 +130,10 @@ def test_optima_are_checked_against_the_box_and_the_sample():
 def test_a_wrapper_that_drops_the_constraints_is_measured():
     wrapped = ConstraintsAsPenalty(get_problem("g6"), penalty=0.0)
     assert measure(wrapped, n_samples=200).dm == measure(get_problem("g6"), n_samples=200).dm
+
+
+def test_the_mean_distance_in_a_cube():
+    square = (2 + 2**0.5 + 5 * np.arcsinh(1)) / 15
+    assert mean_distance_in_cube(2) == pytest.approx(square, rel=1e-11)
+    n = 10_000  # The squared distance has the mean n / 6 and the variance 7 n / 180.
+    assert mean_distance_in_cube(n) == pytest.approx((n / 6) ** 0.5 * (1 - 7 / 40 / n), rel=1e-8)

@@ -11,6 +11,7 @@ from pymoo.problems.many.dtlz import DTLZ2, ScaledDTLZ1, ScaledProblem
 from pymoo.problems.multi.zdt import ZDT1
 
 from icop_pymoo.problems.stated_front import stated_front
+from icop_pymoo.spaces.registry import space_of
 
 
 @pytest.fixture(autouse=True)
@@ -78,3 +79,11 @@ def test_what_pymoo_has_cached_neither_counts_nor_is_lost():
     problem.pareto_front(np.eye(3))
     assert np.array_equal(stated_front(problem).points, stated_front(ScaledDTLZ1()).points)
     assert len(problem.pareto_front()) == 3
+
+
+def test_zdt5_takes_bits_and_has_one_point_for_each_count_of_ones():
+    problem = get_problem("zdt5", normalize=False)
+    assert space_of(problem).name == "binary"
+    ones = np.arange(31)
+    X = np.hstack([np.arange(30) < ones[:, None], np.ones((31, 50), dtype=bool)])
+    assert np.allclose(stated_front(problem).points, problem.evaluate(X))

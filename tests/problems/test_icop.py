@@ -46,6 +46,8 @@ def test_matches_120_digit_arithmetic_at_awkward_points(case):
     assert_accurate(problem.evaluate(case["points"]), case["f"], min(case["values"]))
 
 
+@example(seed=0, power=2, metric="euclidean", scale=1e-40, height=1)  # Four squares underflow.
+@example(seed=0, power=2, metric="euclidean", scale=1e39, height=1e90)  # They overflow.
 @example(seed=0, power=3.5, metric="euclidean", scale=1e-200, height=1e90)
 @given(
     seed=st.integers(0, 1000),

@@ -87,7 +87,7 @@ def test_bad_requests():
     with pytest.warns(UserWarning, match="f21 and f23 are left out.*16 or 25"):
         assert len(get_suite("pbo", n_var=20, instances=1)) == 23
     with pytest.raises(ValueError, match="at most 2,500"):
-        get_suite("pbo", n_var=10**6)
+        get_suite("pbo", n_var=2501)
     with pytest.raises(ValueError, match="only bits"):
         PBO(1, 1, 4).evaluate([0.5, 1, 0, 0])
 

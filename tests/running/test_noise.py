@@ -127,7 +127,6 @@ def test_the_optimum_the_measures_and_the_labels_are_the_problems(tmp_path):
     [
         (OneMax(3), -1, "sd must be"),
         (OneMax(3), np.nan, "sd must be finite"),
-        (get_problem("zdt1"), 1, "single-objective"),
         (Noisy(OneMax(3), 1), 1, "Noisy already"),
     ],
 )

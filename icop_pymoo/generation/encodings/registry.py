@@ -5,7 +5,7 @@ from typing import Any
 from ... import _checks
 from ..._isolation import random_stream
 from ...problems.pieces import DEFAULT_PIECES, MAX_OBJECTIVES, Layout
-from ...problems.shape import SHAPE_OPTIONS, Shape
+from ...problems.shape import Shape, refuse_real_options
 from .base import Encoding
 from .bits import BitEncoding
 from .box import BoxEncoding
@@ -48,14 +48,10 @@ def make_encoding(
     several = _checks.integer("n_obj", n_obj, 1, MAX_OBJECTIVES) > 1
     if not several and (front != "linear" or n_pieces != DEFAULT_PIECES or connected is not True):
         raise ValueError("front, n_pieces and connected need several objectives; give n_obj too")
-    if several and not isinstance(plain, BoxEncoding):
-        raise ValueError(f"several objectives need real vectors, not {plain.space.noun}")
     if not isinstance(plain, BoxEncoding):
-        if condition != 1 or ruggedness != 0 or not rotated or fade != DEFAULT_FADE or weighted:
-            raise ValueError(
-                f"a shape needs real vectors, not {plain.space.noun}; leave out "
-                f"{', '.join(SHAPE_OPTIONS[:-1])} and {SHAPE_OPTIONS[-1]}"
-            )
+        asked = {"n_obj": several, "condition": condition != 1, "ruggedness": ruggedness != 0}
+        asked |= {"rotated": not rotated, "fade": fade != DEFAULT_FADE, "weighted": bool(weighted)}
+        refuse_real_options(plain.space.noun, [name for name in asked if asked[name]])
         return plain
     rng = _checks.problem_generator(random_stream(seed, "rotation"))
     shape = Shape.checked(plain.n_var, condition, ruggedness, rotated, fade, rng)

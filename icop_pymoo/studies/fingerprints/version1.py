@@ -43,6 +43,11 @@ def changes(old: FingerprintV1, thing: Any, exempt: Container[str]) -> list[Chan
                 new[where] = "present"
             if isinstance(part, int) and where in known:
                 pending.append((where, part, (*enclosing, part)))
+    return differences(old, new, exempt)
+
+
+def differences(old: FingerprintV1, new: FingerprintV1, exempt: Container[str]) -> list[Change]:
+    """Those between two such fingerprints, nearest first."""
     return [
         Change(path, old.get(path, "absent"), new.get(path, "absent"))
         for path in sorted(old.keys() | new.keys(), key=lambda path: (path.count("."), path))
