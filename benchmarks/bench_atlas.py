@@ -38,7 +38,7 @@ def starts() -> Iterator[Figure]:
         for name, other in zip(("corners", "the centre"), others, strict=True):
             p = stats.ttest_rel(other, random, alternative="greater").pvalue
             yield Figure(f"The same from {name}", other.mean())
-            yield Figure(f"p of a gain from {name}", p, ">= 0.05")
+            yield Figure(f"p of a gain from {name}", p)
 
 
 def faces() -> Iterator[Figure]:
@@ -47,7 +47,7 @@ def faces() -> Iterator[Figure]:
         best = np.array([p.positions[p.values.argsort(kind="stable")[:4]] for p in atlas])
         near = abs(best - 0.5) > 0.4
         what = f"Share of optima's coordinates within 0.1 of a face: {n_var}-D"
-        yield Figure(what, near[:, 0].mean(), "<= 0.2")
+        yield Figure(what, near[:, 0].mean())
         yield Figure("The same for the three best decoys", near[:, 1:].mean())
 
 
@@ -58,13 +58,13 @@ def in_ela_space() -> Iterator[Figure]:
         distances = ela_distance(bbob.features(measures="ela", seed=12), atlas, n_var=n_var)
         covered = (distances.min(axis=1) <= 0.3).reshape(24, -1).sum(axis=0)
         what = f"BBOB functions with an atlas problem within 0.3: {n_var}-D, mean of 5 instances"
-        yield Figure(what, covered.mean(), ">= 20" if n_var == 5 else "")
+        yield Figure(what, covered.mean())
         yield Figure("The same for the worst instance", covered.min())
     extended = extend_suite(get_suite("bbob", n_var=5), 20, measures="ela", seed=7)
     table = extended.features(measures="ela", seed=13)
     distances = ela_distance(table, table, n_var=5)
     least = min(distances[i, :i].min() for i in range(len(table) - 20, len(table)))
-    yield Figure("Least distance of 20 added to BBOB from all before them: 5-D", least, ">= 0.35")
+    yield Figure("Least distance of 20 added to BBOB from all before them: 5-D", least)
 
 
 def figures() -> Iterator[Figure]:

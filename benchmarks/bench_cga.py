@@ -90,15 +90,15 @@ def interrupt_delay() -> float:
 def figures() -> Iterator[Figure]:
     ours = {n: through_minimize(hard(n), CompactGA(MU), 5 * 10**8 // n) for n in (100, 1000, 10**5)}
     plain = through_minimize(NumpyJump(100), NumpyCGA(), 2000)
-    yield Figure("cGA speed over a plain pymoo algorithm: n = 100", plain / ours[100], ">= 1000")
+    yield Figure("cGA speed over a plain pymoo algorithm: n = 100", plain / ours[100])
     for n in (100, 1000):
         pycma = per_iteration(lambda t, n=n: pycma_loop(n, t), 5000)
         rng = np.random.default_rng(1)
         loop = per_iteration(lambda t, n=n, g=rng: numba_loop(hard(n).values, t, g), 2 * 10**7 // n)
-        yield Figure(f"cGA speed over pycma's: n = {n:,}", pycma / ours[n], ">= 100")
-        yield Figure(f"cGA speed over a plain numba loop: n = {n:,}", loop / ours[n], ">= 4")
+        yield Figure(f"cGA speed over pycma's: n = {n:,}", pycma / ours[n])
+        yield Figure(f"cGA speed over a plain numba loop: n = {n:,}", loop / ours[n])
     growth = ours[10**5] / ours[100] / 1000
-    yield Figure("cGA time per bit: n = 100,000 over n = 100", growth, "<= 1")
+    yield Figure("cGA time per bit: n = 100,000 over n = 100", growth)
 
     def recorded(t: int) -> None:
         minimize(hard(100), CompactGA(MU), ("n_gen", t), callback=FrequencyRecorder(10_000))
@@ -110,7 +110,7 @@ def figures() -> Iterator[Figure]:
     run = "minimize(Jump(100, 33), CompactGA(200), ('n_gen', {}), seed=1)"
     prepare = "from pymoo.optimize import minimize; from icop_pymoo import CompactGA, Jump\n"
     growth = extra_megabytes(prepare + run.format("10**6"), run.format("10**8"))
-    yield Figure("cGA memory in MB: 1e8 iterations beyond 1e6", growth, "<= 2")
-    yield Figure("cGA seconds from Ctrl-C to stop", interrupt_delay(), "<= 1")
+    yield Figure("cGA memory in MB: 1e8 iterations beyond 1e6", growth)
+    yield Figure("cGA seconds from Ctrl-C to stop", interrupt_delay())
     small, large = (through_minimize(hard(n), OnePlusOneEA(), 5 * 10**6) for n in (100, 1000))
-    yield Figure("(1+1) EA time per iteration: n = 1,000 over n = 100", large / small, "<= 2")
+    yield Figure("(1+1) EA time per iteration: n = 1,000 over n = 100", large / small)

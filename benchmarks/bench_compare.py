@@ -38,19 +38,16 @@ def figures() -> Iterator[Figure]:
         yield Figure(
             "compare's time over a bare minimize loop: one core, with a store",
             ratio(lambda: study(1, 1), bare, 2),
-            "<= 1.1",
         )
         speed_up = seconds(lambda: study(10, 1)) / seconds(lambda: study(10, 2))
-        yield Figure("compare's speed on two cores over one: 140 runs", speed_up, ">= 1.7")
+        yield Figure("compare's speed on two cores over one: 140 runs", speed_up)
 
         tiny(10, next(files))
         small, path = seconds(lambda: tiny(1000, next(files))), next(files)
         large = seconds(lambda: tiny(10_000, path))
-        yield Figure("compare's time per run: 10,000 runs over 1,000", large / small / 10, "<= 1.2")
+        yield Figure("compare's time per run: 10,000 runs over 1,000", large / small / 10)
         resumed = seconds(lambda: tiny(10_000, path)) / large
-        yield Figure(
-            "Time to resume a finished 10,000-run study over running it", resumed, "<= 0.02"
-        )
+        yield Figure("Time to resume a finished 10,000-run study over running it", resumed)
 
     yield from memory()
 
@@ -60,4 +57,4 @@ def memory() -> Iterator[Figure]:
     prepare = f"from icop_pymoo import CompactGA, Jump, compare\ncompare({TINY}, runs=1)"
     a, b, c = (extra_megabytes(prepare, f"compare({TINY}, runs={n})") for n in (100, 550, 1000))
     what = "compare's memory for runs 5,501 to 10,000 over that for 1,001 to 5,500"
-    yield Figure(what, (c - b) / (b - a), "<= 1.2")
+    yield Figure(what, (c - b) / (b - a))

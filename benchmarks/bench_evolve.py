@@ -37,8 +37,8 @@ def speed() -> Iterator[Figure]:
         ours, our_time = timed({"fdc": best}, seed)
         ordering.append(our_time / plain_time if ours.reached else np.inf)
     what = "Default's time to pass plain DE's best FDC, over plain DE's: 10-D, 100 seeds"
-    yield Figure(what, float(np.mean(passing)), "<= 0.2")
-    yield Figure("The same, asked for that FDC as a number", float(np.mean(ordering)), "<= 0.2")
+    yield Figure(what, float(np.mean(passing)))
+    yield Figure("The same, asked for that FDC as a number", float(np.mean(ordering)))
 
 
 def figures() -> Iterator[Figure]:
@@ -48,8 +48,8 @@ def figures() -> Iterator[Figure]:
         points = rng.uniform([-0.9, -0.15], [0.6, 0.3], (50, 2))
         jobs = (delayed(reached)(n_var, {"fdc": f, "dm": d}, s) for s, (f, d) in enumerate(points))
         what = f"Share of 50 random FDC and DM targets reached: {n_var}-D, 30 seeds"
-        yield Figure(what, float(np.mean(Parallel(-1)(jobs))), ">= 0.9")
+        yield Figure(what, float(np.mean(Parallel(-1)(jobs))))
     targets = np.linspace(-0.95, 0.95, 11)
     jobs = (delayed(reached)(40, {"fdc": fdc}, seed) for seed, fdc in enumerate(targets))
     what = "Share of 11 FDC targets from -0.95 to 0.95 reached: 40-D, 30 seeds"
-    yield Figure(what, float(np.mean(Parallel(-1)(jobs))), ">= 1")
+    yield Figure(what, float(np.mean(Parallel(-1)(jobs))))

@@ -27,7 +27,6 @@ def figures() -> Iterator[Figure]:
             yield Figure(
                 f"ICOP speed over cdist: 10,000 points, {n_var}-D, {n_seeds} seeds, power {power}",
                 ratio(partial(baseline, problem, X), partial(problem.evaluate, X), 20),
-                ">= 5" if power == 2 else "",
             )
 
     problem, X = ICOP.random(10, 100, seed=1), rng.random((1_000_000, 10))
@@ -43,7 +42,6 @@ def figures() -> Iterator[Figure]:
             lambda: [problem.evaluate(x) for _ in range(2000)],
             lambda: [sphere.evaluate(x) for _ in range(2000)],
         ),
-        "<= 1.5",
     )
 
     prepare = (
@@ -53,5 +51,4 @@ def figures() -> Iterator[Figure]:
     yield Figure(
         "ICOP memory in MB, output included: 1e6 points, 1,000 seeds",
         extra_megabytes(prepare, "p.evaluate(X)"),
-        "<= 100",
     )

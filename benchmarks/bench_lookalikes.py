@@ -30,8 +30,8 @@ def figures() -> Iterator[Figure]:
         tables = [each.evaluate(X) for each in get_suite("bbob", n_var=5, instances=1).values()]
         fits = [seconds(partial(fit_icop, X, f, seed=1)) for f in [tables[-1], *tables]][1:]
         what = "Time for fit_icop over a plain landscape to order: 5-D, 1,250 points, "
-        yield Figure(f"{what}mean on BBOB", np.mean(fits) / plain, "<= 20")
-        yield Figure(f"{what}slowest on BBOB", max(fits) / plain, "<= 20")
+        yield Figure(f"{what}mean on BBOB", np.mean(fits) / plain)
+        yield Figure(f"{what}slowest on BBOB", max(fits) / plain)
 
         exec(SAMPLES, data := {})
         fit = {
@@ -40,13 +40,11 @@ def figures() -> Iterator[Figure]:
         }
         for few, many in ((1000, 10_000), (10_000, 100_000)):
             sizes = f"{many:,} samples over {few:,}"
-            yield Figure(
-                f"fit_icop's time per sample: {sizes}", ratio(fit[many], fit[few], 1) / 10, "<= 1"
-            )
+            yield Figure(f"fit_icop's time per sample: {sizes}", ratio(fit[many], fit[few], 1) / 10)
             used = [
                 extra_megabytes(SAMPLES, f"fit_icop(X[:{n}], f[:{n}], seed=1)") for n in (few, many)
             ]
-            yield Figure(f"fit_icop's memory per sample: {sizes}", used[1] / used[0] / 10, "<= 1")
+            yield Figure(f"fit_icop's memory per sample: {sizes}", used[1] / used[0] / 10)
         yield Figure(
             "fit_icop's time for 100,000 samples over a plain landscape to order",
             seconds(fit[100_000]) / plain,

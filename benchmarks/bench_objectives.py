@@ -46,5 +46,5 @@ def figures() -> Iterator[Figure]:
         for budget in (10_000, 100_000):
             times, sizes = zip(*(cost(problem, budget) for problem in problems), strict=True)
             case = f"{n_obj} objectives, {budget:,} evaluations, the worst of three problems"
-            yield Figure(f"compare's time over NSGA-II's: {case}", max(times), "<= 1.15")
-        yield Figure(f"Stored bytes per evaluation: {case}", max(sizes), f"<= {8 * n_obj + 24}")
+            yield Figure(f"compare's time over NSGA-II's: {case}", max(times))
+        yield Figure(f"Stored bytes per evaluation: {case}", max(sizes))

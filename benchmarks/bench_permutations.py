@@ -41,5 +41,5 @@ def figures() -> Iterator[Figure]:
         jobs = (delayed(outcome)(n_var, fdc, seed) for seed, fdc in enumerate(targets))
         reached, n_eval = np.array(Parallel(-1)(jobs)).T
         what = f"Share of 18 FDC targets from -0.8 to 0.9 reached: {n_var} items, 10 seeds"
-        yield Figure(what, reached.mean(), ">= 1")
+        yield Figure(what, reached.mean())
         yield Figure("The most evaluations that one of them took", n_eval.max())

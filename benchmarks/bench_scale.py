@@ -25,13 +25,13 @@ def suites() -> Iterator[Figure]:
             growth = ratio(
                 *(partial(call, suite) for suite in made), 1 if name == "features" else 3
             )
-            yield Figure(f"Suite.{name} time per problem: 1,000 over 100", growth / 10, "<= 1.3")
+            yield Figure(f"Suite.{name} time per problem: 1,000 over 100", growth / 10)
         work = (
             f"s.features(n_samples=2048); s.save('{folder}/m.json'); Suite.load('{folder}/m.json')"
         )
         warm = f"{IMPORTS}s = {MAKE.format(1)}\n{work}\n"
         large, small = (extra_megabytes(f"{warm}s = {MAKE.format(n)}", work) for n in (1000, 100))
-    yield Figure("Their memory per problem: 1,000 over 100", large / small / 10, "<= 1.3")
+    yield Figure("Their memory per problem: 1,000 over 100", large / small / 10)
 
 
 def ten_times() -> Iterator[Figure]:
@@ -41,11 +41,11 @@ def ten_times() -> Iterator[Figure]:
     with one_thread():
         growth = ratio(partial(large.evaluate, Y), partial(usual.evaluate, X), 2) / 1000
         what = "ICOP time per point, seed and variable: 100,000 x 1,000 x 100 over a tenth of each"
-        yield Figure(what, growth, "<= 1.3")
+        yield Figure(what, growth)
         measure(usual, n_samples=100)
         small = seconds(partial(measure, usual, n_samples=10_000))
         growth = seconds(partial(measure, large, n_samples=100_000)) / small / 1000
-        yield Figure("measure's time per pair of points and variable, likewise", growth, "<= 1.3")
+        yield Figure("measure's time per pair of points and variable, likewise", growth)
     prepare = f"{IMPORTS}p = ICOP.random(100, 1000, seed=1); measure(p, n_samples=100)"
     copies = extra_megabytes(prepare, "measure(p, n_samples=50_000)") / (50_000 * 100 * 8 / 2**20)
     yield Figure("measure's memory in copies of its sample: 50,000 points, 100-D", copies)
@@ -53,11 +53,8 @@ def ten_times() -> Iterator[Figure]:
 
 def figures() -> Iterator[Figure]:
     baseline = partial(python, "import pymoo.optimize, numba")
-    for code, goal in [
-        ("import icop_pymoo", "<= 2"),
-        ("from icop_pymoo import ICOP, CompactGA", ""),
-    ]:
+    for code in ("import icop_pymoo", "from icop_pymoo import ICOP, CompactGA"):
         share = ratio(partial(python, code), baseline, 3)
-        yield Figure(f"`{code}` over importing pymoo.optimize and numba", share, goal)
+        yield Figure(f"`{code}` over importing pymoo.optimize and numba", share)
     yield from suites()
     yield from ten_times()

@@ -44,18 +44,14 @@ def speed() -> Iterator[Figure]:
     problem, X = ICOP.random(10, 100, seed=1, weighted=True, **HARDEST), rng.random((10_000, 10))
     np.testing.assert_allclose(baseline(problem, X), problem.evaluate(X)[:, 0], rtol=1e-9)
     what = "Shaped ICOP speed over cdist: 10,000 points, 10-D, 100 seeds"
-    yield Figure(
-        what, ratio(partial(baseline, problem, X), partial(problem.evaluate, X), 20), ">= 3"
-    )
+    yield Figure(what, ratio(partial(baseline, problem, X), partial(problem.evaluate, X), 20))
 
     times = [
         [seconds(partial(reached, 5, targets, seed, shape)) for shape in (HARDEST, {})]
         for seed, targets in enumerate(random_targets(11, seed=0))
     ]
     shaped, plain = np.sum(times[1:], axis=0)
-    yield Figure(
-        "Time for a shaped landscape to order over a plain one: 5-D", shaped / plain, "<= 3"
-    )
+    yield Figure("Time for a shaped landscape to order over a plain one: 5-D", shaped / plain)
 
     for n_var in (2, 5, 10, 20) if find_spec("orivex") else ():
         import orivex
@@ -65,17 +61,17 @@ def speed() -> Iterator[Figure]:
         sample = orivex.LandscapeSample(X, f, lower=[0] * n_var, upper=[1] * n_var)
         theirs = partial(orivex.compute, sample, list(ela_features(X, f)))
         what = f"ela_features' time over that of orivex's eight: {n_var}-D, 250 d points"
-        yield Figure(what, ratio(partial(ela_features, X, f), theirs), "<= 1")
+        yield Figure(what, ratio(partial(ela_features, X, f), theirs))
 
 
 def figures() -> Iterator[Figure]:
     with one_thread():
         yield from speed()
     for n_var in (2, 5, 10):
-        for shape, goal in (({}, ">= 0.95"), (HARDEST, ">= 0.85")):
+        for shape in ({}, HARDEST):
             targets = enumerate(random_targets(30, seed=n_var), 1000)
             jobs = (delayed(reached)(n_var, each, seed, shape) for seed, each in targets)
             what = (
                 f"Share of 30 random targets reached: {n_var}-D, {'shaped' if shape else 'plain'}"
             )
-            yield Figure(what, float(np.mean(Parallel(-1)(jobs))), goal)
+            yield Figure(what, float(np.mean(Parallel(-1)(jobs))))

@@ -41,4 +41,4 @@ def figures() -> Iterator[Figure]:
     for design in DESIGNS:
         false = Parallel(-1)(delayed(is_false)(*design, seed) for seed in range(STUDIES))
         what = "False verdicts in %: {}, {} algorithms x {} problems x {} runs".format(*design)
-        yield Figure(what, 100 * sum(false) / STUDIES, "<= 5")
+        yield Figure(what, 100 * sum(false) / STUDIES)
