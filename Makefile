@@ -14,12 +14,13 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Runs the code in the README and the docs, and every example at its quick setting.
+# Runs the code in the README and the docs, theirs of each release, and every example.
 manual: .venv/.dev
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 tests/manual
 
 site: .venv/.dev
 	$(BIN)/mkdocs build
+	$(BIN)/python .ci/check_site.py
 
 install-check: .venv/.dev
 	$(BIN)/python .ci/check_install.py

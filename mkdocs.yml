@@ -1,12 +1,17 @@
 site_name: icop_pymoo
 use_directory_urls: false
 strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
 theme:
   name: material
   font: false
+  features: [navigation.sections]
 markdown_extensions:
   - pymdownx.superfences
-  - pymdownx.snippets: { check_paths: true }
 plugins:
   - search
   - mkdocstrings:
@@ -21,28 +26,11 @@ plugins:
             separate_signature: true
             members_order: source
 nav:
-  - Tutorial: index.md
-  - ICOPs and measures: icops.md
-  - Shapes: shapes.md
-  - ELA features: ela.md
-  - Landscapes to order: generating.md
-  - Suites: suites.md
-  - Choosing an optimiser for an expensive problem: expensive.md
-  - Lookalikes: lookalikes.md
-  - Comparing algorithms: comparing.md
-  - Any optimiser, and baselines: optimisers.md
-  - Several objectives: objectives.md
-  - Storing and resuming: store.md
-  - Reading a study: analysis.md
-  - A paper's tables and figures: paper.md
-  - The cGA and Jump: cga.md
-  - Adding your own: own.md
-  - The command: command.md
-  - File formats and limits: formats.md
-  - Figures:
-      - Speed and memory: speed.md
-      - Seed evolution and Table 1: table1.md
-      - BBOB and the atlas: atlas.md
-      - Doerr's bound: doerr.md
-  - Architecture: architecture.md
-  - API reference: api.md
+  - index.md
+  - Problems: [generating.md, shapes.md, suites.md, lookalikes.md, icops.md, ela.md]
+  - Studies:
+      [optimisers.md, comparing.md, objectives.md, expensive.md, store.md, analysis.md, paper.md, cga.md]
+  - own.md
+  - command.md
+  - Figures: [speed.md, table1.md, atlas.md, doerr.md]
+  - Reference: [formats.md, architecture.md, api.md]

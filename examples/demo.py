@@ -1,60 +1,60 @@
-"""The whole story: make problems to order, compare algorithms on them, and run the cGA on Jump."""
+"""Your own optimiser against three baselines, on problems of every shape."""
 
 import argparse
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from pymoo.algorithms.soo.nonconvex.de import DE
-from pymoo.algorithms.soo.nonconvex.nelder import NelderMead
-from pymoo.algorithms.soo.nonconvex.pso import PSO
-from pymoo.optimize import minimize
+import pandas as pd
 
-from icop_pymoo import (
-    CompactGA,
-    FrequencyRecorder,
-    Jump,
-    compare,
-    evolve_icop,
-    plot_frequencies,
-    plot_landscape,
-)
+from icop_pymoo import Optimiser, baselines, compare, get_suite, plot_landscape
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--quick", action="store_true", help="two problems and tiny runs")
+parser.add_argument("--quick", action="store_true", help="one problem of each shape, and tiny runs")
 parser.add_argument("--jobs", type=int, default=-1, help="worker processes (default: all)")
 parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
+each, size = (1, {"budget": 50, "runs": 2}) if args.quick else (4, {"budget": 400, "runs": 5})
 
-print("1. Evolving landscapes from easy to deceptive (the first run also compiles the kernels)")
-problems = {}
-for seed, fdc in enumerate(
-    [0.9, -0.9] if args.quick else [0.9, 0.6, 0.4, 0.1, -0.1, -0.4, -0.6, -0.9]
-):
-    made = evolve_icop(n_var=2, n_seeds=20, targets={"fdc": fdc}, seed=seed + 1)
-    problems[f"FDC {fdc:+}"] = made.problem
-    print(f"   {made.message}")
 
-print("2. Comparing three algorithms on them; runs that find the optimum:")
-algorithms = {"DE": DE(pop_size=20), "PSO": PSO(), "Nelder-Mead": NelderMead()}
-size = {"budget": 50, "runs": 2} if args.quick else {"budget": 1000, "runs": 10}
-results = compare(problems, algorithms, precision=1e-6, n_jobs=args.jobs, **size)
-hits = results.summary().set_index(["problem", "algorithm"])["success_rate"].unstack()
+@Optimiser
+def mine(f, xl, xu, budget, rng):
+    """A (1+1) evolution strategy that starts again once its step is tiny. Put yours here."""
+    while True:  # f ends the run
+        best, step = f(x := rng.uniform(xl, xu)), 0.2
+        while step > 1e-7:
+            value = f(y := (x + step * (xu - xl) * rng.normal(size=len(x))).clip(xl, xu))
+            best, x, step = (value, y, step * 1.5) if value < best else (best, x, step * 0.85)
+
+
+# Of each shape in the atlas, the problems whose fitness-distance correlation is nearest to 0.7.
+atlas, groups = get_suite("atlas", n_var=2), {}
+for name, problem in sorted(atlas.items(), key=lambda item: abs(item[1].features["fdc"] - 0.7)):
+    groups.setdefault(problem.group, []).append((name, problem))
+groups = {group: members[:each] for group, members in sorted(groups.items(), reverse=True)}
+problems = dict(member for members in groups.values() for member in members)
+
 print(
-    hits.loc[list(problems)]
-    .rename_axis(index=None, columns=None)
-    .to_string(float_format="{:.0%}".format)
+    f"Four optimisers on {len(problems)} problems. The first time, this also compiles the kernels."
 )
-print(f"   {results.verdict()}")
-
-print("3. The compact GA on Jump with n = 50 and k = 5")
-recorder = FrequencyRecorder(stride=5)
-res = minimize(Jump(n_var=50, k=5), CompactGA(mu=200), seed=1, callback=recorder)
-print(f"   {res.message}")
+algorithms = {"mine": mine, **baselines("lbfgsb", "bipop-cmaes", "scipy-de")}
+results = compare(problems, algorithms, n_jobs=args.jobs, **size)
+ranks = {group: part.overall().mean_ranks for group, part in results.by("group").items()}
+ranks = pd.DataFrame(ranks).loc[list(algorithms), list(groups)].rename_axis(None)
+print("Mean ranks, where 1 is best:", ranks.T.round(1), results.verdict(), sep="\n")
 
 results.report(args.out / "demo.html")
-figure, panels = plt.subplots(1, 3, figsize=(13, 3.8), layout="constrained")
-plot_landscape(problems["FDC +0.9"], ax=panels[0]).set_title("Easy: FDC +0.9")
-plot_landscape(problems["FDC -0.9"], ax=panels[1]).set_title("Deceptive: FDC -0.9")
-plot_frequencies(recorder, ax=panels[2]).set_title("The compact GA on Jump")
+figure, panels = plt.subplots(
+    2, len(groups), figsize=(11, 3.3), height_ratios=(5, 3), sharey="row", layout="constrained"
+)
+for (group, members), (top, bottom) in zip(groups.items(), panels.T, strict=True):
+    heights, seeds, _ = plot_landscape(members[0][1], ax=top).collections
+    heights.colorbar.remove()
+    seeds.remove()
+    top.set_axis_off()
+    top.set_title(group.replace(", ", ",\n"), size=9)
+    bottom.scatter(ranks[group], ranks.index, color=["C3", "0.4", "0.4", "0.4"], zorder=2)
+    bottom.set(xlim=(0.7, 4.3), xticks=[1, 2, 3, 4], ylim=(3.6, -0.6))
+    bottom.grid(axis="y")
+figure.supxlabel("Mean rank on that shape, where 1 is best", size=10)
 figure.savefig(args.out / "demo.png", dpi=100)
 print(f"Wrote {args.out / 'demo.html'} and {args.out / 'demo.png'}")
