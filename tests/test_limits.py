@@ -58,6 +58,9 @@ CALLS = {
     "a sweep's problems together": lambda: sweep(
         Jump, UMDA, {"n_var": 10**7, "k": range(1, 1000)}, budget=10
     ),
+    "their seeds": lambda: sweep(
+        ICOP.random, DE, {"n_var": 1000, "n_seeds": 10_000, "seed": range(200)}, budget=10
+    ),
     "new problems": lambda: extend_suite({}, HUGE, n_var=2),
     "bits of PBO": lambda: get_suite("pbo", n_var=10_000),
     "items": lambda: PermutationICOP.random(HUGE, 4),

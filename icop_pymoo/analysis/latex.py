@@ -97,7 +97,7 @@ def errors(
 
     def label(row: Any, brackets: bool) -> str:
         note = f" ({row.evaluations:,})" if brackets else ""
-        return note + (r"$^\dagger$" if row.above == "best found" else "")
+        return note + (r"$^\dagger$" if row.above != "optimum" else "")
 
     return Table(title, legend, _text(table, algorithms, legend, heading, cell, label))
 

@@ -79,6 +79,7 @@ def error_table(
             precision = min(results.precisions[name] for name in pool.problems)
             marks = _marks(standing, labels, precision, figures, reference)
             above = "best found" if record.optimum is None else "optimum"
+            above = "best known" if record.optimum is None and record.front else above
             if indicator == "hypervolume":
                 cells = {name: _spread(0.0 - errors[labels == name]) for name in algorithms}
             for name, cell in cells.items():

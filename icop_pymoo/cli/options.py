@@ -25,7 +25,10 @@ NObj = Annotated[
     list[str] | None,
     Option(metavar="N,...", help="The objectives of dtlz or mo-atlas, or to pick from a file."),
 ]
-Instances = Annotated[int | None, Option(help="How many instances, for a suite given by name.")]
+Instances = Annotated[
+    str | None,
+    Option(metavar="N|I,...", help="How many instances of a named suite; with a comma, which."),
+]
 Seed = Annotated[int, Option(help="The random seed.")]
 Jobs = Annotated[int, Option("--n-jobs", "-j", help="Worker processes; -1 is one per core.")]
 Scheduler = Annotated[
@@ -77,13 +80,11 @@ def numbers(texts: list[str] | None, option: str, kind: type = int) -> list[Any]
 
 
 def chosen_suite(
-    text: str, n_var: list[str] | None, instances: int | None, n_obj: list[str] | None
+    text: str, n_var: list[str] | None, instances: str | None, n_obj: list[str] | None
 ) -> "Suite":
     """The suite that an argument names. Of a file, only the problems of the sizes given."""
     sizes = {"n_var": numbers(n_var, "--n-var"), "n_obj": numbers(n_obj, "--n-obj")}
-    a_list = len(sizes["n_var"]) > 1 or "," in "".join(n_var or [])
-    dimensions = sizes["n_var"] if a_list else next(iter(sizes["n_var"]), None)
-    suite = open_suite(text, dimensions, instances, sizes["n_obj"] or None)
+    suite = open_suite(text, _one_or_list(n_var, "--n-var"), instances, sizes["n_obj"] or None)
     if not _is_file(text):
         return suite
     for size, wanted in sizes.items():
@@ -95,7 +96,7 @@ def chosen_suite(
 
 
 def open_suite(
-    text: str, n_var: int | list[int] | None, instances: int | None, n_obj: int | list[int] | None
+    text: str, n_var: int | list[int] | None, instances: str | None, n_obj: int | list[int] | None
 ) -> "Suite":
     """A named suite in these sizes, or all that a file holds."""
     from .. import _files
@@ -105,7 +106,8 @@ def open_suite(
 
     path = Path(text)
     if not _is_file(text):
-        return get_suite(text, n_var=n_var, instances=instances, n_obj=n_obj)
+        which = None if instances is None else _one_or_list([instances], "--instances")
+        return get_suite(text, n_var=n_var, instances=which, n_obj=n_obj)
     if path.suffix.lower() == ".toml":
         raise ValueError(f"{path} is no suite file; make one from a recipe with `icop generate`")
     if path.suffix.lower().partition(":")[0] == ".py":
@@ -119,6 +121,12 @@ def open_suite(
         return Suite.from_document(document, path)
     with _files.damaged(path):
         return Suite({path.stem: from_record(document)})
+
+
+def _one_or_list(texts: list[str] | None, option: str) -> int | list[int] | None:
+    """A number; or a list, if there are several or a comma follows it."""
+    found = numbers(texts, option)
+    return None if not texts else found[0] if len(found) == 1 and "," not in texts[0] else found
 
 
 def _is_file(text: str) -> bool:

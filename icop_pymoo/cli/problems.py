@@ -204,7 +204,8 @@ def list_(
 
     if suite is not None:
         for name, problem in options.chosen_suite(suite, n_var, instances, n_obj).items():
-            print(f"{name}\t{type(problem).__name__}\tn_var={problem.n_var}")
+            objectives = f"\tn_obj={problem.n_obj}" if problem.n_obj > 1 else ""
+            print(f"{name}\t{type(problem).__name__}\tn_var={problem.n_var}{objectives}")
         return
     print("Suites:", *NAMES, sep="\n  ")
     rows = [f"{name:<20}{home.rpartition('.')[2]}" for name, home in SHORT_NAMES.items()]

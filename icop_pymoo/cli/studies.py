@@ -199,15 +199,13 @@ def export(
         print(f"Wrote {', '.join(str(named(path)) for path in outputs)}")
 
 
-def _features(results: "Results", suite: str, instances: int | None) -> "pd.DataFrame":
-    n_var = results.problems["n_var"]
-    dimensions, n_obj = n_var.unique().tolist(), results.problems["n_obj"].unique().tolist()
-    # A suite's names may depend on whether it was given one dimension or a list.
-    both = {
-        **options.open_suite(suite, dimensions[0], instances, n_obj),
-        **options.open_suite(suite, dimensions, instances, n_obj),
-    }
-    return icop_pymoo.Suite(both).filter(lambda name, p: n_var.get(name) == p.n_var).features()
+def _features(results: "Results", suite: str, instances: str | None) -> "pd.DataFrame":
+    sizes, problems = results.problems[["n_var", "n_obj"]], icop_pymoo.Suite()
+    for n_var, n_obj in sizes.drop_duplicates().to_numpy().tolist():
+        for dimension in (n_var, [n_var]):  # A suite's names may depend on which it was given.
+            found = options.open_suite(suite, dimension, instances, n_obj)
+            problems = icop_pymoo.Suite({**problems, **found})
+    return problems.filter(lambda name, p: sizes["n_var"].get(name) == p.n_var).features()
 
 
 def _lineup(arguments: list[str]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ def _found() -> list[BaseMeasure]:
 
 BUILT_IN = {measure.name: measure for measure in _found()}  # always taken
 NAMED = {**BUILT_IN, **ELA}
+_SETS = {"ela": list(ELA.values()), "fdc-dm": []}
 
 
 def as_measure(key: Any) -> BaseMeasure:
@@ -37,8 +38,8 @@ def further_measures(given: Any) -> list[BaseMeasure]:
     """What `measures=` asks for beside the built-in ones: "ela", names or objects, or a list."""
     found = dict(BUILT_IN)
     for key in _checks.one_or_several(given):
-        is_ela = isinstance(key, str) and _checks.choice("measure", key, ["ela", *NAMED]) == "ela"
-        for each in ELA.values() if is_ela else [as_measure(key)]:
+        typed = _checks.choice("measure", key, [*_SETS, *NAMED]) if isinstance(key, str) else ""
+        for each in _SETS[typed] if typed in _SETS else [as_measure(key)]:
             if found.setdefault(each.name, each) != each:
                 raise ValueError(f"measures must have distinct names, but two are {each.name!r}")
     return [each for name, each in found.items() if name not in BUILT_IN]

@@ -91,14 +91,20 @@ class Noisy(Problem):
             algorithm.data["noise"] = _generator(algorithm.seed)
         return algorithm.data["noise"]
 
-    def _calc_pareto_front(self, *args: Any, **kwargs: Any) -> Any:
-        if self.n_obj > 1:
+    def pareto_front(self, *args: Any, **kwargs: Any) -> Any:
+        if self.n_obj > 1:  # pymoo's cache would ignore the size that is asked for.
             return self.problem.pareto_front(*args, **kwargs)
+        return super().pareto_front(*args, **kwargs)
+
+    def pareto_set(self, *args: Any, **kwargs: Any) -> Any:
+        if self.n_obj > 1:
+            return self.problem.pareto_set(*args, **kwargs)
+        return super().pareto_set(*args, **kwargs)
+
+    def _calc_pareto_front(self, *args: Any, **kwargs: Any) -> float | None:
         return stated_value(self.problem)
 
     def _calc_pareto_set(self, *args: Any, **kwargs: Any) -> np.ndarray | None:
-        if self.n_obj > 1:
-            return self.problem.pareto_set(*args, **kwargs)
         return stated_points(self.problem)
 
 

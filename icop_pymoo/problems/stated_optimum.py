@@ -8,6 +8,7 @@ from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
 from ..spaces.registry import space_of
+from .base import EVALUATION
 
 # The maximum of x sin(sqrt(x)) on [0, 500]. pymoo's Schwefel subtracts it from 418.9829, and
 # claims that this leaves 0.
@@ -25,6 +26,7 @@ _TRANSPARENT = {
     "ConstraintsFromBounds",
 }
 STATEMENTS = ("_calc_pareto_front", "pareto_front")
+_BOTH_STATEMENTS = {*STATEMENTS, "_calc_pareto_set", "pareto_set"}
 
 
 def stated_value(problem: Problem) -> float | None:
@@ -54,12 +56,18 @@ def unwrapped(problem: Problem) -> Problem:
 def wrappers_own(problem: Meta, method: str) -> Callable[[], Any]:
     """Any other wrapper inherits the inner problem's statements, and even its cached answers.
 
-    This gives the one that a user's wrapper makes itself, or else one of nothing.
+    This gives the one that a user's wrapper makes itself, or else one of nothing. A subclass of
+    that wrapper keeps it only if it overrides none of its methods, since any may change the values.
     """
-    wrapper = type(problem).__bases__[0]
-    for name in () if wrapper.__module__.startswith("pymoo.") else (method, f"_calc_{method}"):
-        if getattr(wrapper, name, None) not in (None, getattr(Problem, name)):
-            return getattr(problem, name)
+    overridden: set[str] = set()
+    for cls in type(problem).__bases__[0].__mro__:
+        if cls.__module__.startswith("pymoo."):
+            continue
+        for name in (method, f"_calc_{method}"):
+            if name in vars(cls):
+                changed = any(hasattr(cls, each) or each in EVALUATION for each in overridden)
+                return (lambda: None) if changed else getattr(problem, name)
+        overridden |= {name for name in vars(cls) if not name.startswith("__")} - _BOTH_STATEMENTS
     return lambda: None
 
 

@@ -16,6 +16,7 @@ from ..analysis.tables import Analysis
 from ..analysis.words import listing
 from ..problems.fronts import EXPONENTS, REFERENCE
 from ..problems.multi_objective_icop import MultiObjectiveICOP
+from ..problems.noisy import noise_free
 from ..spaces.registry import space_of
 from .style import COLOURS, axes, label, legend, line_style, problem_title
 
@@ -157,7 +158,7 @@ def plot_objectives(
 
     With more than two objectives this is a projection, in which the front fills an area.
     """
-    if not isinstance(problem, MultiObjectiveICOP):
+    if not isinstance(problem := noise_free(problem), MultiObjectiveICOP):
         raise TypeError(f"plot_objectives needs a MultiObjectiveICOP, not {_checks.brief(problem)}")
     shown = _two_of(objectives, problem.n_obj)
     size = _checks.integer("n_samples", n_samples, 1, _checks.MAX_SAMPLES)

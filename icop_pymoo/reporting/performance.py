@@ -58,7 +58,7 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
     targets = results.targets(problem)
     record, ax = results.records[problem], axes(ax)
     grid = np.unique(np.geomspace(1, record.budget, 150).round())
-    known, lines = record.optimum is not None, {}
+    known, lines, zero = record.optimum is not None, {}, {}
     logarithmic = known and not record.values_in_steps
     base, least, drawn = record.optimum or 0.0, results.precision or 1e-16, [np.empty(0)]
     height = "Best F - optimum" if known else "Best F"
@@ -67,7 +67,7 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
         height = "Hypervolume gap" if known else "Gap to the best known"
         base = base if known else results.best_known(problem)
         if base < 0:
-            ax.axhline(-base, color="0.3", linestyle=":", linewidth=1)
+            zero["hypervolume 0"] = ax.axhline(-base, color="0.3", linestyle=":", linewidth=1)
     for index, algorithm in enumerate(results.algorithms):
         curves = [metrics.best_so_far(t, grid) for t in results.traces(problem, algorithm)]
         if not curves:
@@ -93,7 +93,7 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
         ax.set_xlabel(f"Evaluations (values below {-HUGE:g} are not drawn)")
     problem_title(ax, problem)
     ax.grid(alpha=0.3)
-    legend(ax, list(lines.values()), list(lines), loc="lower left")
+    legend(ax, [*lines.values(), *zero.values()], [*lines, *zero], loc="lower left")
     return ax
 
 

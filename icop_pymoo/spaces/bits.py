@@ -40,7 +40,7 @@ class Bits(Integers):
 
     name = family = "binary"
     noun = "bit strings"
-    optimiser = "BGA or CompactGA"
+    optimiser = "BGA or CompactGA (cga)"
     several_optimiser = "NSGA2 with pymoo's sampling, crossover and mutation for bits"
     pymoo_problems = frozenset({"pymoo.problems.multi.zdt.ZDT5"})
     size_label = "n"

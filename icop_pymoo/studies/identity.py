@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ..analysis.records import FIXED_FACTS, check_objectives
+from ..analysis.records import FIXED_FACTS, ProblemRecord, check_objectives
 from ..problems.bits import has_kernel
 from ..running import run
 from ..running.archive import Archive
@@ -59,6 +59,7 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
     }
     planned = {name: each.record for name, each in plan.problems.items()}
     check_objectives(dict(sorted(others.items())) | planned, store.label, "write to another file")
+    _check_not_renamed(store, others, planned)
     stored = {name: stored[name] for name in plan.problems if name in stored}
     for name in stored:
         old, new = vars(problem_record(contents, name)), vars(plan.problems[name].record)
@@ -84,6 +85,24 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
             )
     _check_algorithms(pairs, store)
     return observed
+
+
+def _check_not_renamed(
+    store: Store, others: dict[str, ProblemRecord], planned: dict[str, ProblemRecord]
+) -> None:
+    """pymoo's suite has "sphere" for n_var=2, and "sphere-d2" in a list. Both would be counted."""
+    for name, record in planned.items():
+        short, long = str(record.function), f"{record.function}-d{record.n_var}"
+        twin = {short: long, long: short}.get(name, "")
+        if name not in store.contents.problems and twin in others:
+            old = others[twin]
+            if (old.n_var, old.budget, old.sd) == (record.n_var, record.budget, record.sd):
+                raise ValueError(
+                    f"{store.label} holds {name!r} as {twin!r}, so it would count twice. Leave "
+                    f"out the dimension {record.n_var}, and add others as a list, such as "
+                    f"n_var=[{record.n_var + 1}] or `--n-var {record.n_var + 1},`; or write to "
+                    "another file"
+                )
 
 
 def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:

@@ -108,8 +108,9 @@ class Results(Analysis):
         """F minus the optimum at fixed budgets: a row per budget, problem and algorithm.
 
         It has the error's `median`, quartiles, `mean` and `sd`. `level` numbers the budgets, and
-        `above` says "best found" where that stands for an unknown optimum. `mark` is "better",
-        "worse" or "similar" beside the "reference", and missing if there are too few runs to tell.
+        `above` says "best found" where that stands for an unknown optimum, and "best known" where
+        a sample of the front may. `mark` is "better", "worse" or "similar" beside the "reference",
+        and missing if there are too few runs to tell.
 
         Args:
             budgets: Each as for `select`. By default a tenth, a half and the whole of the study's.

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -62,12 +62,7 @@ def sweep(
     _checks.integer("the size of the grid", math.prod(map(len, axes.values())), 1, _MAX_POINTS)
     problem_points = _points({k: v for k, v in axes.items() if k in for_problem}, "problem")
     own_points = _points({k: v for k, v in axes.items() if k not in for_problem}, "algorithm")
-    sizes = (point.get("n_var") for point in problem_points.values())
-    if sum(size for size in sizes if isinstance(size, int | float)) > _checks.MAX_VARIABLES:
-        raise ValueError(
-            f"the grid's problems have more variables in all than the limit of "
-            f"{_checks.MAX_VARIABLES:,}; sweep it in parts"
-        )
+    _check_size(problem_points.values())
     problems = {name: problem(**point) for name, point in problem_points.items()}
     point_of = {id(problems[name]): point for name, point in problem_points.items()}
 
@@ -78,6 +73,20 @@ def sweep(
         problems, {name: partial(make, own) for name, own in own_points.items()}, **options
     )
     return Sweep(hitting_times(results, problem_points, own_points), list(axes), results)
+
+
+def _check_size(points: Iterable[dict[str, Any]]) -> None:
+    sizes = [(point.get("n_var", 0), point.get("n_seeds", 1)) for point in points]
+    total = sum(
+        n * seeds
+        for n, seeds in sizes
+        if isinstance(n, int | float) and isinstance(seeds, int | float)
+    )
+    if total > _checks.MAX_VARIABLES:
+        raise ValueError(
+            "the grid's problems have more variables in all, counted for each seed, than the "
+            f"limit of {_checks.MAX_VARIABLES:,}; sweep it in parts"
+        )
 
 
 def _keywords(factory: Callable[..., Any]) -> dict[str, None]:

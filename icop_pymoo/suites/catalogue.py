@@ -224,6 +224,9 @@ def _parts(name: Any, n_var: Any = None, instances: Any = None, n_obj: Any = Non
     if instances is not None and not (name in SUITES and SUITES[name][1]):
         raise ValueError(f"the suite {name!r} has no instances; pick problems with Suite.filter")
     if name in MULTI_OBJECTIVE_SUITES:
+        if 1 in counts:
+            others = ", ".join(SUITES)
+            raise ValueError(f"the suite {name!r} has several objectives; with one are: {others}")
         return [_Part(name, *size, [], False) for size in product(dimensions, counts)]
     if counts not in ([None], [1]):
         others = ", ".join(MULTI_OBJECTIVE_SUITES)

@@ -163,8 +163,8 @@ def find_gaps(
     features = alike.features(progress=False if progress is False else None)
     if lost := coverage.unplaced(features):
         warnings.warn(
-            f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}. "
-            'measures="ela" needs no optima',
+            f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}"
+            + ('. measures="ela" needs no optima' if arguments.get("n_obj", 1) == 1 else ""),
             stacklevel=3,
         )
     # With varied shapes a failure may be that one shape's, so a cell gets more tries.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from icop_pymoo import ICOP, MultiObjectiveICOP, Suite
+from icop_pymoo import ICOP, MultiObjectiveICOP, Results, Suite
 from icop_pymoo.cli.main import run
 
 
@@ -141,8 +141,30 @@ def test_every_command_takes_sizes_alike(icop):
 def test_extending_one_size_of_a_file_keeps_the_others(icop):
     one, two = ICOP.random(2, 4, seed=1), MultiObjectiveICOP.random(2, 4, seed=1)
     Suite({"one": one, "two": two}).save("old.json")
-    assert icop("list old.json --n-obj 2").split()[::3] == ["two"]
+    assert icop("list old.json --n-obj 2") == "two\tMultiObjectiveICOP\tn_var=2\tn_obj=2\n"
     assert "--n-obj" in icop("extend old.json 1", 1)
     icop("extend old.json 1 --n-obj 2 --front convex --n-seeds 5 --budget 100 -j 1")
     *old, new = Suite.load("extended.json").values()
     assert (len(old), new.n_obj, new.front, len(new.positions)) == (2, 2, "convex", 5)
+
+
+def test_a_list_of_dimensions_does_not_add_stored_problems_again(icop):
+    line = "compare pymoo lbfgsb --problem sphere* --budget 9 --runs 1 -j 1"
+    icop(f"{line} --n-var 2")
+    assert "holds 'sphere-d2' as 'sphere'" in icop(f"{line} --n-var 2,3", 1)
+    icop(f"{line} --n-var 3,")
+    assert list(Results.load("study.db").problems.index) == ["sphere", "sphere-d3"]
+    assert "holds 'sphere' as" not in icop(f"{line} --n-var 2")
+
+
+def test_instances_are_a_count_or_a_list(icop):
+    def gaps(typed):
+        return [name[-1] for name in icop(f"list jump --n-var 9 --instances {typed}").split()[::3]]
+
+    assert [gaps("2"), gaps("2,"), gaps("2,5")] == [["1", "2"], ["2"], ["2", "5"]]
+
+
+@pytest.mark.filterwarnings("ignore:.*(measured|unplaced)")
+def test_features_are_taken_only_in_the_sizes_that_a_study_has(icop):
+    icop("compare dtlz nsga2 --n-obj 2,7 --problem dtlz1* --budget 9 --runs 1 -j 1")
+    assert "Wrote study.html" in icop("report study.db --features dtlz")

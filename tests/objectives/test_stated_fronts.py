@@ -5,11 +5,13 @@ import urllib.request
 import numpy as np
 import pytest
 from pymoo.constraints.as_penalty import ConstraintsAsPenalty
+from pymoo.core.meta import Meta
 from pymoo.problems import get_problem
 from pymoo.problems.many.cdtlz import C3DTLZ1, constraint_c3_linear
 from pymoo.problems.many.dtlz import DTLZ2, ScaledDTLZ1, ScaledProblem
 from pymoo.problems.multi.zdt import ZDT1
 
+from icop_pymoo import MultiObjectiveICOP, Noisy
 from icop_pymoo.problems.stated_front import stated_front
 from icop_pymoo.spaces.registry import space_of
 
@@ -33,6 +35,27 @@ class Constrained(ZDT1):
         out["G"] = X[:, 0] - 0.5
 
 
+class Shifted(Meta):
+    def do(self, X, names, *args, **kwargs):
+        return {"F": self.__object__.do(X, names)["F"] + self.shift()}
+
+    def shift(self):
+        return 1
+
+    def _calc_pareto_front(self, *args, **kwargs):
+        return self.__object__.pareto_front() + 1
+
+
+class ShiftedFurther(Shifted):
+    def shift(self):
+        return 2
+
+
+class Annotated(Shifted):
+    def describe(self):
+        return "It changes no value."
+
+
 def narrowed():
     problem = ZDT1()
     problem.xl = np.full(30, 0.3)
@@ -46,6 +69,7 @@ def narrowed():
         ScaledProblem(Stretched(), 2),
         Constrained(),
         narrowed(),
+        ShiftedFurther(ZDT1()),
         ConstraintsAsPenalty(get_problem("bnh")),
         *map(get_problem, ["dc1dtlz1", "dc3dtlz3", "kursawe", "ctp1"]),
     ],
@@ -87,3 +111,14 @@ def test_zdt5_takes_bits_and_has_one_point_for_each_count_of_ones():
     ones = np.arange(31)
     X = np.hstack([np.arange(30) < ones[:, None], np.ones((31, 50), dtype=bool)])
     assert np.allclose(stated_front(problem).points, problem.evaluate(X))
+
+
+@pytest.mark.parametrize("wrapper", [Shifted, Annotated])
+def test_a_wrapper_may_state_a_front_of_its_own(wrapper):
+    assert stated_front(wrapper(ZDT1())).points.min(axis=0).tolist() == [1, 1]
+
+
+def test_a_noisy_problem_gives_the_front_in_each_size_that_is_asked_for():
+    noisy = Noisy(MultiObjectiveICOP.random(3, 4, seed=1), 0.1)
+    for method in (noisy.pareto_front, noisy.pareto_set):
+        assert [len(method(size)) for size in (5, 200)] == [5, 200]
