@@ -149,8 +149,13 @@ def _at_any_power(
         square = squared_distances(block, S, j, metric)
         store(squares, j * WIDTH, square)
         nearest = minimum(nearest, square)
+    # As one loop, these three take 60% longer at a fractional power.
     for j in range(len(S)):
-        weight = power_of(nearest / load(squares, j * WIDTH), power / 2.0)
+        store(squares, j * WIDTH, nearest / load(squares, j * WIDTH))
+    for j in range(len(S)):
+        store(squares, j * WIDTH, power_of(load(squares, j * WIDTH), power / 2.0))
+    for j in range(len(S)):
+        weight = load(squares, j * WIDTH)
         above, total = fma(weight, heights[j], above), total + weight
     return where((nearest > 1e-100) & (nearest < 1e100) & (above > 1e-180), above / total, math.nan)
 
