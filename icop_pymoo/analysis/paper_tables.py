@@ -78,8 +78,8 @@ def error_table(
             figures = {name: cell[statistic] for name, cell in cells.items()}
             precision = min(results.precisions[name] for name in pool.problems)
             marks = _marks(standing, labels, precision, figures, reference)
-            above = "best found" if record.optimum is None else "optimum"
-            above = "best known" if record.optimum is None and record.front else above
+            stand_in = "best known" if record.front else "best found"
+            above = stand_in if record.optimum is None else "optimum"
             if indicator == "hypervolume":
                 cells = {name: _spread(0.0 - errors[labels == name]) for name in algorithms}
             for name, cell in cells.items():

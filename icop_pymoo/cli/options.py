@@ -88,11 +88,15 @@ def chosen_suite(
     if not _is_file(text):
         return suite
     for size, wanted in sizes.items():
-        if missing := set(wanted) - {getattr(problem, size) for problem in suite.values()}:
-            raise ValueError(f"{text} holds no problem with {size} = {min(missing)}; leave it out")
         if wanted:
-            suite = type(suite)({k: p for k, p in suite.items() if getattr(p, size) in wanted})
+            suite = _picked(suite, text, size, wanted)
     return suite
+
+
+def _picked(suite: "Suite", file: str, size: str, wanted: list[int]) -> "Suite":
+    if missing := set(wanted) - {getattr(problem, size) for problem in suite.values()}:
+        raise ValueError(f"{file} holds no problem with {size} = {min(missing)}; leave it out")
+    return suite.filter(lambda _, problem: getattr(problem, size) in wanted)
 
 
 def open_suite(

@@ -235,17 +235,14 @@ def _parts(name: Any, n_var: Any = None, instances: Any = None, n_obj: Any = Non
         raise ValueError(f"the suite {name!r} needs a dimension; give n_var (--n-var)")
     if isinstance(instances, Iterable):
         instances = list(islice(instances, _MAX_INSTANCES + 1))
-    return [_Part(name, d, 1, _instances(name, d, instances), _is_list(n_var)) for d in dimensions]
-
-
-def _is_list(given: Any) -> bool:
-    return isinstance(given, Iterable) and not isinstance(given, str)
+    listed = isinstance(n_var, Iterable)
+    return [_Part(name, d, 1, _instances(name, d, instances), listed) for d in dimensions]
 
 
 def _sizes(name: str, given: Any) -> list[Any]:
     if given is None:
         return [None]
-    sizes = list(islice(given, _MAX_SIZES + 1)) if _is_list(given) else [given]
+    sizes = _checks.one_or_several(given, _MAX_SIZES)
     _checks.integer(f"the number of values in {name}", len(sizes), 1, _MAX_SIZES)
     return list(dict.fromkeys(_checks.integer(name, size) for size in sizes))
 

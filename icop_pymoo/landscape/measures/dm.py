@@ -46,9 +46,8 @@ class _SmoothDM(StandIn):
         n_blocks, size, _ = self._distances.shape
         used = z[: n_blocks * size] / softness
         w = _weights_of_best_tenth(used).reshape(n_blocks, size)
-        blocks = zip(
-            self._distances, w, strict=True
-        )  # They are symmetric, so half of each is read.
+        # The blocks are symmetric, so dsymv reads only half of each.
+        blocks = zip(self._distances, w, strict=True)
         weighted_distance = np.array([dsymv(1.0, block.T, each) for block, each in blocks])
         w_of_others = w.sum(axis=1, keepdims=True) - w
         w_of_pairs = (w * w_of_others).sum()
