@@ -15,7 +15,7 @@ from .._files import PathLike
 from ..running.trace import Trace
 from .fingerprints.description import digest
 
-VERSION = 3
+VERSION = 4
 _APPLICATION_ID = int.from_bytes(b"ICOP")
 _PATIENCE = 600  # seconds for which a reader and the writer wait for each other
 _MODULUS = 2**128  # of the checksum
@@ -50,6 +50,7 @@ _MIGRATIONS = [
         "INSERT INTO checksum VALUES ('')",
     ],
     ["ALTER TABLE runs ADD COLUMN archive BLOB"],
+    ["ALTER TABLE runs ADD COLUMN violations BLOB", "ALTER TABLE runs ADD COLUMN recommended BLOB"],
 ]
 
 
@@ -89,7 +90,7 @@ class PairRow(NamedTuple):
 
 
 class RunRow(NamedTuple):
-    """A run. One from version 1 lacks the last four. Only several objectives have an archive."""
+    """A run. A column with a default is empty in older versions, and where it does not apply."""
 
     problem: str
     algorithm: str
@@ -107,6 +108,8 @@ class RunRow(NamedTuple):
     seconds: float | None = None
     reason: str | None = None
     archive: bytes | None = None
+    violations: bytes | None = None
+    recommended: bytes | None = None
 
     @property
     def trace(self) -> Trace:
