@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from numba.core import event
 
@@ -15,10 +16,14 @@ Listener = Callable[[float | None], None]
 STALL_SECONDS = 30.0
 _REPORT_EVERY = 0.1
 _local = threading.local()
+_savers: list[Callable[[], Any]] = []  # shared, since another thread calls them
 
 
 class TimedOut(BaseException):
-    """Ends a run. It is no `Exception`, so that an algorithm's own handlers let it through."""
+    """Ends a run. It is no `Exception`, so that an algorithm's own handlers let it through.
+
+    If a worker was killed for it, its one argument may be what `saved` gave there.
+    """
 
 
 class Stopwatch(event.Listener):
@@ -83,6 +88,21 @@ def check(*, evaluated: bool) -> None:
 def listen(listener: Listener | None) -> None:
     """Have this thread's stopwatches report to `listener`."""
     _local.listener = listener
+
+
+@contextmanager
+def if_hung(save: Callable[[], Any]) -> Iterator[None]:
+    """Have `save` say what the block has found, should its worker have to be killed."""
+    _savers.append(save)
+    try:
+        yield
+    finally:
+        _savers.remove(save)
+
+
+def saved() -> Any:
+    """What the block of `if_hung` has found, or None if none is running."""
+    return next((save() for save in _savers[:1]), None)
 
 
 class Watchdog:

@@ -4,6 +4,7 @@ A pool of `concurrent.futures` breaks as a whole, and cannot end one task. Here 
 which task a worker died in, and a worker that hangs is killed without harm to the others.
 """
 
+import math
 import multiprocessing
 import os
 import signal
@@ -89,10 +90,11 @@ class _Worker:
     def __init__(self) -> None:
         self.task: Task | None = None
         self._process: Any = None
+        self._saved: tuple[Any, ...] = ()  # what the task had found when it hung
         self._watchdog = _clock.Watchdog()
 
     def give(self, task: Task, deaths: int = 0) -> None:
-        self.task, self._deaths = task, deaths
+        self.task, self._deaths, self._saved = task, deaths, ()
         self._watchdog.follow(task.name)
         if self._process is None:
             self._start()
@@ -116,13 +118,15 @@ class _Worker:
             if kind == "ready":
                 self._ready = True
                 self._send()
+            elif kind == "saved":
+                self._saved = (content,)
             else:
                 self._watchdog.on_report(content)
         if not alive:
             return self._after_death(self.task)
         if time.monotonic() > self._watchdog.deadline + _GRACE:
             self.kill()
-            return self._finish(_clock.TimedOut())
+            return self._finish(_clock.TimedOut(*self._saved))
         self._watchdog.warn_if_stalled()
         return None
 
@@ -176,20 +180,31 @@ def _serve(connection: Any, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     multiprocessing.current_process().daemon = False  # A problem may start processes of its own.
 
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+    watchdog, sending = _clock.Watchdog(), threading.RLock()
+
+    def keep_watch() -> None:
+        while os.name != "posix" or os.getppid() == parent:
+            time.sleep(_POLL)
+            if time.monotonic() > watchdog.deadline + _POLL:  # The parent is about to kill it.
+                with sending, suppress(Exception):  # The lock keeps this before the task's result.
+                    watchdog.deadline = math.inf
+                    if (found := _clock.saved()) is not None:
+                        send("saved", found)
         os._exit(1)
 
     def send(kind: str, content: Any) -> None:
         try:
-            connection.send_bytes(cloudpickle.dumps((kind, content)))
+            with sending:
+                connection.send_bytes(cloudpickle.dumps((kind, content)))
         except OSError:  # The parent has gone.
             os._exit(1)
 
-    if os.name == "posix":
-        threading.Thread(target=follow_parent, daemon=True).start()
-    _clock.listen(lambda left: send("clock", left))
+    def on_report(left: float | None) -> None:
+        watchdog.on_report(left)
+        send("clock", left)
+
+    threading.Thread(target=keep_watch, daemon=True).start()
+    _clock.listen(on_report)
     send("ready", None)
     while True:
         try:

@@ -7,9 +7,10 @@ import sys
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+CODE = (ModuleType, type, FunctionType, BuiltinFunctionType)
 _VERSIONED = {"icop_pymoo", "pymoo", "numpy", "scipy", "pandas", "numba", "cma", "ioh", "autograd"}
 
 
@@ -48,6 +49,16 @@ def imports(function: FunctionType) -> list[ModuleType]:
     return [sys.modules[name] for name in sorted(wanted) if is_users(sys.modules.get(name))]
 
 
+def modules_named(function: FunctionType) -> set[str]:
+    """The modules that a function imports, and the homes of the globals that it names."""
+    code, variables = function.__code__, function.__globals__
+    attributes, found = names(code, "LOAD_ATTR", "LOAD_METHOD"), names(code, "IMPORT_NAME")
+    named = [variables[name] for name in names(code, "LOAD_GLOBAL") & variables.keys()]
+    for module in [*filter(is_users, named), *imports(function)]:
+        named += [vars(module)[name] for name in attributes & vars(module).keys()]
+    return found | {module_name(each) for each in named if isinstance(each, CODE)}
+
+
 def users_modules() -> list[ModuleType]:
     """All of the user's source files that have been imported."""
     return [
@@ -60,18 +71,18 @@ def users_modules() -> list[ModuleType]:
 
 
 def is_library(definition: Any) -> bool:
-    """Whether a module, class or function is Python's, or of a library whose version we record."""
-    package = _module_name(definition).partition(".")[0]
+    """Whether a module, class or function is Python's, or of a library that we build on."""
+    package = module_name(definition).partition(".")[0]
     # A user's own `test.py` or `code.py` may shadow a standard module.
     standard = package in sys.modules and (_file(package) or sys.base_prefix).startswith(
         sys.base_prefix
     )
-    return package in _VERSIONED or (package in sys.stdlib_module_names and standard)
+    return package in _VERSIONED or (package in sys.stdlibmodule_names and standard)
 
 
 def is_installed(definition: Any) -> bool:
     """Whether a module, class or function comes from Python or from any installed package."""
-    module = _module_name(definition)
+    module = module_name(definition)
     return is_library(definition) or (module != "__main__" and "-packages" in _file(module))
 
 
@@ -82,7 +93,8 @@ def is_users(module: Any) -> bool:
     return module.__name__ == "__main__" or (_file(module.__name__) or ".py").endswith(".py")
 
 
-def _module_name(definition: Any) -> str:
+def module_name(definition: Any) -> str:
+    """That of a module, or of the one in which a class or function is defined."""
     if isinstance(definition, ModuleType):
         return definition.__name__
     return getattr(definition, "__module__", None) or ""

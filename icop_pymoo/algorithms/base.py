@@ -13,7 +13,7 @@ from pymoo.util.misc import termination_from_tuple
 from .. import _checks, _clock
 from ..problems.base import check_problem, for_one_objective
 from ..problems.bits import length
-from ..problems.noisy import is_ours
+from ..problems.noisy import TRUE_F, is_ours
 from ..problems.optimum import hit_threshold
 from ..spaces.bits import Bits, is_bits
 from ..spaces.registry import space_of, what_suits
@@ -172,7 +172,10 @@ class BitAlgorithm(Algorithm):
         self._run_log.matched_best = qualities[order[0]] <= self._run_log.best
         self._update(X[order], F[order])
         self.pop = infills
-        if (row := self._log_iterations(X, qualities, iterations=1)) is not None:
+        true = None
+        if TRUE_F in infills[0].data:
+            true = list(map(quality, infills.get(TRUE_F)[:, 0].tolist(), CV.tolist(), feasible))
+        if (row := self._log_iterations(X, qualities, 1, true)) is not None:
             self._run_log.best_point = infills[row]
 
     def _initialize_infill(self) -> Population:
@@ -182,11 +185,15 @@ class BitAlgorithm(Algorithm):
         self._advance(infills)
 
     def _log_iterations(
-        self, strings: np.ndarray, qualities: list[Quality], iterations: int
+        self,
+        strings: np.ndarray,
+        qualities: list[Quality],
+        iterations: int,
+        true: list[Quality] | None = None,
     ) -> int | None:
         """`RunLog.add`, which also tells pymoo."""
         log = self._run_log
-        best_row = log.add(strings, qualities, iterations)
+        best_row = log.add(strings, qualities, iterations, true)
         self.n_iter = log.iterations
         self.evaluator.n_eval = max(self.evaluator.n_eval, log.evaluations)
         if log.hit is not None:

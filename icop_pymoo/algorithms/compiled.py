@@ -61,11 +61,14 @@ class CompiledAlgorithm(BitAlgorithm):
     def _default_cap(self, problem: Problem) -> int:
         return CAP_COMPILED if isinstance(problem, BitProblem) else CAP_PYTHON
 
-    def run_until(self, evaluation: int) -> tuple[list[tuple[int, float]], np.ndarray | None]:
-        """Run. Returns the improvements up to this evaluation, and the last one's string."""
-        log = self._run_log
-        log.until = evaluation
+    def run_until(self, evaluation: int) -> None:
+        """Run, and log no improvement past this evaluation."""
+        self._run_log.until = evaluation
         self.run()
+
+    def improvements(self) -> tuple[list[tuple[int, float]], np.ndarray | None]:
+        """The evaluation and F of each, and the last one's string."""
+        log = self._run_log
         string = log.string
         if string is not None and string.dtype != bool:
             string = unpack(string, self.problem.n_var)

@@ -11,14 +11,15 @@ from pymoo.core.problem import Problem
 from .. import _checks
 from ..problems.fronts import lattice
 from ..spaces.registry import what_suits
+from .small_boxes import suit_to_small_boxes
 
 MULTI_OBJECTIVE = {
     "nsga2": "pymoo.algorithms.moo.nsga2.NSGA2",
-    "nsga3": "pymoo.algorithms.moo.nsga3.NSGA3",
+    "nsga3": "icop_pymoo.algorithms.normalised.NormalisedNSGA3",
     "sms-emoa": "pymoo.algorithms.moo.sms.SMSEMOA",
-    "moead": "pymoo.algorithms.moo.moead.MOEAD",
+    "moead": "icop_pymoo.algorithms.normalised.NormalisedMOEAD",
 }
-WITH_DIRECTIONS = ("nsga3", "moead")
+_WITH_DIRECTIONS = ("nsga3", "moead")
 POP_SIZE = 100  # as pymoo's NSGA2 and SMSEMOA have
 MAX_DIRECTIONS = 10_000  # MOEA/D keeps the distance between each pair.
 
@@ -41,9 +42,15 @@ def reference_directions(n_obj: int, most: int) -> np.ndarray:
 
 def made_for(name: str, problem: Problem, /, **settings: Any) -> Algorithm:
     """The algorithm of this short name. NSGA-III and MOEA/D get up to `pop_size` directions."""
-    cls = resolve_name(MULTI_OBJECTIVE[name])
-    if name not in WITH_DIRECTIONS:
-        return cls(**settings)
+    if name in _WITH_DIRECTIONS:
+        algorithm = _with_directions(name, problem, **settings)
+    else:
+        algorithm = resolve_name(MULTI_OBJECTIVE[name])(**settings)
+    suit_to_small_boxes(algorithm, problem)
+    return algorithm
+
+
+def _with_directions(name: str, problem: Problem, /, **settings: Any) -> Algorithm:
     if problem.n_obj == 1:
         raise ValueError(
             f"{name} needs several objectives, and {problem.name()} has one; {what_suits(problem)}"
@@ -53,4 +60,4 @@ def made_for(name: str, problem: Problem, /, **settings: Any) -> Algorithm:
     )
     if name == "nsga3":  # MOEA/D has one member for each direction.
         settings["pop_size"] = size
-    return cls(reference_directions(problem.n_obj, size), **settings)
+    return resolve_name(MULTI_OBJECTIVE[name])(reference_directions(problem.n_obj, size), **settings)

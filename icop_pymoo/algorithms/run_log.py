@@ -66,17 +66,27 @@ class RunLog:
         self.targets = targets
         self.hit = next(filter(self._reaches_target, self.improvements), None)
 
-    def add(self, strings: np.ndarray, qualities: list[Quality], iterations: int) -> int | None:
-        """Count `iterations`, the last of which sampled `strings`. Returns a new best's row."""
+    def add(
+        self,
+        strings: np.ndarray,
+        qualities: list[Quality],
+        iterations: int,
+        true: list[Quality] | None = None,
+    ) -> int | None:
+        """Count `iterations`, the last of which sampled `strings`. Returns a new best's row.
+
+        Under noise the best is the one that looked so, while improvements go by the `true` values.
+        """
         self.iterations += iterations
         self.evaluations += iterations * len(qualities)
         best_row = None
         for row, found in enumerate(qualities):
             if found < self.best:
                 self.best, best_row = found, row
-                violation, f = found
+            violation, f = found if true is None else true[row]
+            if violation == 0 and (not self.improvements or f < self.improvements[-1].f):
                 evaluation = self.evaluations - len(qualities) + row + 1
-                if violation == 0 and evaluation <= self.until:
+                if evaluation <= self.until:
                     self.improvements.append(latest := Improvement(evaluation, f, self.iterations))
                     self.string = strings[row].copy()
                     if self.hit is None and self._reaches_target(latest):

@@ -16,13 +16,15 @@ from pymoo.termination.max_time import TimeBasedTermination
 
 from .. import _checks
 from ..problems.base import check_single_objective
+from ..problems.noisy import TRUE_F
 from ..problems.optimum import hit_threshold
 
 
 class TargetTermination(Termination):
     """Stop any pymoo algorithm once it has found a feasible point with F <= f.
 
-    pymoo's own `("fmin", f)` divides by the best value, and so fails for f <= 0.
+    pymoo's own `("fmin", f)` divides by the best value, and so fails for f <= 0. On a `Noisy`
+    problem this goes by the true values, so that luck ends no run.
 
     Args:
         f: The target. By default the problem's known optimum, to within 1e-8 on real vectors.
@@ -65,7 +67,8 @@ class TargetTermination(Termination):
         # `opt` alone is not enough: many algorithms put a NaN there once they have seen one.
         for group in (algorithm.opt, algorithm.off, algorithm.pop):
             for point in () if group is None else np.atleast_1d(group):
-                if point.F is not None and len(point.F) and point.F[0] <= target and point.feas:
+                F = point.data.get(TRUE_F, point.F)
+                if F is not None and len(F) and F[0] <= target and point.feas:
                     return 1.0
         return algorithm.evaluator.n_eval / (self.n_max_evals or math.inf)
 

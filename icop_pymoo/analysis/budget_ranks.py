@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from . import metrics
+from .final_values import final_values, least_violations
 from .metrics import Standing
 from .tables import Analysis
 
@@ -45,14 +45,16 @@ def _axis(problems: pd.DataFrame) -> tuple[pd.Index, pd.Series]:
 
 def _ranks(results: Analysis, problem: str, runs: pd.DataFrame, budgets: pd.Index) -> np.ndarray:
     """The algorithms' ranks on one problem, with a row for each budget."""
-    traces = [trace for name in results.algorithms for trace in results.traces(problem, name)]
-    best = np.array([metrics.best_so_far(trace, budgets.to_numpy()) for trace in traces])
+    record, at = results.records[problem], budgets.to_numpy()
+    held = [run for name in results.algorithms for run in results._runs_of(problem, name)]
+    finals = np.array([final_values(run, record, at) for run in held])
+    violations = np.array([least_violations(run, at) for run in held])
     hit_at, failed = runs["hit_evaluation"].to_numpy(), (runs["status"] == "failed").to_numpy()
+    failed_at = np.where(failed, np.minimum(runs["n_eval"] + 1, record.budget), np.inf)
     own = [(runs["algorithm"] == name).to_numpy() for name in results.algorithms]
     means = []
-    for budget, values in zip(budgets, best.T, strict=True):
-        rank = Standing.by(hit_at <= budget, failed, hit_at, values).ranks(
-            results.precisions[problem]
-        )
+    for budget, final, violation in zip(at, finals.T, violations.T, strict=True):
+        standing = Standing.by(hit_at <= budget, failed_at <= budget, hit_at, final, violation)
+        rank = standing.ranks(results.precisions[problem])
         means.append([rank[each].mean() for each in own])
     return stats.rankdata(means, axis=1)

@@ -1,50 +1,9 @@
 """What a reader must know about the hypervolumes of a study."""
 
-import numpy as np
-
 from ..problems.fronts import REFERENCE
-from ..running.archive import non_dominated, were_non_dominated
 from ..running.hypervolume import DIRECTIONS, MAX_EXACT
 from .tables import Analysis
 from .words import count, listing
-
-_BEYOND = 0.05  # a stated front, on its scale: further than a coarse sample explains
-_BULK, _SQUEEZED = 0.9, 0.05  # So large a share of a union is squeezed into so little of its range.
-
-
-def doubtful_scales(results: Analysis) -> list[str]:
-    """Where runs contradict a stated front, or a few points have set the scale of a union."""
-    beaten, squeezed = [], []
-    for name, record in results.records.items():
-        if record.front_shape is not None:  # A run that beats it does away with its optimum.
-            continue
-        fronts = [F for each in results.algorithms for F in results.fronts(name, each) if len(F)]
-        if record.scale is None or not fronts:
-            continue
-        found = record.scale.apply(non_dominated(np.vstack(fronts)))
-        if record.front is not None:
-            stated = record.scale.apply(np.array(record.front))
-            stands = were_non_dominated(np.vstack([found + _BEYOND, stated]))[len(found) :]
-            if not stands.all() or (found.min(axis=0) < stated.min(axis=0) - _BEYOND).any():
-                beaten.append(name)
-        elif not record.rescaled and len(found) > 2:
-            bulk = np.quantile(found, _BULK, axis=0, method="lower")
-            if ((bulk > 0) & (bulk < _SQUEEZED)).any():
-                squeezed.append(name)
-    remedy = "Give a scale of your own with results.rescaled({name: (ideal, nadir)})."
-    notes = []
-    if beaten:
-        notes.append(
-            f"On {listing(beaten)}, runs went well beyond the stated front. So that is wrong or "
-            f"partial, or the problem is noisy, and neither its scale nor IGD+ can be trusted. "
-            f"{remedy}"
-        )
-    if squeezed:
-        notes.append(
-            f"On {listing(squeezed)}, a few far points set the nadir, so the hypervolume hardly "
-            f"tells the runs apart in some objective. {remedy}"
-        )
-    return notes
 
 
 def front_notes(results: Analysis) -> list[str]:
@@ -70,7 +29,7 @@ def front_notes(results: Analysis) -> list[str]:
             f"On {listing(sampled)} the front is known as a sample. That gives IGD+ and the usual "
             "scale, but no optimum: runs cannot hit, and their targets start from the best run."
         )
-    if len(outside := runs[runs["best_f"] >= 0]):
+    if len(outside := runs[runs["final_f"] >= 0]):
         notes.append(
             f"{count(len(outside), 'run')} of {listing(outside['algorithm'])} never dominated the "
             f"reference point at {REFERENCE}, on {listing(outside['problem'])}. Such a run has "

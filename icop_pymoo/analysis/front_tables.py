@@ -5,15 +5,17 @@ from abc import ABC, abstractmethod
 import numpy as np
 import pandas as pd
 
+from ..running.archive import non_dominated
 from ..running.hypervolume import Scale, score
 from . import slices
+from .final_values import recommended_front
 from .fronts import igd_plus
 from .records import ProblemRecord, RunRecord
 
 
 def hypervolumes(runs: pd.DataFrame) -> pd.Series:
-    """That of each run. It is 0 for one that failed, or never dominated the reference point."""
-    return (0.0 - runs["best_f"]).clip(lower=0).fillna(0.0)
+    """That of each run. It is 0 for one that never dominated the reference point."""
+    return (0.0 - runs["final_f"]).clip(lower=0).fillna(0.0)
 
 
 class FrontTables(ABC):
@@ -32,11 +34,16 @@ class FrontTables(ABC):
     def front(self, problem: str, algorithm: str, run: int) -> np.ndarray:
         """The objective values of all non-dominated feasible points that a run evaluated.
 
-        They are unscaled, distinct, and sorted by the first objective. A failed run has none.
+        They are unscaled, distinct, and sorted by the first objective. Under noise they are the
+        true values of the points that looked non-dominated.
         """
-        archive = self._run(problem, algorithm, run).archive
+        row, record = self._run(problem, algorithm, run), self.records[problem]
         self.check_multi_objective("a front")
-        return np.empty((0, self.records[problem].n_obj)) if archive is None else archive.front()
+        if row.archive is None:
+            return np.empty((0, record.n_obj))
+        noisy = row.recommended is not None
+        front = recommended_front(row, record, row.n_eval) if noisy else non_dominated(row.archive.F)
+        return front[np.lexsort(front.T[::-1])]
 
     def fronts(self, problem: str, algorithm: str) -> list[np.ndarray]:
         """The fronts of all runs of an algorithm on a problem."""
@@ -54,8 +61,8 @@ class FrontTables(ABC):
     def indicators(self) -> pd.DataFrame:
         """One row per run of several objectives, on the scaled objectives.
 
-        It has the `status`; the `hypervolume`, which is 0 for a failed run; its `gap` to the exact
-        one, and `igd_plus`, which are NaN where that or the front is unknown; and the `front_size`.
+        It has the `status`; the `hypervolume`; its `gap` to the exact one, and `igd_plus`, which
+        are NaN where that or the front is unknown; and the `front_size`.
         """
         self.check_multi_objective("an indicator")
         table = self.runs[["problem", "algorithm", "run", "status"]].copy()

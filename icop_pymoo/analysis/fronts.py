@@ -12,22 +12,32 @@ from .. import _checks
 from ..running.archive import non_dominated
 from ..running.hypervolume import Scale, has_extent, trace_of
 from .records import ProblemRecord, RunRecord, StudyRecord
+from .scales import goes_beyond, scale_of
 
 
 def scaled_by_union(study: StudyRecord) -> StudyRecord:
-    """Score the runs on each problem without a known front, by the front of all those runs."""
-    unscaled = {name for name, each in study.problems.items() if each.n_obj > 1 and not each.scale}
-    if not unscaled:
-        return study
+    """Score the runs on each problem without a known front, by the front of all those runs.
+
+    A stated front is no longer known once they go well beyond it.
+    """
     archives: dict[str, list[np.ndarray]] = {}
     for run in study.planned_runs():
-        if run.problem in unscaled and run.archive is not None and len(run.archive.F):
+        if run.archive is not None and len(run.archive.F):
             archives.setdefault(run.problem, []).append(run.archive.F)
-    scales = {}
+    problems, scales = dict(study.problems), {}
     for name, tables in archives.items():
-        fronts = np.vstack([non_dominated(F) for F in tables])
-        scales[name] = Scale.of(non_dominated(fronts), fronts, np.vstack(tables))
-    return _scored(study, scales)
+        if _front_is_beaten(problems[name], tables):
+            problems[name] = replace(problems[name], front=None, scale=None, front_beaten=True)
+        if problems[name].scale is None:
+            scales[name] = scale_of(tables)
+    return _scored(study._replace(problems=problems), scales) if scales else study
+
+
+def _front_is_beaten(record: ProblemRecord, archives: list[np.ndarray]) -> bool:
+    if record.front is None or record.scale is None or record.front_shape is not None:
+        return False  # A run that beats an exact front does away with its optimum instead.
+    found = non_dominated(np.vstack([non_dominated(F) for F in archives]))
+    return goes_beyond(record.scale.apply(found), record.scale.apply(np.array(record.front)))
 
 
 def rescaled(study: StudyRecord, given: Mapping[str, Any]) -> StudyRecord:

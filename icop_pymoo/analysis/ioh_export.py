@@ -41,11 +41,11 @@ def write(results: Analysis, folder: PathLike) -> None:
         raise ValueError(
             "the IOHprofiler format holds 32,767 functions of 65,535 variables at most"
         )
-    empty = results.runs["n_eval"] == 0  # as a failed run's is
+    empty = results.runs["n_eval"] == 0
     if empty.any():
         warnings.warn(
-            f"{count(empty.sum(), 'run')} of {listing(results.runs['algorithm'][empty])} failed or "
-            "evaluated nothing, and are left out; other tools will so rate them too well",
+            f"{count(empty.sum(), 'run')} of {listing(results.runs['algorithm'][empty])} failed or ended "
+            "before any evaluation, and are left out; other tools will so rate them too well",
             stacklevel=3,
         )
     runs = results.runs[~empty]

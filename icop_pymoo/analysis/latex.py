@@ -19,10 +19,10 @@ MARKS_LEGEND = (
     r"correction within the row). Without a mark, there are too few runs to tell."
 )
 _ERROR_LEGEND = (
-    r"The error is the best value minus the optimum, and 0 within the precision; with $\dagger$, "
-    r"the optimum is unknown, and the best value of any run stands for it. A run that failed or "
-    r"found no feasible point has an infinite error. Smaller budgets are the first part of "
-    r"the same runs."
+    r"The error is the final value minus the optimum, and 0 within the precision; with $\dagger$, "
+    r"the optimum is unknown, and the best value of any run stands for it. A run that found no "
+    r"feasible point has an infinite error. One that failed has the error that it had reached, and "
+    r"ranks last in the tests. Smaller budgets are the first part of the same runs."
 )
 _SCALED = (
     r"It is that of all feasible points that a run evaluated, with the objectives scaled from the "
@@ -36,19 +36,19 @@ _ERROR_TABLES = {
         "hypervolume gap",
         r"The gap is the front's exact hypervolume minus the run's; with $\dagger$, that of the "
         r"best run or of a sample of the front stands for the exact one. A run that has not "
-        r"dominated the reference point has its distance from that added, and one that failed or "
+        r"dominated the reference point has its distance from that added, and one that "
         r"found no feasible point has an infinite gap. The hypervolume has its reference point at "
         rf"1.1. {_SCALED}",
     ),
     "hypervolume": (
         "Hypervolumes",
         "hypervolume",
-        f"The hypervolume has its reference point at 1.1, and is 0 for a failed run. {_SCALED}",
+        f"The hypervolume has its reference point at 1.1. {_SCALED}",
     ),
     "igd_plus": (
         "IGD+",
         "IGD+",
-        f"IGD+ is taken to a sample of the front, and is infinite for a failed run. {_SCALED}",
+        f"IGD+ is taken to a sample of the front, and is infinite without a point. {_SCALED}",
     ),
 }
 _ERT_LEGEND = (
@@ -97,7 +97,7 @@ def errors(
 
     def label(row: Any, brackets: bool) -> str:
         note = f" ({row.evaluations:,})" if brackets else ""
-        return note + (r"$^\dagger$" if row.above != "optimum" else "")
+        return note + (r"$^\dagger$" if row.above in ("best found", "best known") else "")
 
     return Table(title, legend, _text(table, algorithms, legend, heading, cell, label))
 
@@ -166,10 +166,7 @@ def _text(
 def _pages(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Parts that each fit on a page, with their `row`s numbered."""
     for _, level in table.groupby("level"):
-        # Two rows may share a name, so a row begins where an algorithm comes again.
-        key = ["problem", "n_var"]
-        level = level.assign(turn=level.groupby([*key, "algorithm"]).cumcount())
-        level["row"] = level.groupby([*key, "turn"], sort=False).ngroup()
+        level = level.assign(row=level.groupby(["problem", "n_var"], sort=False).ngroup())
         split = level["row"].nunique() > _ONE_TABLE
         for _, rows in level.groupby("n_var") if split else [(None, level)]:
             place = rows["row"].rank(method="dense") - 1

@@ -1,7 +1,7 @@
 """Performance measures that respect unfinished runs."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,8 @@ if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
     import pandas as pd
 
 _RESAMPLES = 2000
+_HIT, _FEASIBLE, _INFEASIBLE, _FAILED = range(4)  # the tiers of runs
+_SAME_VIOLATION = 1e-8  # Two that differ by less than this share tie.
 
 
 def spent(runs: "pd.DataFrame", budget: int) -> np.ndarray:
@@ -77,6 +79,13 @@ def median(values: np.ndarray) -> Any:
         return np.where((low == high) | np.isposinf(high), high, low / 2 + high / 2)[()]
 
 
+def typical_gain(traces: Sequence[Trace]) -> float:
+    """The median by which the runs that improved did so. A first value may be a penalty."""
+    improved = [values[1:] if len(values) > 2 else values for _, values in traces]
+    gains = [float(values[0]) - float(values[-1]) for values in improved if len(values) > 1]
+    return float(median(np.array(gains))) if gains else math.inf
+
+
 def beats(best_f: Any, optimum: Any, precision: float) -> Any:
     """Whether a value lies further below the optimum than precision and rounding explain."""
     return best_f < optimum - (max(precision, 1e-12) + 1e-12 * abs(optimum))
@@ -95,29 +104,47 @@ class Standing(NamedTuple):
 
     @classmethod
     def of(cls, runs: "pd.DataFrame", timed: bool = True) -> Self:
-        """Hits first, by hitting time if `timed`; then the rest by best value; failed runs last."""
+        """Hits first, by hitting time if `timed`; then the rest by their final value.
+
+        Runs without one follow by their least violation, and failed runs come last.
+        """
         status = runs["status"].to_numpy()
         time = runs["hit_evaluation"].to_numpy() if timed else 0.0
-        return cls.by(status == "hit", status == "failed", time, runs["best_f"].fillna(np.inf))
+        final, violation = runs["final_f"].to_numpy(), runs["violation"].to_numpy()
+        return cls.by(status == "hit", status == "failed", time, final, violation)
 
     @classmethod
-    def by(cls, hit: np.ndarray, failed: np.ndarray, time: Any, best_f: Any) -> Self:
-        """From whether each run hit or failed, its hitting time and its best value."""
-        return cls(np.where(hit, 0, np.where(failed, 2, 1)), np.where(hit, time, best_f))
+    def by(
+        cls, hit: np.ndarray, failed: np.ndarray, time: Any, final: Any, violation: Any = 0.0
+    ) -> Self:
+        """From whether each run hit or failed, its hitting time, final value and least violation.
+
+        If the violation of one run is unknown, all runs without a final value tie.
+        """
+        unsolved = np.where(np.less(final, np.inf), _FEASIBLE, _INFEASIBLE)
+        tier = np.where(hit, _HIT, np.where(failed, _FAILED, unsolved))
+        key = np.where(tier == _HIT, time, np.where(tier == _FEASIBLE, final, 0.0))
+        if (infeasible := tier == _INFEASIBLE).any():
+            violations = np.broadcast_to(violation, tier.shape)[infeasible]
+            if not np.isnan(violations).any():
+                with np.errstate(divide="ignore"):
+                    key[infeasible] = np.log(violations)
+        return cls(tier, key)
 
     def among(self, chosen: np.ndarray) -> "Standing":
         """That of some of the runs."""
         return Standing(self.tier[chosen], self.key[chosen])
 
-    def ranks(self, precision: float) -> np.ndarray:
+    def ranks(self, precision: float, time_precision: float = 0.0) -> np.ndarray:
         """1, plus the runs that are better, plus half of the others that tie.
 
-        Two values tie if they are within `precision`. Each pair is judged by itself, so that a
-        chain of near values does not tie its ends.
+        Two values tie if they are within `precision`, and two hits within `time_precision`. Each
+        pair is judged by itself, so that a chain of near values does not tie its ends.
         """
         ranks = np.empty(len(self.key))
+        margins = {_HIT: time_precision, _FEASIBLE: precision, _INFEASIBLE: _SAME_VIOLATION}
         for tier in np.unique(self.tier):
-            key, margin = self.key[self.tier == tier], precision if tier == 1 else 0.0
+            key, margin = self.key[self.tier == tier], margins.get(tier, 0.0)
             ordered = np.sort(key)
             better = np.searchsorted(ordered, key - margin, side="left")
             not_worse = np.searchsorted(ordered - margin, key, side="right")

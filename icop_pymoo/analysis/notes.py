@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .front_notes import doubtful_scales, front_notes
+from .front_notes import front_notes
 from .records import OUTDATED, ProblemRecord
 from .tables import Analysis
 from .words import count, listing
@@ -43,8 +43,17 @@ def serious_notes(results: Analysis) -> list[str]:
             "that has changed since, and count as stopped. Resume the study with those algorithms "
             "to have them made again."
         )
-    if results.multi_objective:
-        notes += doubtful_scales(results)
+    if partial := [name for name, problem in results.records.items() if problem.front_beaten]:
+        notes.append(
+            f"On {listing(partial)}, runs went well beyond the stated front. So that is wrong or "
+            "partial, or the problem is noisy, and the front is not used."
+        )
+    if older := [n for n, each in results.records.items() if each.sd and n not in results.noisy]:
+        notes.append(
+            f"The file does not say which points the runs on {listing(older)} would hand back, so "
+            "they are ranked by the best points that they visited, which favours random search. "
+            "Resume the study to have those runs made again."
+        )
     found = results.versions
     for library in dict.fromkeys(name for versions in found for name in versions):
         if len(seen := {versions[library] for versions in found if library in versions}) > 1:
@@ -78,12 +87,13 @@ def notes(results: Analysis) -> list[str]:
     if results.cut:
         found.append(
             "The runs were cut from longer ones. An algorithm that plans by its budget, as L-SHADE "
-            "does, would have run otherwise, and a run that failed later counts as failed."
+            "does, would have run otherwise."
         )
-    if noisy := [name for name, problem in results.records.items() if problem.sd]:
+    if results.noisy:
         found.append(
-            f"On {listing(noisy)} the algorithms saw noise. The figures are the true values of the "
-            "best points that they tried, whether or not they could tell."
+            f"On {listing(results.noisy)} the algorithms saw noise. Ranks and final values are the "
+            "true values of what a run would hand back. Hits, targets and convergence curves go by "
+            "the true values of the points that it visited, whether or not it could tell."
         )
     left_out = results.problems.index.difference(results.overall().ranks.index, sort=False)
     if len(left_out):
@@ -99,15 +109,15 @@ def notes(results: Analysis) -> list[str]:
     if len(empty := runs[runs["best_f"].isna() & (runs["status"] != "failed")]):
         found.append(
             f"{count(len(empty), 'run')} of {listing(empty['algorithm'])} found no feasible "
-            "point with a finite value. They rank behind all that did, and a median over mostly "
-            "such runs is not drawn."
+            "point with a finite value. They rank behind all that did, by their least violation, "
+            "and a median over mostly such runs is not drawn."
         )
     if results.multi_objective:
         found += front_notes(results)
     elif len(unknown := results.problems.index[results.problems["optimum"].isna()]):
         found.append(
             f"The optimum of {listing(unknown)} is unknown: runs there cannot hit, are ranked by "
-            "their final value, and have targets that start from the least value found."
+            "their final value, and have targets that are quantiles of the runs' values."
         )
     if tiny := [name for name, each in results.precisions.items() if each != results.tie]:
         found.append(

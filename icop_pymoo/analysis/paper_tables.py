@@ -70,11 +70,14 @@ def error_table(
                     for name in pool.problems
                 ]
             )
-            labels, failed, errors = (
-                a[np.isin(labels, algorithms)] for a in (labels, failed, errors)
-            )
+            shown = np.isin(labels, algorithms)
+            labels, failed, errors = labels[shown], failed[shown], errors[shown]
             cells = {name: _spread(errors[labels == name]) for name in algorithms}
-            standing = Standing.by((errors == 0) & is_error, failed, 0.0, errors)
+            violations = part.runs["violation"].to_numpy()[runs.index[shown]]
+            # A run without a feasible point has a hypervolume too: 0.
+            final = np.where(violations == 0, errors, np.inf)
+            solved = (errors == 0) & is_error & ~failed
+            standing = Standing.by(solved, failed, 0.0, final, violations)
             figures = {name: cell[statistic] for name, cell in cells.items()}
             precision = min(results.precisions[name] for name in pool.problems)
             marks = _marks(standing, labels, precision, figures, reference)
@@ -106,7 +109,7 @@ def indicator_of(results: Analysis, given: str | None) -> str | None:
 
 def _errors(results: Analysis, name: str, runs: pd.DataFrame, best_found: float) -> np.ndarray:
     """F minus the optimum. It is 0 for a hit, and infinite without a feasible point."""
-    optimum, f = results.records[name].optimum, runs["best_f"].to_numpy()
+    optimum, f = results.records[name].optimum, runs["final_f"].to_numpy()
     floor = best_found if optimum is None else optimum
     with np.errstate(over="ignore", invalid="ignore"):
         errors = np.where(np.isnan(f), np.inf, f - floor)

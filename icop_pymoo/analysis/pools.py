@@ -1,13 +1,19 @@
 """The instances of one function in one dimension, whose runs a paper reports together."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .records import ProblemRecord
+from .words import listing
 
 
 class Pool(NamedTuple):
-    """One problem, or several instances. `name` is the problem's, or the function's."""
+    """One problem, or several instances.
+
+    `name` is the function's. Where that would not tell it from another pool of its dimension, it
+    names the problems.
+    """
 
     name: str
     problems: list[str]
@@ -36,4 +42,10 @@ def pools(records: Mapping[str, ProblemRecord], names: Iterable[str]) -> list[Po
             result.append(Pool(key[0], members))
         else:
             result += [Pool(name, [name]) for name in members]
-    return result
+    times = Counter((pool.name, records[pool.problems[0]].n_var) for pool in result)
+    return [
+        pool._replace(name=listing(pool.problems, most=2))
+        if times[pool.name, records[pool.problems[0]].n_var] > 1
+        else pool
+        for pool in result
+    ]

@@ -31,11 +31,13 @@ class ProblemRecord:
     Attributes:
         space: The name of its space. An older file says only whether that is binary; else None.
         block: What it shares with the problems that are not independent of it, if any.
+        seeds: A digest of its seeds, if it has any. Problems with the same are in one block too.
         features: The measures that it carries.
         optimum: Its least value, if that is known.
         targets: Those that follow from the problem itself, if any do.
         doubt: Why the optimum that it states is not used.
         beaten: The optimum that it states, if a run has beaten that.
+        front_beaten: Whether runs went well beyond the front that it states.
         function: The function of which it is an instance or a size.
         instance: Which instance of that.
         group: The group of problems that it is in.
@@ -50,17 +52,22 @@ class ProblemRecord:
         front: A sample of its Pareto front, if that is known.
         front_shape: The shape of that front, if it is exact.
         rescaled: Whether a user has given the scale.
+        permuting: The algorithms that take it for a problem of permutations, though its space
+            is another.
+        landmarks: Its values at a few fixed points as JSON, by which files compare it.
     """
 
     n_var: int
     space: str | None
     budget: int
     block: str | None = None
+    seeds: str | None = None
     features: dict[str, float] = field(default_factory=dict)
     optimum: float | None = None
     targets: list[float] | None = None
     doubt: str | None = None
     beaten: float | None = None
+    front_beaten: bool = False
     function: int | str | None = None
     instance: int | str | None = None
     group: int | str | None = None
@@ -75,6 +82,8 @@ class ProblemRecord:
     front: list[list[float]] | None = None
     front_shape: str | None = None
     rescaled: bool = False
+    permuting: list[str] = field(default_factory=list)
+    landmarks: str | None = None
 
     @property
     def family(self) -> str | None:
@@ -116,7 +125,10 @@ def check_objectives(problems: Mapping[str, ProblemRecord], where: str, remedy: 
 
 
 class RunRecord(NamedTuple):
-    """A run. `best_x` is an encoded point, and `versions` the libraries' as JSON."""
+    """A run. `best_x` is an encoded point, and `versions` the libraries' as JSON.
+
+    `violations` and `recommended` are as in `Score`. They are None in runs from older files.
+    """
 
     problem: str
     algorithm: str
@@ -133,6 +145,8 @@ class RunRecord(NamedTuple):
     seconds: float | None = None
     versions: str = "{}"
     archive: Archive | None = None
+    violations: Trace | None = None
+    recommended: Archive | None = None
 
 
 class StudyRecord(NamedTuple):

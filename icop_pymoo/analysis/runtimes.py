@@ -20,11 +20,16 @@ class RuntimeTable:
 
 
 def hitting_times(results: Analysis, problems: Grid, algorithms: Grid) -> pd.DataFrame:
-    """A row for each problem and algorithm. A run that was cut off counts as infinitely long."""
+    """A row for each problem and algorithm. A run that was cut off counts as infinitely long.
+
+    A problem whose optimum was given up during the study has no hitting times.
+    """
     ert = results.summary().set_index(["problem", "algorithm"])["ert"]
     rows = []
     for (name, label), runs in results.runs.groupby(["problem", "algorithm"], sort=False):
-        times = runs["hit_evaluation"].fillna(np.inf).to_numpy()
+        times = runs["hit_evaluation"].to_numpy()
+        if results.records[name].optimum is not None:
+            times = np.where(np.isnan(times), np.inf, times)
         q25, q75 = np.quantile(times, [0.25, 0.75], method="inverted_cdf")
         rows.append(
             {

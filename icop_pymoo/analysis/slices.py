@@ -114,16 +114,18 @@ def shortened(study: StudyRecord, allowed: dict[str, int]) -> StudyRecord:
 
 
 def _shortened(run: RunRecord, problem: ProblemRecord, budget: int, precision: float) -> RunRecord:
-    if run.n_eval < budget:  # A failed run, of which nothing is kept, is among these.
+    if run.n_eval < budget or (run.status == "failed" and budget == problem.budget):
         return run
     trace, hit = run.trace.until(budget), run.hit_evaluation
     if run.archive is not None and problem.scale is not None:
         trace = cut_trace(run.trace, run.archive, problem.scale, budget)
         hit = trace.hit_evaluation(problem.hit_value(precision))
+    elif run.status == "failed":  # It failed later, perhaps after a hit.
+        hit = None if problem.repeat else trace.hit_evaluation(problem.hit_value(precision))
     if run.reason != OUTDATED:
         hit = None if hit is None or hit > budget else hit
         status = "budget" if hit is None else "hit"
-        run = run._replace(status=status, reason=REASONS[status], hit_evaluation=hit)
+        run = run._replace(status=status, reason=REASONS[status], hit_evaluation=hit, error=None)
     return run._replace(
         n_eval=budget,
         trace=trace,
@@ -131,6 +133,8 @@ def _shortened(run: RunRecord, problem: ProblemRecord, budget: int, precision: f
         best_x=run.best_x if len(trace.values) == len(run.trace.values) else None,
         seconds=run.seconds if run.n_eval == budget else None,
         archive=None if run.archive is None else run.archive.until(budget),
+        violations=None if run.violations is None else run.violations.until(budget),
+        recommended=None if run.recommended is None else run.recommended.until(budget),
     )
 
 

@@ -11,8 +11,10 @@ import pandas as pd
 from scipy import stats
 
 from . import metrics
+from .blocks import blocks, instances
 from .metrics import Standing
 from .rank_tests import friedman, holm, mann_whitney, wilcoxon
+from .records import ProblemRecord
 
 ALPHA = 0.05
 
@@ -31,12 +33,14 @@ class PairTest(NamedTuple):
     enough_runs: bool
 
 
-def pair_tests(standing: Standing, labels: np.ndarray, precision: float) -> list[PairTest]:
+def pair_tests(
+    standing: Standing, labels: np.ndarray, precision: float, time_precision: float = 0.0
+) -> list[PairTest]:
     """The tests of all pairs of algorithms on one problem, corrected together."""
     pairs, raw = list(combinations(dict.fromkeys(labels), 2)), []
     for a, b in pairs:
         both = (labels == a) | (labels == b)
-        rank = standing.among(both).ranks(precision)
+        rank = standing.among(both).ranks(precision, time_precision)
         first, second = rank[labels[both] == a], rank[labels[both] == b]
         n, m = len(first), len(second)
         a12 = (second.sum() - m * (m + 1) / 2) / (n * m)
@@ -77,14 +81,17 @@ class Overall:
     Attributes:
         ranks: Each algorithm's rank (1 is best) on each problem.
         blocks: Each problem's block. The instances and dimensions of one BBOB function share
-            one, as do problems with the same `function`. Any other problem has its own.
+            one, as do problems with the same `function`, or the same seeds. Any other has its own.
+        units: What the tests count as one observation. These are the blocks; but if there is only
+            one, they are its instances, and the tests hold for that function alone.
         friedman_p: Friedman's test that all algorithms are alike; NaN for fewer than three.
-        pairs: Wilcoxon signed-rank tests on each block's mean A12, with Holm's correction.
+        pairs: Wilcoxon signed-rank tests on each unit's mean A12, with Holm's correction.
         enough_problems: Whether those tests could detect anything at all.
     """
 
     ranks: pd.DataFrame
     blocks: pd.Series
+    units: pd.Series
     friedman_p: float
     pairs: pd.DataFrame
     enough_problems: bool
@@ -95,13 +102,18 @@ class Overall:
         return self.blocks.nunique()
 
     @property
+    def within_one_block(self) -> bool:
+        """Whether the tests are across the instances of one function."""
+        return self.n_blocks == 1 < self.units.nunique()
+
+    @property
     def mean_ranks(self) -> pd.Series:
-        """The algorithms, best first. Each block weighs the same."""
+        """The algorithms, best first. Each unit weighs the same."""
         return self.mean_of(self.ranks).sort_values(kind="stable")
 
     def mean_of(self, table: pd.DataFrame) -> pd.Series:
-        """The mean of each column of a table by problem, with each block weighing the same."""
-        return table.groupby(self.blocks.loc[table.index]).mean().mean()
+        """The mean of each column of a table by problem, with each unit weighing the same."""
+        return table.groupby(self.units.loc[table.index]).mean().mean()
 
 
 def across_problems(
@@ -109,30 +121,34 @@ def across_problems(
     tests: pd.DataFrame,
     algorithms: list[str],
     precisions: Precisions,
-    blocks: Mapping[str, str],
+    records: Mapping[str, ProblemRecord],
 ) -> Overall:
-    """`tests` is the table of `per_problem`, and `blocks` has each problem's block."""
+    """`tests` is the table of `per_problem`."""
     ranks = {
         problem: algorithm_ranks(group, metrics.ranks(group, precisions[problem]))
         for problem, group in runs.groupby("problem", sort=False)
         if group["algorithm"].nunique() == len(algorithms)
     }
     table = pd.DataFrame(list(ranks.values()), list(ranks), algorithms, dtype=float)
-    block_of = pd.Series([blocks[problem] for problem in ranks], table.index, dtype=object)
-    by_block = table.groupby(block_of).mean().round(12)  # so that equal means tie exactly
-    testable = len(algorithms) > 2 and len(by_block) > 1
-    friedman_p = friedman(by_block.to_numpy()) if testable else math.nan
+    compared = {problem: records[problem] for problem in ranks}
+    block_of = pd.Series(blocks(compared), table.index, dtype=object)
+    units = block_of
+    if block_of.nunique() == 1:
+        units = pd.Series(instances(compared), table.index, dtype=object)
+    by_unit = table.groupby(units).mean().round(12)  # so that equal means tie exactly
+    testable = len(algorithms) > 2 and len(by_unit) > 1
+    friedman_p = friedman(by_unit.to_numpy()) if testable else math.nan
     tests, rows = tests[tests["problem"].isin(ranks)], []
     for (a, b), group in tests.groupby(["a", "b"], sort=False):
-        a12 = group["a12"].groupby(group["problem"].map(block_of)).mean().to_numpy()
+        a12 = group["a12"].groupby(group["problem"].map(units)).mean().to_numpy()
         p, sign = wilcoxon((a12 - 0.5).round(12))
         wins = (group["better"] == a).sum(), (group["better"] == b).sum()
         rows.append((a, b, a12.mean(), *wins, p, a if sign > 0 else b))
     pairs = pd.DataFrame(rows, columns=["a", "b", "mean_a12", "wins_a", "wins_b", "p", "better"])
     pairs.insert(6, "p_holm", holm(pairs["p"]))
     pairs["better"] = pairs["better"].where(pairs["p_holm"] < ALPHA, None)
-    enough = len(by_block) >= blocks_needed(len(algorithms))
-    return Overall(table, block_of, friedman_p, pairs, enough)
+    enough = len(by_unit) >= blocks_needed(len(algorithms))
+    return Overall(table, block_of, units, friedman_p, pairs, enough)
 
 
 def blocks_needed(n_algorithms: int) -> int:

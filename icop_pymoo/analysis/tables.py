@@ -18,12 +18,12 @@ from ..running.run import REASONS
 from ..running.trace import Trace
 from ..spaces.bits import Bits
 from . import metrics, slices, statistics
+from .final_values import final_value, least_violation
 from .front_tables import FrontTables
 from .fronts import rescaled
-from .penalties import typical_gain
 from .records import ProblemRecord, RunRecord, StudyRecord
 from .statistics import Overall
-from .targets import observed_targets
+from .targets import ranked_targets
 from .words import listing
 
 _RUN_COLUMNS = {
@@ -37,7 +37,6 @@ _RUN_COLUMNS = {
     "status": str,
     "error": object,
 }
-_NEAR_THE_BEST = 1e-3  # as a share of its hypervolume
 _COUNT_COLUMNS = {"hit": "hit", "budget": "out_of_budget", "stopped": "stopped", "failed": "failed"}
 _SUMMARY_COLUMNS = ["problem", "algorithm", "runs", *_COUNT_COLUMNS.values()]
 _SUMMARY_COLUMNS += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
@@ -64,11 +63,17 @@ class Analysis(FrontTables):
         by_algorithm = {name: i for i, name in enumerate(self.algorithms)}
         runs = study.planned_runs()
         runs.sort(key=lambda r: (by_problem[r.problem], by_algorithm[r.algorithm], r.run))
+        noisy = [name for name, record in study.problems.items() if record.sd]
+        older = {r.problem for r in runs if r.recommended is None and r.n_eval}
+        # Older files do not say what a run would hand back. All runs of a problem are judged alike.
+        self.noisy = [name for name in noisy if name not in older]
+        if len(self.noisy) < len(noisy):
+            runs = [r._replace(recommended=None) if r.problem in older else r for r in runs]
         self._runs = {(r.problem, r.algorithm, r.run): r for r in runs}
         self._numbers = {}
         for problem, algorithm, run in self._runs:
             self._numbers.setdefault((problem, algorithm), []).append(run)
-        self.versions = [json.loads(text) for text in sorted({run.versions for run in runs})]
+        self.versions = _joined_versions({run.versions for run in runs})
         self.runs = self._run_table(runs)
 
     def _run_table(self, runs: list[RunRecord]) -> pd.DataFrame:
@@ -82,6 +87,9 @@ class Analysis(FrontTables):
         table["beats_optimum"] = metrics.beats(table["best_f"], optimum, self.precision)
         reasons = [run.reason or REASONS.get(run.status) for run in runs]
         table["reason"] = pd.Series(reasons, dtype=object)
+        table["violation"] = np.array([least_violation(run) for run in runs], dtype=float)
+        finals = [final_value(run, self.records[run.problem]) for run in runs]
+        table["final_f"] = np.array(finals, dtype=float)
         return table
 
     def __repr__(self) -> str:
@@ -155,7 +163,7 @@ class Analysis(FrontTables):
         return Trace(evaluations.copy(), values.copy())
 
     def best_x(self, problem: str, algorithm: str, run: int) -> Any:
-        """The point that gave a run's `best_f`; None if the run failed or found no feasible one."""
+        """The point that gave a run's `best_f`; None if it found no feasible one."""
         row = self._run(problem, algorithm, run)
         if self.multi_objective:
             raise ValueError(
@@ -184,6 +192,11 @@ class Analysis(FrontTables):
             raise ValueError(f"there is no run {run!r} of {algorithm!r} on {problem!r}; see .runs")
         return self._runs[problem, algorithm, run]
 
+    def _runs_of(self, problem: str, algorithm: str) -> list[RunRecord]:
+        """All runs of an algorithm on a problem, as the analysis holds them."""
+        numbers = self._numbers.get((problem, algorithm), [])
+        return [self._runs[problem, algorithm, number] for number in numbers]
+
     def traces(self, problem: str, algorithm: str) -> list[Trace]:
         """The traces of all runs of an algorithm on a problem."""
         return [
@@ -194,17 +207,13 @@ class Analysis(FrontTables):
     def runtimes(self, problem: str, algorithm: str, targets: np.ndarray) -> metrics.Runtimes:
         """When each of an algorithm's runs first reached each of these values of F."""
         record = self.records[problem]
-        runs = [
-            self._runs[problem, algorithm, n] for n in self._numbers.get((problem, algorithm), [])
-        ]
+        runs = self._runs_of(problem, algorithm)
         times = np.array([metrics.runtimes(run.trace, targets) for run in runs])
         times = times.reshape(len(runs), len(targets))
-        if (
-            record.repeat is not None
-            and (hit_value := record.hit_value(self.precision)) is not None
-        ):
-            hits = np.array([run.hit_evaluation or np.inf for run in runs])  # the confirmed ones
-            times[:, targets <= hit_value] = hits[:, None]
+        if (hit_value := record.hit_value(self.precision)) is not None:
+            for row, run in enumerate(runs):  # A hit must be confirmed, and a failed run has none.
+                if record.repeat is not None or run.status == "failed":
+                    times[row, targets <= hit_value] = run.hit_evaluation or np.inf
         lengths = [record.budget if run.status == "failed" else run.n_eval for run in runs]
         return metrics.Runtimes(times, np.array(lengths, dtype=float))
 
@@ -219,11 +228,8 @@ class Analysis(FrontTables):
         record = self.records[problem]
         if record.targets is not None:
             return np.array(record.targets)
-        precision, traces = self.precisions[problem], self._all_traces(problem)
-        if self.multi_objective:  # Nearer to the best run than this, only that run would count.
-            best = min((values[-1] for _, values in traces if len(values)), default=0.0)
-            precision = max(precision, _NEAR_THE_BEST * abs(best))
-        return observed_targets(record.optimum, precision, record.values_in_steps, traces)
+        traces, hit_value = self._all_traces(problem), record.hit_value(self.precision)
+        return ranked_targets(traces, record.budget, hit_value, self.precisions[problem])
 
     @cached_property
     def precisions(self) -> dict[str, float]:
@@ -235,7 +241,7 @@ class Analysis(FrontTables):
         precisions = dict.fromkeys(self.records, self.tie)
         for name, record in self.records.items():
             if record.optimum is None and self.tie == DEFAULT_PRECISION:
-                gain = typical_gain(self._all_traces(name))
+                gain = metrics.typical_gain(self._all_traces(name))
                 precisions[name] *= gain if gain <= DEFAULT_PRECISION else 1
         return precisions
 
@@ -259,7 +265,7 @@ class Analysis(FrontTables):
             record, targets = self.records[problem], self.targets(problem)
             run_rank = metrics.ranks(runs, self.precisions[problem])
             cost, status = metrics.spent(runs, record.budget), runs["status"].to_numpy()
-            labels, final = runs["algorithm"].to_numpy(), runs["best_f"].fillna(np.inf).to_numpy()
+            labels, final = runs["algorithm"].to_numpy(), runs["final_f"].fillna(np.inf).to_numpy()
             for algorithm, rank in statistics.algorithm_ranks(runs, run_rank).items():
                 own = labels == algorithm
                 times = self.runtimes(problem, algorithm, targets).times
@@ -301,9 +307,8 @@ class Analysis(FrontTables):
 
     @cached_property
     def _overall(self) -> Overall:
-        blocks = {name: record.block or name for name, record in self.records.items()}
         return statistics.across_problems(
-            self.runs, self._tests, self.algorithms, self.precisions, blocks
+            self.runs, self._tests, self.algorithms, self.precisions, self.records
         )
 
 
@@ -314,6 +319,18 @@ def compared_part(results: Analysis) -> Analysis:
         raise ValueError("no problem has runs of every algorithm yet, so there is nothing to draw")
     # A copy of the whole would make all its tests again.
     return results if len(compared) == len(results.problems) else results.select(compared)
+
+
+def _joined_versions(texts: set[str]) -> list[dict[str, str]]:
+    """The sets of library versions. Those that agree on the libraries that they share are one."""
+    sets: list[dict[str, str]] = []
+    for versions in map(json.loads, sorted(texts)):
+        agreeing = [each for each in sets if each | versions == versions | each]
+        if agreeing:
+            agreeing[0].update(versions)
+        else:
+            sets.append(versions)
+    return sets
 
 
 def _problem_table(problems: dict[str, ProblemRecord], precision: float) -> pd.DataFrame:

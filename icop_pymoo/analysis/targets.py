@@ -21,7 +21,6 @@ from ..problems.permutation_icop import PermutationICOP
 from ..running.trace import HUGE, Trace
 from ..spaces.registry import space_of
 from .metrics import best_so_far
-from .penalties import least_penalty, moderate_values
 
 N_TARGETS = 51
 START = 10  # random points, or evaluations of a run, whose best is the easiest target
@@ -61,30 +60,26 @@ def _easiest(problem: Problem) -> float:
     return float(np.quantile(f, 1 / START, method="lower"))
 
 
-def observed_targets(
-    optimum: float | None, precision: float, evenly: bool, traces: Sequence[Trace]
+def ranked_targets(
+    traces: Sequence[Trace], budget: int, hit_value: float | None, tie: float
 ) -> np.ndarray:
-    """Targets from the optimum, or else the best found, up to a typical run's start.
+    """Targets by rank, for a problem that has none of its own. The hardest comes first.
 
-    A run's start is its best value after ten evaluations, or its first that is no penalty.
+    They are quantiles of all runs' best values so far, read at evaluations that are evenly spaced
+    on a log scale. So an increasing map of f, such as a heavier penalty, changes no runtime. A value
+    that every run had reached with its first is left out.
     """
-    found = np.concatenate([np.empty(0), *moderate_values(traces)])
-    if not len(found) or (optimum is None and np.ptp(found) == 0):
-        return np.array([-np.inf if optimum is None else optimum + precision])
-    floor = found.min() if optimum is None else optimum
-    penalty, starts = least_penalty(traces, floor, precision), []
-    for trace in traces:
-        ordinary = trace.values[(trace.values < penalty) & (trace.values > -HUGE)]
-        if len(ordinary):
-            starts.append(min(ordinary[0], max(best_so_far(trace, np.array(START)), ordinary[-1])))
-    # Runs that end as they start, such as those of a tiny budget, leave only their first values.
-    above = [start for start in starts if start > floor + precision] or [
-        value for _, values in traces for value in values[values < penalty][:1] if value > -HUGE
-    ]
-    height = max(float(np.median(above)) - floor, 0.0) if above else 0.0
-    if evenly:
-        return _even(floor, precision, height)
-    return geometric(floor, precision, height, N_TARGETS)
+    at = np.geomspace(min(START, budget), budget, N_TARGETS).round()
+    values = np.concatenate([np.empty(0), *(best_so_far(trace, at) for trace in traces)])
+    firsts = [best_so_far(trace, np.array(1)) for trace in traces]
+    values = values[(values < max(firsts, default=-np.inf)) & (abs(values) < HUGE)]
+    hardest = [] if hit_value is None else [hit_value]
+    if not len(values):
+        return np.array(hardest or [-np.inf])
+    levels = np.quantile(values, np.linspace(0, 1, N_TARGETS), method="inverted_cdf")
+    if hit_value is not None:
+        levels = levels[1:][levels[1:] > hit_value]
+    return np.unique([*hardest, *(levels + tie)])
 
 
 def _even(floor: float, precision: float, height: float) -> np.ndarray:

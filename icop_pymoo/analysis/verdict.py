@@ -23,6 +23,8 @@ def verdict(results: Analysis) -> list[str]:
         return [rates, "There is no other algorithm to compare it with."]
     leading = leaders(results, counts)
     claims = _across(results, leading) if overall.enough_problems else _one_by_one(results)
+    if overall.within_one_block:
+        claims.append(_only_one_function(results))
     return [*claims, _who_leads(results, leading), rates, _what_is_ranked(results, counts)]
 
 
@@ -34,11 +36,19 @@ def who_leads(results: Analysis) -> str:
 
 
 def problems_compared(results: Analysis) -> str:
-    """'24 problems', or '120 problems in 24 blocks'."""
+    """'24 problems', '120 problems in 24 blocks', or '15 instances of one function'."""
     overall = results.overall()
+    if overall.within_one_block:
+        return f"{count(overall.units.nunique(), 'instance')} of one function"
     problems = count(len(overall.ranks), "problem")
     grouped = overall.n_blocks < len(overall.ranks)
     return f"{problems} in {count(overall.n_blocks, 'block')}" if grouped else problems
+
+
+def _only_one_function(results: Analysis) -> str:
+    function = results.records[results.overall().ranks.index[0]].block
+    which = f"instances of {function}" if function else "shapes of one set of seeds"
+    return f"All the problems are {which}, so any claim holds for that function only."
 
 
 def _across(results: Analysis, leading: dict[str, list[str]]) -> list[str]:
@@ -87,7 +97,7 @@ def _one_by_one(results: Analysis) -> list[str]:
         "No significant difference was found. That does not show the algorithms to be equal."
     ]
     if len(overall.ranks) > 1:
-        unit = " blocks" if overall.n_blocks < len(overall.ranks) else ""
+        unit = " blocks" if 1 < overall.n_blocks < len(overall.ranks) else ""
         sentences.append(
             f"{problems_compared(results)} are too few to detect an overall difference; it takes "
             f"{blocks_needed(len(results.algorithms))}{unit}."
@@ -134,7 +144,12 @@ def _what_is_ranked(results: Analysis, counts: pd.DataFrame) -> str:
     final = (
         "the hypervolume of all their points" if results.multi_objective else "their final value"
     )
-    return f"Runs are ranked {first}by {final}; values within {results.tie:g} tie."
+    if results.noisy:
+        final += ", or under noise by the true value of what they would hand back"
+    sentence = f"Runs are ranked {first}by {final}; values within {results.tie:g} tie."
+    if results.runs["violation"].between(0, np.inf, inclusive="neither").any():
+        sentence += " Runs that found no feasible point follow, by their least violation."
+    return sentence
 
 
 def _beaten(pairs: pd.DataFrame, order: list[str]) -> dict[str, list[str]]:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from pymoo.core.individual import calc_cv
 from pymoo.core.problem import Problem
 
 from .._isolation import isolated
@@ -14,22 +13,41 @@ from .._pickling import Packer
 VALUES = ["F", "G", "H"]
 EQUALITY_TOLERANCE = 1e-4  # pymoo's
 _ROUNDED_VIOLATION = 1e-9  # by which a stated point may break the constraints
+# What a pymoo algorithm sees in each of several objectives where a point has no value. Infinity
+# would turn into NaN in their weighted sums and normalisations.
+FAILED_OBJECTIVE = 1e100
 
 
-def violation(out: Mapping[str, np.ndarray], row: int) -> float:
-    """How far a point breaks the constraints, with pymoo's tolerance of 1e-4 for equalities."""
-    G, H = (out[name][row] if name in out else None for name in "GH")
-    return float(calc_cv(G, H))
+def violations(out: Mapping[str, np.ndarray]) -> np.ndarray:
+    """By how much each point breaks the constraints in all, as in pymoo. NaN gives infinity."""
+    total = np.zeros(len(out["F"]))
+    with np.errstate(over="ignore"):
+        if "G" in out:
+            total += np.maximum(out["G"], 0).sum(axis=1)
+        if "H" in out:
+            total += np.maximum(abs(out["H"]) - EQUALITY_TOLERANCE, 0).sum(axis=1)
+    return np.fmin(total, math.inf)
 
 
 def feasible(out: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Whether each point has a `violation` of 0."""
-    found = np.ones(len(out["F"]), dtype=bool)
-    if "G" in out:
-        found &= (out["G"] <= 0).all(axis=1)
-    if "H" in out:
-        found &= (abs(out["H"]) <= EQUALITY_TOLERANCE).all(axis=1)
-    return found
+    """Whether each point meets the constraints."""
+    return violations(out) == 0
+
+
+def mark_failures(out: dict[str, np.ndarray]) -> None:
+    """Replace NaN by infinity, which an algorithm can compare, in F, G and H.
+
+    A point that lacks one objective is the worst in all. If it meets the constraints it is made to
+    break them, lest an algorithm prefer it to points that are nearly feasible.
+    """
+    if all(np.isfinite(out[name]).all() for name in VALUES if name in out and out[name].size):
+        return
+    F = out["F"]
+    failed = ~(np.isfinite(F) if F.shape[1] > 1 else math.inf > F).all(axis=1, keepdims=True)
+    misleading = failed & feasible(out)[:, None]
+    out["F"] = np.where(failed, math.inf, F)
+    for name in out.keys() & {"G", "H"}:
+        out[name] = np.where(np.isnan(out[name]) | misleading, math.inf, out[name])
 
 
 def evaluated_aside(problem: Problem, X: np.ndarray) -> dict[str, np.ndarray]:
@@ -47,5 +65,5 @@ def evaluated_aside(problem: Problem, X: np.ndarray) -> dict[str, np.ndarray]:
 def probe(problem: Problem, X: np.ndarray) -> np.ndarray:
     """F at each point, evaluated aside; or infinity where it is NaN or infeasible."""
     out = evaluated_aside(problem, X)
-    allowed = [violation(out, row) <= _ROUNDED_VIOLATION for row in range(len(X))]
+    allowed = violations(out) <= _ROUNDED_VIOLATION
     return np.where(allowed & ~np.isnan(out["F"][:, 0]), out["F"][:, 0], math.inf)

@@ -13,7 +13,7 @@ from ..spaces.registry import space_of
 from .base import check_single_objective
 from .bits import BitProblem, has_kernel
 from .evaluation import probe
-from .noisy import is_noisy, noise_free
+from .noisy import noise_free
 from .permutation_icop import PermutationICOP
 from .seeds import Seeded
 from .stated_optimum import stated_points, stated_value
@@ -115,11 +115,10 @@ def hit_threshold(problem: Problem) -> float | None:
     """The value at or below which a point counts as optimal, or None if that is unknown.
 
     It lies 1e-8 above the optimum. But our problems on bit strings and permutations must match
-    that, and so must anyone else's on bit strings, apart from rounding. Under noise no value
-    tells that a point is optimal.
+    that, and so must anyone else's on bit strings, apart from rounding. Under noise it is
+    for the true values.
     """
-    if is_noisy(problem):
-        return None
+    problem = noise_free(problem)
     value = checked_value(problem).value
     if value is None or isinstance(problem, BitProblem | PermutationICOP):
         return value

@@ -66,7 +66,7 @@ def plot_critical_difference(
         ax.plot([tick, tick], [0, 0.25], color="black", linewidth=1)
         ax.text(tick, 0.35, str(tick), ha="center", va="bottom", size="small")
     if test == "nemenyi":
-        gap, method = critical_difference(k, overall.n_blocks), "Nemenyi's test"
+        gap, method = critical_difference(k, overall.units.nunique()), "Nemenyi's test"
         apart = lambda a, b: abs(ranks[a] - ranks[b]) > gap  # noqa: E731
         ax.plot([1, 1 + min(gap, k - 1)], [1.45] * 2, "|-" if gap <= k - 1 else ":", color="black")
         ax.text(1, 1.65, f"CD = {gap:.2f}", va="bottom", size="small")

@@ -1,12 +1,12 @@
 """Other libraries' optimisers, as reviewers expect them beside a new one.
 
-Each goes on until the budget is spent, if need be by starting again. The libraries' tolerances are
-tightened where their defaults would stop short of a precision of 1e-8.
+Each searches the problem's `StandardForm`, and goes on until the budget is spent, if need be by
+starting again. The libraries' absolute tolerances are replaced by relative ones.
 """
 
 import warnings
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,81 +19,115 @@ from .. import _checks
 from .._optional import require
 from ..algorithms.multi_objective import MULTI_OBJECTIVE, made_for
 from ..problems.base import for_one_objective
-from ..problems.evaluation import EQUALITY_TOLERANCE
 from ..spaces.box import Box
 from ..spaces.registry import space_of, what_suits
-from .objective import Objective, Values
+from . import local_search
+from .local_search import LocalSearch
+from .objective import Objective
 from .optimiser import Optimiser
+from .standard_form import BOUND, NO_GAIN, WORST, StandardForm
 
-_NO_LIMIT = 2**31 - 1
-_WORST = 1e100  # stands for infinity and NaN, with which these libraries raise or stop adapting
+# It is a part of each baseline's fingerprint. Raise it when their runs change.
+EDITION = 2
+
+_ANNEALING_SAMPLE = 10  # random points, whose values give the temperature its unit
+_ANNEALING_GAP = 3.0  # their median gap, in that unit. From 1 to 10 did best on BBOB in 5-D.
 
 
 def lbfgsb(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
     """scipy's L-BFGS-B on finite differences, from uniform random points."""
-    bounds = optimize.Bounds(xl, xu)
-    options = {"ftol": 1e-15, "gtol": 1e-10, "maxfun": _NO_LIMIT, "maxiter": _NO_LIMIT}
+    form = StandardForm(f, xl, xu)
+    search = LocalSearch(form, local_search.lbfgsb)
     while True:
-        x0 = rng.uniform(xl, xu)
-        optimize.minimize(_finite(f), x0, method="L-BFGS-B", bounds=bounds, options=options)
+        search(form.uniform(rng))
 
 
 def slsqp(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
-    """scipy's SLSQP on finite differences, from uniform random points. It is given G and H."""
-    bounds, options = optimize.Bounds(xl, xu), {"ftol": 1e-15, "maxiter": 1000}
+    """scipy's SLSQP on finite differences, from uniform random points."""
+    form = StandardForm(f, xl, xu)
+    search = LocalSearch(form, local_search.slsqp)
     while True:
-        objective, constraints = _with_constraints(f, len(xl), 0.0)
-        optimize.minimize(
-            objective,
-            rng.uniform(xl, xu),
-            method="SLSQP",
-            bounds=bounds,
-            constraints=constraints,
-            options=options,
-        )
+        search(form.uniform(rng))
 
 
 def scipy_de(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
-    """scipy's differential_evolution, until its members' values agree. It is given G and H."""
-    bounds = optimize.Bounds(xl, xu)
+    """scipy's differential_evolution, until its members' values agree."""
+    form = StandardForm(f, xl, xu)
     while True:
-        objective, constraints = _with_constraints(f, len(xl), EQUALITY_TOLERANCE)
-        # tol is a share of the mean value: by default, a constant added to f would end it early.
         optimize.differential_evolution(
-            objective, bounds, constraints=constraints, tol=1e-14, rng=rng
+            lambda u: form.fitness(u[None])[0], form.bounds, tol=NO_GAIN, polish=False, rng=rng
         )
 
 
 def dual_annealing(
     f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator
 ) -> None:
-    """scipy's dual_annealing, with its defaults."""
+    """scipy's dual_annealing, with a temperature that suits the spread of f."""
+    form = StandardForm(f, xl, xu)
+    search = LocalSearch(form, local_search.slsqp if form.n_constraints else local_search.lbfgsb)
+    unit = 1.0
+
+    def energy(fitness: float) -> float:
+        return fitness / unit if fitness < WORST else fitness
+
+    def descend(function: Any, u: np.ndarray, **unused: Any) -> optimize.OptimizeResult:
+        best = search(u)
+        return optimize.OptimizeResult(x=best.u, fun=energy(best.fitness))
+
     while True:
-        optimize.dual_annealing(_finite(f), optimize.Bounds(xl, xu), rng=rng)
+        U = rng.uniform(-BOUND, BOUND, (_ANNEALING_SAMPLE, form.n_var))
+        values = form.values(U)
+        start = U[form.fitness_of(values).argmin()]
+        levels = np.unique(values[abs(values[:, 0]) < WORST, 0])
+        if len(levels) < 2:  # Only the constraints can show the way.
+            search(start)
+            continue
+        unit = np.quantile(np.diff(levels), 0.5, method="lower") / _ANNEALING_GAP
+        optimize.dual_annealing(
+            lambda u: energy(form.fitness(u[None])[0]),
+            form.bounds,
+            x0=start,
+            minimizer_kwargs={"method": descend},
+            rng=rng,
+        )
 
 
 def bipop_cmaes(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
     """pycma's BIPOP-CMA-ES, from uniform random points, with a step of a fifth of the box."""
     import cma  # It imports pyplot.
 
-    quiet = {"verbose": -9, "verb_log": 0, "verb_disp": 0, "signals_filename": ""}
+    def set_tolerances(strategy: Any) -> None:
+        strategy.opts["tolfun"] = strategy.opts["tolfunhist"] = NO_GAIN * abs(strategy.fit.fit[0])
+
+    form = StandardForm(f, xl, xu)
+    options = {"bounds": [-BOUND, BOUND], "tolfun": 0, "tolfunhist": 0}
+    options |= {"verbose": -9, "verb_log": 0, "verb_disp": 0, "signals_filename": ""}
+    if form.n_var == 1:
+        options["maxstd"] = np.inf  # With one variable, pycma raises where it limits the step.
     while True:
-        options = {"bounds": [xl, xu], "CMA_stds": xu - xl, "seed": _seed(rng), **quiet}
-        if len(xl) == 1:
-            options["maxstd"] = np.inf  # With one variable, pycma raises where it limits the step.
-        cma.fmin2(_finite(f), lambda: rng.uniform(xl, xu), 0.2, options, restarts=9, bipop=True)
+        cma.fmin2(
+            None,
+            lambda: form.uniform(rng),
+            2 * BOUND / 5,
+            {**options, "seed": _seed(rng)},
+            parallel_objective=lambda U: form.fitness(np.array(U)).tolist(),
+            restarts=9,
+            bipop=True,
+            callback=set_tolerances,
+        )
 
 
 def lshade(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
     """minionpy's L-SHADE, whose population shrinks from 18 per variable to 4 over the budget."""
+    form = StandardForm(f, xl, xu)
     require("minionpy", "lshade", "lshade").LSHADE(
-        lambda X: np.fmin(f(X), _WORST).tolist(),
-        list(zip(xl.tolist(), xu.tolist(), strict=True)),
+        lambda U: form.fitness(np.array(U)).tolist(),
+        form.bounds,
         maxevals=budget,
         seed=_seed(rng),
         # It lacks the paper's repair of bounds. This is the nearest: it too stays by the bound.
         options={
-            "population_size": 18 * len(xl),
+            "population_size": 18 * form.n_var,
             "x_tol": -1.0,
             "bound_strategy": "reflect-random",
         },
@@ -119,11 +153,17 @@ class Baseline(Optimiser):
         if name in _EXTRAS:
             require(_EXTRAS[name], name, f"the baseline {name!r}")
         super().__init__(BASELINES[name])
+        self.edition = EDITION
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(
+        self, f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator
+    ) -> None:
+        if (xl == xu).all():
+            f(xl)
+            return
         with warnings.catch_warnings():  # They warn of flat values and of steps past a bound.
             warnings.filterwarnings("ignore", module=r"scipy\.optimize|cma\b")
-            return super().__call__(*arguments, **keywords)
+            super().__call__(f, xl, xu, budget, rng)
 
     def unsuited(self, problem: Problem) -> str | None:
         if problem.n_obj > 1:
@@ -132,8 +172,8 @@ class Baseline(Optimiser):
         if type(space) is not Box:
             takes = f"the problem takes {space.noun}; {what_suits(problem)}"
             return f"it searches real vectors, and {takes}"
-        if not space.has_volume:
-            return "it needs finite bounds, with xl below xu in every variable"
+        if not space.is_bounded:
+            return "it needs finite bounds, with xl no higher than xu in every variable"
         return None
 
 
@@ -160,31 +200,3 @@ def baselines(*names: str) -> dict[str, Any]:
 
 def _seed(rng: Generator) -> int:
     return int(rng.integers(1, 2**30))
-
-
-def _finite(f: Objective) -> Callable[[np.ndarray], float]:
-    return lambda x: min(_WORST, f(x))  # In this order, NaN gives _WORST too.
-
-
-def _with_constraints(
-    f: Objective, n_var: int, tolerance: float
-) -> tuple[Callable[[np.ndarray], float], list[optimize.NonlinearConstraint]]:
-    """scipy asks for F, G and H in separate calls. They share one evaluation of each point."""
-    if not (f.n_ieq_constr or f.n_eq_constr):
-        return _finite(f), []
-
-    @lru_cache(maxsize=16 * n_var)  # a population, or the points of a gradient
-    def at(point: bytes) -> Values:
-        return Values(*(np.fmin(part, _WORST) for part in f.evaluate(np.frombuffer(point))))
-
-    def values(x: np.ndarray) -> Values:
-        return at(np.asarray(x, dtype=float).tobytes())
-
-    constraints = []
-    if f.n_ieq_constr:
-        constraints.append(optimize.NonlinearConstraint(lambda x: values(x).G, -np.inf, 0))
-    if f.n_eq_constr:
-        constraints.append(
-            optimize.NonlinearConstraint(lambda x: values(x).H, -tolerance, tolerance)
-        )
-    return lambda x: float(values(x).F[0]), constraints

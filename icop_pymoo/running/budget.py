@@ -1,9 +1,9 @@
 """Running any algorithm reproducibly, on an exact budget."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.individual import Individual
@@ -17,6 +17,7 @@ from .archive import Archive
 from .front_score import FrontScore
 from .meter import Batch, Meter
 from .proxy import intercepting, original
+from .recommendation import RecommendedFront, RecommendedPoint
 from .score import Evaluation, Repeat, Score
 from .search import NOT_FREE, AfterStep, search
 
@@ -39,6 +40,8 @@ class Outcome:
         first_batches: The first few, if the run was watched.
         drew_random: Whether the problem drew random numbers in them.
         archive: With several objectives, this stands for the improvements and the best point.
+        violations: As in `Score`.
+        recommended: As in `Score`.
     """
 
     n_eval: int
@@ -52,6 +55,28 @@ class Outcome:
     first_batches: list[Batch]
     drew_random: bool
     archive: Archive | None
+    violations: list[tuple[int, float]]
+    recommended: RecommendedPoint | RecommendedFront | None
+
+    @classmethod
+    def of(cls, meter: Meter, why_stopped: str | None = None) -> Self:
+        """What the meter has seen so far."""
+        score, first = meter.score, meter.first_evaluations
+        return cls(
+            n_eval=meter.spent,
+            improvements=score.improvements,
+            best_point=None if score.best is None else score.best.x,
+            hit=score.hit,
+            repeat=score.repeat,
+            strayed=score.strayed,
+            why_stopped=why_stopped or "was cut off",
+            examples=[*first, score.best] if first and score.best else first,
+            first_batches=meter.first_batches,
+            drew_random=meter.drew_random,
+            archive=score.archive,
+            violations=score.violations,
+            recommended=score.recommended,
+        )
 
 
 def check_algorithm(algorithm: Any, label: str) -> None:
@@ -89,6 +114,7 @@ def run_on_budget(
     watch: bool = False,
     confirm_within: float | None = None,
     score: Score | None = None,
+    on_start: Callable[[Meter], None] | None = None,
 ) -> Outcome:
     """Run a copy of `algorithm` until it reaches `target`, spends `budget` or stops by itself.
 
@@ -96,7 +122,8 @@ def run_on_budget(
     `after_step` sees a pymoo algorithm after each step, and ends the run by returning True.
     `generators` are seeded for the run, besides the global ones. `cut_at` ends the run after so
     many evaluations, while the algorithm still plans for its whole budget. `watch` keeps the
-    first batches. `confirm_within` is as for `Score`, which `score` replaces.
+    first batches. `confirm_within` is as for `Score`, which `score` replaces. `on_start` is given
+    the meter, which still knows what the run had found if it raises.
     """
     if score is None:
         score = (
@@ -107,19 +134,8 @@ def run_on_budget(
         # Its generators are seeded by now. A copy of the problem would escape the meter.
         algorithm = copy.deepcopy(algorithm, {id(real): real})
         meter = Meter(problem, min(budget, cut_at or budget), score, randomness, interrupted, watch)
+        if on_start is not None:
+            on_start(meter)
         with intercepting(meter.as_problem):
             why_stopped = search(algorithm, meter, budget, seed, after_step)
-    first = meter.first_evaluations
-    return Outcome(
-        n_eval=meter.spent,
-        improvements=score.improvements,
-        best_point=None if score.best is None else score.best.x,
-        hit=score.hit,
-        repeat=score.repeat,
-        strayed=score.strayed,
-        why_stopped=why_stopped or "was cut off",
-        examples=[*first, score.best] if first and score.best else first,
-        first_batches=meter.first_batches,
-        drew_random=meter.drew_random,
-        archive=score.archive,
-    )
+    return Outcome.of(meter, why_stopped)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ..problems.evaluation import feasible
 from .archive import Archive, non_dominated, were_non_dominated
 from .score import Out, Score, copied
 from .trace import HUGE
@@ -30,16 +29,22 @@ class FrontScore(Score):
         self._batches = [Archive(np.empty(0, dtype=np.int64), nothing)]
         self._outside = [nothing]
         self._points: list[np.ndarray] | None = [] if keep_points else None
-        self._pending = 0
+        self._pending, self._any_counted = 0, False
 
-    def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
-        F, inside = self._scored(out), self._space.contains_each(X)
-        usable = (abs(F) < HUGE).all(axis=1)
-        if self._constrained:
-            usable &= feasible(out)
+    def _has_values(self, F: np.ndarray) -> np.ndarray:
+        return (abs(F) < HUGE).all(axis=1)
+
+    def _has_points(self) -> bool:
+        return self._any_counted
+
+    def _add_values(
+        self, X: np.ndarray, F: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]
+    ) -> None:
+        usable, inside = self._has_values(F), self._space.contains_each(X)
         if not inside.all():
             self._outside.append(F[usable & ~inside])
         rows = np.flatnonzero(usable & inside)
+        self._any_counted |= bool(len(rows))
         self._batches.append(Archive(rows + (spent + 1), F[rows]))
         if self._points is not None:
             self._points.append(copied(X[rows]))

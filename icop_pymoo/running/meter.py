@@ -1,6 +1,7 @@
 """Counting a run's evaluations, and cutting them off at its budget."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -10,9 +11,11 @@ from pymoo.core.problem import Problem
 
 from .. import _clock
 from .._isolation import Randomness
-from ..problems.evaluation import VALUES
+from ..problems.evaluation import FAILED_OBJECTIVE, VALUES, mark_failures
+from ..problems.noisy import noise_free
 from ..spaces.registry import space_of
 from .proxy import Proxy, uncharged
+from .recommendation import RecommendedPoint
 from .score import Evaluation, Out, Score, copied, evaluation_of
 
 _FIRST_KEPT = 3  # evaluations
@@ -38,6 +41,7 @@ class Meter:
         spent: The evaluations so far.
         limit: Those after which it refuses more. A hit lowers it to `spent`.
         listener: Sees the values of each batch, as the algorithm does.
+        follows_opt: Whether a pymoo algorithm's `opt` is the point that the run would hand back.
         first_evaluations: The first few, feasible or not.
         first_batches: The first few, if it was told to `watch`.
         drew_random: Whether the problem drew random numbers in one of them.
@@ -57,6 +61,7 @@ class Meter:
         self.as_problem = _MeteredProblem(self)
         self.spent, self.limit = 0, limit
         self.listener: Callable[[Out], None] | None = None
+        self.follows_opt = True
         self.first_evaluations: list[Evaluation] = []
         self.first_batches: list[Batch] = []
         self.drew_random = False
@@ -88,7 +93,7 @@ class Meter:
     def evaluate(
         self, points: np.ndarray, names: Sequence[str] = (), *args: Any, **kwargs: Any
     ) -> Out:
-        """F, G, H and any other `names` for a table of points.
+        """F, G, H and any other `names` for a table of points, with infinity in place of NaN.
 
         Raises:
             BudgetSpent: Unless all are affordable. Those that are have been evaluated.
@@ -115,12 +120,30 @@ class Meter:
             self.first_evaluations.append(evaluation_of(X, out, row))
         self.score.add(X, out, self.spent, again)
         self.charge(len(X))
+        mark_failures(out)
         if self.listener is not None:
             self.listener(out)
         _clock.check(evaluated=True)
         if len(X) < len(points):
             raise BudgetSpent
         return out
+
+    def recommend(self, X: np.ndarray) -> None:
+        """Name the one point of a table as that which the run would hand back. It is free."""
+        if not isinstance(self.score.recommended, RecommendedPoint):
+            return
+        X = copied(self.space.snapped(X))
+
+        def true_value() -> float:
+            if not self.space.contains(X[0]):
+                return math.inf
+            with self._randomness.rewound():  # The run goes on as it would without.
+                out = noise_free(self.problem).evaluate(
+                    copied(X), return_values_of=VALUES, return_as_dictionary=True
+                )
+            return out["F"].item() if self.score.counts(X, out["F"], out)[0] else math.inf
+
+        self.score.recommended.name(X[0], self.spent, true_value)
 
     def _watching(self) -> bool:
         early = len(self.first_batches) < _WATCHED_BATCHES or self.spent < _WATCHED_EVALUATIONS
@@ -131,7 +154,10 @@ class _MeteredProblem(Proxy):
     """pymoo's `evaluate`, on a meter."""
 
     def __init__(self, meter: Meter) -> None:
-        super().__init__(meter.problem, meter.score.target)
+        target = meter.score.target
+        if target is not None and meter.score.recommended is not None:
+            target = -math.inf  # No noisy value tells the algorithm that it has hit.
+        super().__init__(meter.problem, target)
         self._meter = meter
 
     def evaluate(
@@ -147,6 +173,8 @@ class _MeteredProblem(Proxy):
         counts = {"F": 1, "G": self.n_ieq_constr, "H": self.n_eq_constr}
         wanted = return_values_of or [name for name, count in counts.items() if count]
         out = self._meter.evaluate(X[None] if single else X, wanted, *args, **kwargs)
+        if self.n_obj > 1:
+            out["F"] = np.where(out["F"] == math.inf, FAILED_OBJECTIVE, out["F"])
         if single:
             out = {name: values[0] for name, values in out.items()}
         if return_as_dictionary:

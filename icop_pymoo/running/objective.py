@@ -83,7 +83,7 @@ class Objective:
                             meter.spent += 1
                             if f < meter.score.best_f:
                                 self._improve(numbers, f)
-                            return f
+                            return f if f == f else math.inf
         out, single = self._evaluated(x)
         F = np.array(out["F"], dtype=float)
         if self.n_ieq_constr or self.n_eq_constr:
@@ -97,6 +97,23 @@ class Objective:
         out, single = self._evaluated(x)
         tables = [out.get(name, np.empty((len(out["F"]), 0))) for name in Values._fields]
         return Values(*(table[0] if single else table for table in tables))
+
+    def recommend(self, x: Any) -> None:
+        """Name the point that the optimiser would hand back now. It costs no evaluation.
+
+        On a `Noisy` problem, a run without a hit is ranked by the true value of the last such
+        point. It need not have been evaluated. On any other problem it changes nothing.
+        """
+        with self._lock:
+            if isinstance(self._ending, Misused):
+                raise self._ending
+            X, single = self._table(x)
+            if not single or self.n_obj > 1:
+                raise ValueError(
+                    "f.recommend takes one point of a problem with one objective; with several, "
+                    "the points that looked non-dominated are handed back"
+                )
+            self._meter.recommend(X)
 
     @property
     def n_eval(self) -> int:

@@ -26,7 +26,8 @@ class Optimiser(WholeRun):
     It counts and records every point, and ends the run by raising, at a hit or when the budget is
     spent. So the function may loop for ever, and what it returns is ignored. A point that breaks a
     constraint gives infinity, and `f.evaluate(x)` gives pymoo's F, G and H instead. With
-    several objectives, `f` gives a vector of `f.n_obj` values for each point.
+    several objectives, `f` gives a vector of `f.n_obj` values for each point. NaN from the
+    problem arrives as infinity. Under noise, `f.recommend(x)` names the point to be judged by.
 
     Args:
         function: It minimises `f` between the arrays `xl` and `xu`, may plan for `budget`

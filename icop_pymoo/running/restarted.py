@@ -6,13 +6,12 @@ import math
 from itertools import count
 from typing import Any
 
-import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
 from .. import _checks
 from .._isolation import GENERATORS, algorithm_seed, random_stream
-from ..problems.evaluation import violation
+from ..problems.evaluation import violations
 from ..problems.optimum import ROUNDING
 from . import pymoo_quirks
 from .budget import check_algorithm
@@ -83,6 +82,7 @@ def _search(
     may_stall = not isinstance(algorithm, WholeRun) and pymoo_quirks.stops_only_by_default(
         algorithm
     )
+    meter.follows_opt = False  # A start knows nothing of the better points of earlier ones.
     for start in count():
         if meter.finished():
             break
@@ -120,10 +120,7 @@ class _Stall:
 
     def see(self, out: Out) -> None:
         """Take a batch's values."""
-        F = np.where(np.isnan(out["F"][:, 0]), math.inf, out["F"][:, 0]).tolist()
-        constrained = self._meter.problem.has_constraints()
-        for row, f in enumerate(F):
-            excess = violation(out, row) if constrained else 0.0
+        for excess, f in zip(violations(out).tolist(), out["F"][:, 0].tolist(), strict=True):
             if _gains(excess, self._best[0]) or (
                 excess <= self._best[0] and _gains(f, self._best[1])
             ):

@@ -5,23 +5,26 @@ import json
 import platform
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import metadata
 from typing import NamedTuple
 
-from .. import __version__
+from .. import __version__, _clock
 from .._clock import Stopwatch, TimedOut
 from .._isolation import algorithm_seed
 from . import points
 from .archive import Archive
 from .budget import Outcome, run_on_budget
 from .hypervolume import Scale, trace_of
+from .meter import Meter
 from .pair import Pair
 from .score import Repeat
 from .trace import Trace
 
 REASONS = {"hit": "hit the optimum", "budget": "spent the budget"}
+# The libraries that any run may use. Others are recorded where a problem or an algorithm uses them.
+ALWAYS_RECORDED = ("pymoo", "numpy", "scipy", "numba", "moocore")
 
 
 class RunSettings(NamedTuple):
@@ -33,6 +36,7 @@ class RunSettings(NamedTuple):
     timeout: float | None
     confirm_within: float | None = None
     scale: Scale | None = None  # of several objectives. Without it, their trace is left empty.
+    libraries: tuple[str, ...] = ()  # the further ones whose versions are to be recorded
 
 
 @dataclass(frozen=True)
@@ -51,13 +55,47 @@ class Run:
     repeat: Repeat | None = None
     strayed: bool = False
     archive: Archive | None = None
+    violations: Trace = field(default_factory=lambda: Trace.of([]))
+    recommended: Archive | None = None
     libraries: str = field(default_factory=lambda: versions())  # type: ignore[has-type]
 
     @classmethod
+    def ended(cls, settings: RunSettings, outcome: Outcome, seconds: float | None) -> "Run":
+        """A run that came to its end."""
+        trace, hit = Trace.of(outcome.improvements), outcome.hit
+        if outcome.archive is not None and settings.scale is not None:
+            trace = trace_of(outcome.archive, settings.scale, outcome.n_eval)
+            hit = trace.hit_evaluation(settings.target)
+        if hit is not None:
+            status = "hit"
+        else:
+            status = "budget" if outcome.n_eval >= settings.budget else "stopped"
+        return cls(
+            seed=settings.seed,
+            status=status,
+            reason=REASONS.get(status, outcome.why_stopped),
+            seconds=seconds,
+            n_eval=outcome.n_eval,
+            hit_evaluation=hit,
+            trace=trace,
+            archive=outcome.archive,
+            repeat=outcome.repeat,
+            strayed=outcome.strayed,
+            best_x=points.encode(outcome.best_point),
+            violations=Trace.of(outcome.violations),
+            recommended=None if outcome.recommended is None else outcome.recommended.history,
+            libraries=versions_with(settings.libraries),
+        )
+
+    @classmethod
     def failed(
-        cls, settings: RunSettings, cause: BaseException, seconds: float | None = None
+        cls,
+        settings: RunSettings,
+        cause: BaseException,
+        seconds: float | None = None,
+        so_far: Outcome | None = None,
     ) -> "Run":
-        """A run that raised, timed out or killed its worker. Nothing that it found is trusted."""
+        """A run that raised, timed out or killed its worker. It keeps all it found but a hit."""
         if isinstance(cause, TimedOut):
             reason = f"passed the timeout of {settings.timeout:g} s"
             error, seconds = f"TimeoutError: the run {reason}", seconds or settings.timeout
@@ -66,7 +104,10 @@ class Run:
         else:
             reason = f"raised {type(cause).__name__}"
             error = "".join(traceback.format_exception(cause))
-        return cls(settings.seed, "failed", reason, seconds, error=error)
+        if so_far is None:
+            return cls(settings.seed, "failed", reason, seconds, error=error)
+        run = cls.ended(settings, so_far, seconds)
+        return replace(run, status="failed", reason=reason, error=error, hit_evaluation=None)
 
     @property
     def best_f(self) -> float | None:
@@ -82,19 +123,35 @@ def run_seed(study_seed: int, problem: str, algorithm: str, run: int) -> int:
 
 @cache
 def versions() -> str:
-    """The versions of the libraries that can change a run, as JSON."""
+    """The versions of the libraries that can change any run, as JSON."""
     found = {"python": platform.python_version(), "icop_pymoo": __version__}
-    for library in ("pymoo", "numpy", "scipy", "numba", "moocore", "cma", "ioh", "minionpy"):
+    return json.dumps(found | _installed(ALWAYS_RECORDED))
+
+
+def versions_with(libraries: tuple[str, ...]) -> str:
+    """`versions`, and those of some further libraries."""
+    return json.dumps(json.loads(versions()) | _installed(libraries)) if libraries else versions()
+
+
+@cache
+def _installed(libraries: tuple[str, ...]) -> dict[str, str]:
+    found = {}
+    for library in libraries:
         with suppress(metadata.PackageNotFoundError):
             found[library] = metadata.version(library)
-    return json.dumps(found)
+    return found
 
 
 def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outcome | None]:
     """Make the run, whatever goes wrong in it. A failed one has no outcome."""
     stopwatch = Stopwatch(settings.timeout)
+    meters: list[Meter] = []
+
+    def failed(cause: BaseException, seconds: float | None = None) -> Run:
+        return Run.failed(settings, cause, seconds, Outcome.of(meters[0]) if meters else None)
+
     try:
-        with stopwatch:
+        with _clock.if_hung(lambda: failed(TimedOut())), stopwatch:
             outcome = run_on_budget(
                 pair.problem,
                 pair.algorithm,
@@ -104,28 +161,8 @@ def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outco
                 generators=pair.generators,
                 watch=watch,
                 confirm_within=settings.confirm_within,
+                on_start=meters.append,
             )
     except (Exception, SystemExit, TimedOut) as error:
-        return Run.failed(settings, error, stopwatch.seconds), None
-    trace, hit = Trace.of(outcome.improvements), outcome.hit
-    if outcome.archive is not None and settings.scale is not None:
-        trace = trace_of(outcome.archive, settings.scale, outcome.n_eval)
-        hit = trace.hit_evaluation(settings.target)
-    if hit is not None:
-        status = "hit"
-    else:
-        status = "budget" if outcome.n_eval >= settings.budget else "stopped"
-    run = Run(
-        seed=settings.seed,
-        status=status,
-        reason=REASONS.get(status, outcome.why_stopped),
-        seconds=stopwatch.seconds,
-        n_eval=outcome.n_eval,
-        hit_evaluation=hit,
-        trace=trace,
-        archive=outcome.archive,
-        repeat=outcome.repeat,
-        strayed=outcome.strayed,
-        best_x=points.encode(outcome.best_point),
-    )
-    return run, outcome
+        return failed(error, stopwatch.seconds), None
+    return Run.ended(settings, outcome, stopwatch.seconds), outcome

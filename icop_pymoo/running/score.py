@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ..problems.evaluation import VALUES, violation
+from ..problems.evaluation import VALUES, violations
 from ..problems.noisy import TRUE_F, is_noisy
 from ..spaces.registry import space_of
 from .archive import Archive
+from .recommendation import RecommendedFront, RecommendedPoint
 
 Out = dict[str, np.ndarray]  # what `evaluate` gives for a table of points
 
@@ -76,6 +77,8 @@ class Score:
         best_outside: The least F of the points that would have improved, but lay outside the space.
         hit: The evaluation of the first hit.
         repeat: The values of a seeming hit that differed most, if any did.
+        violations: Until a point counts, each fall of the least violation, with its evaluation.
+        recommended: What the run would hand back, if the algorithm sees noise.
     """
 
     def __init__(
@@ -89,13 +92,50 @@ class Score:
         self.best: Evaluation | None = None
         self.hit: int | None = None
         self.repeat: Repeat | None = None
+        self.violations: list[tuple[int, float]] = []
+        self.recommended: RecommendedPoint | RecommendedFront | None = None
+        if self._noisy and problem.sd:
+            several = problem.n_obj > 1
+            self.recommended = RecommendedFront(problem.n_obj) if several else RecommendedPoint()
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
         """Score a batch that follows `spent` evaluations. `again` evaluates a row once more."""
-        f, best_row = self._scored(out)[:, 0], None
+        F = self._scored(out)
+        if self.recommended is not None:
+            true = np.where(self.counts(X, F, out)[:, None], F, math.inf)
+            self.recommended.see(copied(X), out["F"], true, spent)
+        if self._constrained:
+            excess = violations(out)
+            if not self._has_points():
+                self._note_violations(X, excess, spent)
+            F = np.where(excess[:, None] > 0, math.inf, F)
+        self._add_values(X, F, out, spent, again)
+
+    def counts(self, X: np.ndarray, F: np.ndarray, out: Out) -> np.ndarray:
+        """Whether each point has its values, lies in the space, and meets the constraints."""
+        return self._has_values(F) & self._space.contains_each(X) & (violations(out) == 0)
+
+    def _has_values(self, F: np.ndarray) -> np.ndarray:
+        return F[:, 0] < math.inf
+
+    def _has_points(self) -> bool:
+        return bool(self.improvements)
+
+    def _note_violations(self, X: np.ndarray, excess: np.ndarray, spent: int) -> None:
+        least = self.violations[-1][1] if self.violations else math.inf
+        for row in np.flatnonzero((excess > 0) & (excess < least)).tolist():
+            if excess[row] < least and self._space.contains(X[row]):
+                least = float(excess[row])
+                self.violations.append((spent + row + 1, least))
+
+    def _add_values(
+        self, X: np.ndarray, F: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]
+    ) -> None:
+        """F holds the values that are scored, and infinity where a point is infeasible."""
+        f, best_row = F[:, 0], None
         for row in np.flatnonzero(f < self.best_f).tolist():
             value = float(f[row])
-            if not (value < self.best_f and self._satisfies(out, row)):
+            if not value < self.best_f:
                 continue
             if not self._space.contains(X[row]):
                 self.best_outside = min(self.best_outside, value)
@@ -127,9 +167,6 @@ class Score:
         """The values that count. What the algorithm must not see is taken out."""
         return out.pop(TRUE_F) if self._noisy else out["F"]
 
-    def _satisfies(self, out: Out, row: int) -> bool:
-        return not self._constrained or violation(out, row) <= 0
-
     def _seems_hit(self, f: float) -> bool:
         return self.hit is None and self.target is not None and f <= self.target
 
@@ -140,7 +177,7 @@ class Score:
             return False  # Under such noise two values can agree by luck too.
         out = again(row)
         second = float(self._scored(out)[0, 0])
-        counts = self._satisfies(out, 0) and not math.isnan(second)
+        counts = violations(out)[0] == 0 and not math.isnan(second)
         repeat = Repeat(f, second if counts else math.inf)
         if repeat.difference > _UNREMARKABLE * self._precision:
             self.repeat = widest(self.repeat, repeat)

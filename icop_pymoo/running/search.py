@@ -63,6 +63,10 @@ def _step(algorithm: Algorithm, meter: Meter, start: int) -> None:
         values = {np.asarray(p.F).tobytes() for p in np.atleast_1d(algorithm.off) if p.evaluated}
         if len(values) > meter.spent - start:
             raise ValueError(f"the algorithm started from {NOT_FREE}")
+    if meter.follows_opt and meter.score.recommended is not None:
+        chosen = np.atleast_1d([] if algorithm.opt is None else algorithm.opt)
+        if len(chosen):
+            meter.recommend(np.array([chosen[0].X]))
     _clock.check(evaluated=False)
 
 
@@ -85,10 +89,13 @@ def _search_compiled(algorithm: CompiledAlgorithm, meter: Meter, seed: int) -> s
         None if score.target is None else TargetTermination(score.target),
     ]
     algorithm.setup(meter.problem, termination=TerminateIfAny(*filter(None, criteria)), seed=seed)
-    improvements, best_point = algorithm.run_until(allowed)
-    for evaluation, f in improvements:
-        if f < score.best_f:
-            score.improve(meter.spent + evaluation, f)
-            score.best = Evaluation(best_point, np.array([f]))
-    meter.charge(min(algorithm.evaluator.n_eval, allowed))
+    try:
+        algorithm.run_until(allowed)
+    finally:  # A run that passes its timeout keeps what it had found.
+        improvements, best_point = algorithm.improvements()
+        for evaluation, f in improvements:
+            if f < score.best_f:
+                score.improve(meter.spent + evaluation, f)
+                score.best = Evaluation(best_point, np.array([f]))
+        meter.charge(min(algorithm.evaluator.n_eval, allowed))
     return _why_stopped(algorithm)

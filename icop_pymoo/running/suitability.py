@@ -3,7 +3,7 @@
 import copy
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
@@ -34,6 +34,7 @@ from .whole_run import WholeRun
 
 _DRY_STEPS = 4
 _DRY_EVALUATIONS = 100  # of an algorithm that has no steps
+_NO_COINCIDENCE = 5  # distinct permutations. Of three integers, two in nine vectors are one.
 _SPACE_OF_SAMPLING: dict[type, type[Space]] = {
     FloatRandomSampling: Box,
     LatinHypercubeSampling: Box,
@@ -51,22 +52,44 @@ def kind_of(problem: Problem) -> tuple[Any, ...]:
         space.name,
         space.n_var,
         accepted,
-        space.has_volume,
+        space.is_bounded,
         problem.n_obj,
         problem.has_constraints(),
     )
 
 
-def mismatch(pair: Pair) -> str | None:
-    """Why the algorithm does not suit the problem, in words; None if it does."""
-    dry, space = _DryRun(pair.problem), space_of(pair.problem)
+class Suitability(NamedTuple):
+    """What is found out about an algorithm on a problem.
+
+    Attributes:
+        fault: Why it does not suit the problem, in words; None if it does.
+        permutes: Whether it searches permutations, though the problem's space is another.
+    """
+
+    fault: str | None
+    permutes: bool
+
+
+def suitability(pair: Pair) -> Suitability:
+    """Look at the algorithm, and on a discrete space at the first points that it asks for."""
+    dry, space, inner = _DryRun(pair.problem), space_of(pair.problem), pair.algorithm
+    fault = _mismatch(pair, dry)
+    while isinstance(inner, Restarted):
+        inner = inner.algorithm
+    undeclared = not isinstance(space, Permutations) and Permutations.may_be(pair.problem, space)
+    permutes = _sampled_space(inner) is Permutations or dry.saw_only_permutations()
+    return Suitability(fault, undeclared and permutes)
+
+
+def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
+    space = space_of(pair.problem)
     if isinstance(pair.algorithm, WholeRun):
         if pair.algorithm.termination is not None or type(pair.algorithm.callback) is not Callback:
             return "it has no generations, so it would ignore its termination or callback"
         if (fault := pair.algorithm.unsuited(pair.problem)) is not None:
             return fault
     if isinstance(pair.algorithm, Restarted):
-        return mismatch(pair._replace(algorithm=pair.algorithm.algorithm))
+        return _mismatch(pair._replace(algorithm=pair.algorithm.algorithm), dry)
     if (fault := objectives_fault(pair.algorithm, pair.problem)) is not None:
         return fault
     if isinstance(pair.algorithm, BitAlgorithm):
@@ -113,13 +136,23 @@ def _sampled_space(algorithm: Algorithm) -> type[Space] | None:
 class _DryRun(Proxy):
     """Has the problem's shape but not its values, to see what an algorithm would send it."""
 
-    fault: str | None = None
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.fault: str | None = None
+        self._permutations: set[bytes] | None = set()  # None once another point was asked for
+
+    def saw_only_permutations(self) -> bool:
+        """Whether it was asked for so many, and nothing else, that it is no coincidence."""
+        return len(self._permutations or ()) >= _NO_COINCIDENCE
 
     def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> dict[str, np.ndarray]:
         X = np.atleast_2d(X)
         self.fault = self.fault or self._space.unsuitable(X)
         if self.fault is not None:
             raise ValueError(self.fault)
+        if self._permutations is not None and X.dtype.kind in "iuf":
+            all_are = Permutations(self.n_var).holds(X).all()
+            self._permutations = self._permutations | {x.tobytes() for x in X} if all_are else None
         return {
             "F": np.random.random((len(X), self.n_obj)),
             "G": np.zeros((len(X), self.n_ieq_constr)),

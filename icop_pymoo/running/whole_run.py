@@ -19,6 +19,7 @@ from ..problems.base import check_problem
 from ..problems.noisy import Noisy
 from .budget import run_on_budget
 from .front_score import FrontScore
+from .recommendation import RecommendedPoint
 
 
 class WholeRun(Algorithm):
@@ -66,8 +67,10 @@ class WholeRun(Algorithm):
             self.opt = Population([Individual(X=x, F=F, CV=np.zeros(1)) for x, F in points])
         self.data.update(improvements=outcome.improvements, hit_evaluation=outcome.hit)
         if outcome.improvements:
-            F = np.array([outcome.improvements[-1][1]])
-            self.opt = Population(Individual(X=outcome.best_point, F=F, CV=np.zeros(1)))
+            x, f = outcome.best_point, outcome.improvements[-1][1]
+            if isinstance(outcome.recommended, RecommendedPoint) and outcome.hit is None:
+                x, f = outcome.recommended.point, outcome.recommended.value
+            self.opt = Population(Individual(X=x, F=np.array([f]), CV=np.zeros(1)))
         return self.result()
 
     def infill(self) -> Population:

@@ -62,10 +62,15 @@ class Space(ABC):
         return not cls.pymoo_problems.isdisjoint(names)
 
     @property
+    def is_bounded(self) -> bool:
+        """Whether every variable has finite bounds, the lower not above the upper."""
+        width = self.upper - self.lower
+        return bool(np.all(np.isfinite(width) & (width >= 0)))
+
+    @property
     def has_volume(self) -> bool:
         """Whether every variable has finite bounds, the lower below the upper."""
-        width = self.upper - self.lower
-        return bool(np.all(np.isfinite(width) & (width > 0)))
+        return self.is_bounded and bool(np.all(self.lower < self.upper))
 
     # What belongs
 

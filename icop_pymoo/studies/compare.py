@@ -7,6 +7,7 @@ from functools import partial
 
 from pymoo.core.problem import Problem
 
+from .._clock import TimedOut
 from .._files import PathLike
 from .._parallel import Workers
 from .._processes import Task
@@ -96,7 +97,7 @@ def run_plan(plan: Plan, workers: Workers, out: PathLike | None, progress: bool 
     pairs = Pairs(plan, workers)
     preflight(pairs)
     with store.writing(out) as file:
-        observed = check_identity(pairs, file)
+        observed = check_identity(pairs, file, lasting=out is not None)
         study = Study(plan, file)
         study.note(observed)
         try:
@@ -128,7 +129,9 @@ def _run_missing(study: Study, pairs: Pairs, resumable: bool, progress: bool | N
             yield Task(key, f"Run {number} of {label!r} on {name!r}", call)
 
     def keep(key: Key, result: tuple[Run, Observed | None] | BaseException) -> None:
-        if isinstance(result, BaseException):
+        if isinstance(result, TimedOut) and result.args:
+            result = result.args[0], None
+        elif isinstance(result, BaseException):
             result = Run.failed(study.settings(key), result), None
         run, observations = result
         study.add(key, run, observations)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,23 @@ from .. import __version__, _checks
 from .._isolation import random_stream
 from .._parallel import Workers
 from .._progress import progress_bar
+from ..algorithms.multi_objective import made_for
+from ..analysis.metrics import Standing
+from ..analysis.statistics import PairTest, pair_tests
 from ..generation.encodings.registry import make_encoding
 from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
 from ..landscape.features import measure
 from ..problems.shape import FRONT_OPTIONS, SHAPE_OPTIONS
+from ..running.baselines import BASELINES, Baseline
+from ..running.optimiser import Optimiser
+from ..running.restarted import Restarted
 from .compare import run_plan
 from .plan import MAX_RUNS, make_plan
 from .results import Results
 
 ALPHA = 0.01
+_MATTERS = 1.1  # Two hitting times, or two errors, tie unless one is this many times the other.
+_LEAST_A12 = 0.56  # a small effect (Vargha and Delaney, 2000). Many runs make less significant.
 _POPULATION = 10
 _CLEAR = 0.9  # the A12 at which the search has what it came for
 
@@ -38,7 +47,7 @@ class Discriminating:
         problem: The ICOP.
         confirmed: Whether `better` did beat `worse` in that test, at p < 0.01.
         p_value: Of the two-sided Mann-Whitney test.
-        a12: The chance that a run of `better` beats one of `worse`.
+        a12: The chance that a run of `better` beats one of `worse` by 10%, plus half that of a tie.
         message: The outcome in words.
         results: The runs of the test.
         n_eval: The candidate problems that were tried.
@@ -71,9 +80,10 @@ def evolve_discriminating(
 ) -> Discriminating:
     """Evolve an ICOP on which `better` beats `worse`, and test the claim on fresh random seeds.
 
-    pymoo's DE searches the seeds, and judges each candidate by short runs of both algorithms,
-    ranked as in `compare`. Each generation's leader is run again on other seeds, since the best of
-    many noisy scores is mostly luck. The final test is reported whichever way it falls.
+    pymoo's DE searches the seeds, and judges each candidate by short runs of both algorithms.
+    They are ranked as in `compare`, but hitting times or errors that are within 10% of each other
+    tie. Each generation's leader is run again on other seeds, since the best of many noisy scores
+    is mostly luck. The final test is reported whichever way it falls.
 
     Args:
         better: The pymoo algorithm that should win.
@@ -140,26 +150,54 @@ def evolve_discriminating(
         best.features = dict(measure(best).values)
         best.origin = {
             "made_by": f"icop_pymoo {__version__} evolve_discriminating",
-            "better": type(better).__name__,
-            "worse": type(worse).__name__,
+            "better": _name(better),
+            "worse": _name(worse),
             "seed": seed,
             "budget": int(budget),
             "run_budget": run_budget,
             "runs": runs,
         }
         results = run_both({"evolved": best}, test_runs, "test")
-    a12, p = results.tests().loc[0, ["a12", "p"]].tolist()
-    confirmed = bool(a12 > 0.5 and p < ALPHA)
+    test = _test(results, "evolved")
+    clear = test.p < ALPHA and max(test.a12, 1 - test.a12) >= _LEAST_A12
+    confirmed = bool(clear and test.a12 > 0.5)
+    first, second = _name(better), _name(worse)
+    if first == second:
+        first, second = f"the first {first}", f"the second {second}"
     message = (
-        f"{'Confirmed' if confirmed else 'Not confirmed'}: in {test_runs} fresh runs each, "
-        f"{type(better).__name__} beats {type(worse).__name__} in {a12:.0%} of pairs (p = {p:.2g})."
+        f"{'Confirmed' if confirmed else 'Not confirmed'}: in {test_runs} fresh runs each, {first} "
+        f"beats {second} in {test.a12:.0%} of pairs (p = {test.p:.2g}). Two runs within 10% of "
+        "each other tie, and count half."
     )
-    return Discriminating(best, confirmed, float(p), float(a12), message, results, n_eval)
+    if clear and not confirmed:
+        message += f" The opposite is significant: {second} beats {first}."
+    return Discriminating(best, confirmed, float(test.p), float(test.a12), message, results, n_eval)
+
+
+def _test(results: Results, problem: str) -> PairTest:
+    """The Mann-Whitney test on the logarithms of hitting times and errors."""
+    runs, margin = results.runs[results.runs["problem"] == problem], np.log(_MATTERS)
+    errors = runs["final_f"].to_numpy() - results.problems.at[problem, "optimum"]
+    hit, times = (runs["status"] == "hit").to_numpy(), runs["hit_evaluation"].to_numpy()
+    standing = Standing.by(hit, np.zeros_like(hit), np.log(times), np.log(errors.clip(min=1e-300)))
+    return pair_tests(standing, runs["algorithm"].to_numpy(), margin, margin)[0]
 
 
 def _leads(results: Results) -> np.ndarray:
     """A12 on each problem. Far from a hit it saturates, so the areas break ties."""
     area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
-    tests = results.tests().set_index("problem")
-    leads = tests["a12"] + 0.1 * (area["better"] - area["worse"]).loc[tests.index]
-    return leads.to_numpy(copy=True)
+    ahead = area["better"] - area["worse"]
+    return np.array([_test(results, name).a12 + 0.1 * ahead[name] for name in results.records])
+
+
+def _name(algorithm: Any) -> str:
+    """What its user calls an algorithm, or a function that makes one."""
+    if isinstance(algorithm, Restarted):
+        return f"Restarted({_name(algorithm.algorithm)})"
+    if isinstance(algorithm, Baseline):
+        return next(name for name, each in BASELINES.items() if each is algorithm.function)
+    if isinstance(algorithm, Optimiser):
+        return _name(algorithm.function)
+    if isinstance(algorithm, partial):
+        return algorithm.args[0] if algorithm.func is made_for else _name(algorithm.func)
+    return getattr(algorithm, "__name__", type(algorithm).__name__)

@@ -5,11 +5,13 @@ That sees what its settings do not show: files, the environment, a server.
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .._isolation import isolated
+from .._pickling import CannotPickle, Packer
 from ..problems.evaluation import VALUES
 from ..running import points
 from ..running.budget import Outcome, run_on_budget
@@ -17,6 +19,7 @@ from ..running.pair import Pair
 from ..running.score import copied, values_of
 from ..running.trace import Trace
 from ..spaces.registry import space_of
+from .fingerprints.description import describe
 
 REPLAYED = 5  # the evaluations of a run that are made again
 _SEED = 1
@@ -66,7 +69,7 @@ class Evidence(NamedTuple):
         now = _evaluate(pair, self.points, _SEED)
         if now.shape != self.values.shape:
             return "it has other constraints"
-        if not (moved := _moved(self.values, now)).any():
+        if not _moved(self.values, now).any():
             return None
         # Noise that no seed fixes, or that the first batches did not show, is no change. Nor is
         # what depends on the rest of the batch.
@@ -75,18 +78,50 @@ class Evidence(NamedTuple):
         else:
             alone = [_evaluate(pair, [x], _SEED + i) for i, x in enumerate(self.points, 1)]
             again = np.concatenate(alone)
-        with np.errstate(invalid="ignore"):
-            noise = np.where(_moved(now, again), abs(again - now), 0.0)
-            noise = np.nan_to_num(noise, nan=np.inf).max(axis=0)
-            moved &= ~(abs(now - self.values) / _NOISE_FACTOR <= noise)
-        if not moved.any():
-            return None
-        row, column = np.argwhere(moved)[0]
-        what = "F" if column < pair.problem.n_obj else "a constraint"
-        return (
-            f"{what} was {self.values[row, column]:.12g} at a point "
-            f"where it is now {now[row, column]:.12g}"
-        )
+        return _change(self.values, now, _noise(now, again), pair.problem.n_obj)
+
+
+def landmarks(pair: Pair) -> str:
+    """As JSON, a problem's values at three points that depend only on its space.
+
+    Two files compare a problem by them. They are taken twice, to show noise that no seed fixes;
+    and on a copy if there can be one, lest the problem's log hold them.
+    """
+
+    def taken(pair: Pair) -> str:
+        first, second = Evidence.of_random_points(pair), Evidence.of_random_points(pair)
+        return json.dumps([first.to_json(), _noise(first.values, second.values).tolist()])
+
+    with suppress(CannotPickle), Packer().pack(pair.problem).opened() as (copy,):
+        copy.callback = None
+        return taken(pair._replace(problem=copy, problem_generators=describe(copy).generators))
+    return taken(pair)
+
+
+def landmarks_change(old: str, new: str, n_obj: int) -> str | None:
+    """How two problems' `landmarks` differ, in words; None if they do not, or do not compare."""
+    (first, first_noise), (second, second_noise) = json.loads(old), json.loads(new)
+    a, b = Evidence.from_json(first), Evidence.from_json(second)
+    if a.points != b.points or a.values.shape != b.values.shape or not a.points:
+        return None
+    return _change(a.values, b.values, np.maximum(first_noise, second_noise), n_obj)
+
+
+def _noise(values: np.ndarray, again: np.ndarray) -> np.ndarray:
+    """How far each column has moved in a second evaluation."""
+    with np.errstate(invalid="ignore"):
+        moves = np.where(_moved(values, again), abs(again - values), 0.0)
+    return np.nan_to_num(moves, nan=np.inf).max(axis=0)
+
+
+def _change(old: np.ndarray, new: np.ndarray, noise: np.ndarray, n_obj: int) -> str | None:
+    with np.errstate(invalid="ignore"):
+        moved = _moved(old, new) & ~(abs(new - old) / _NOISE_FACTOR <= noise)
+    if not moved.any():
+        return None
+    row, column = np.argwhere(moved)[0]
+    what = "F" if column < n_obj else "a constraint"
+    return f"{what} was {old[row, column]:.12g} at a point where it is now {new[row, column]:.12g}"
 
 
 def replay(

@@ -1,30 +1,28 @@
 """Whether the problems and algorithms of a call are those whose runs a study holds."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ..analysis.records import FIXED_FACTS, ProblemRecord, check_objectives
+from ..analysis.records import FIXED_FACTS, check_objectives
 from ..problems.bits import has_kernel
-from ..running import run
 from ..running.archive import Archive
 from ..running.pair import Pair
 from ..running.run import run_seed
-from . import evidence
+from . import evidence, names
 from .dispatch import NoAnswer, PairName, Pairs
 from .evidence import Evidence
 from .fingerprints import version1
 from .fingerprints.changes import changes, in_words
-from .fingerprints.description import Node
 from .observation import Observed, observing
 from .opening import Opening
 from .plan import Described
 from .store import RunRow, Store
-from .stored_records import problem_record
+from .stored_records import exempt_paths, fingerprint_of, problem_record
 
 _RESTORE = "Restore it, rename it"
 _RESTORE_INPUTS = (
@@ -40,10 +38,11 @@ class _Answer(NamedTuple):
     observed: Observed
 
 
-def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
+def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, Observed]:
     """Refuse a change under a name that has runs: in the settings, or else in the behaviour.
 
-    Returns what was seen to change while the behaviour was checked.
+    A store that is `lasting` may later be loaded beside others. Returns what was seen to change
+    while the behaviour was checked.
     """
     plan, contents = pairs.plan, store.contents
     stored: dict[str, list[RunRow]] = {}
@@ -59,7 +58,7 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
     }
     planned = {name: each.record for name, each in plan.problems.items()}
     check_objectives(dict(sorted(others.items())) | planned, store.label, "write to another file")
-    _check_not_renamed(store, others, planned)
+    _check_permutations(pairs, store, stored)
     stored = {name: stored[name] for name in plan.problems if name in stored}
     for name in stored:
         old, new = vars(problem_record(contents, name)), vars(plan.problems[name].record)
@@ -83,26 +82,83 @@ def check_identity(pairs: Pairs, store: Store) -> dict[PairName, Observed]:
                 "replaying the start of a stored run. Include an algorithm that has found a "
                 "feasible point on it in this call, or write to another file"
             )
+    _check_added_pairs(pairs, store, observed)
     _check_algorithms(pairs, store)
+    if lasting:
+        _take_landmarks(pairs, store, stored)
+        _check_not_renamed(pairs, store)
     return observed
 
 
-def _check_not_renamed(
-    store: Store, others: dict[str, ProblemRecord], planned: dict[str, ProblemRecord]
-) -> None:
-    """pymoo's suite has "sphere" for n_var=2, and "sphere-d2" in a list. Both would be counted."""
-    for name, record in planned.items():
-        short, long = str(record.function), f"{record.function}-d{record.n_var}"
-        twin = {short: long, long: short}.get(name, "")
-        if name not in store.contents.problems and twin in others:
-            old = others[twin]
-            if (old.n_var, old.budget, old.sd) == (record.n_var, record.budget, record.sd):
-                raise ValueError(
-                    f"{store.label} holds {name!r} as {twin!r}, so it would count twice. Leave "
-                    f"out the dimension {record.n_var}, and add others as a list, such as "
-                    f"n_var=[{record.n_var + 1}] or `--n-var {record.n_var + 1},`; or write to "
-                    "another file"
-                )
+def _check_permutations(pairs: Pairs, store: Store, stored: dict[str, list[RunRow]]) -> None:
+    for name, planned in pairs.plan.problems.items():
+        earlier = {row.algorithm for row in stored.get(name, ())} - planned.algorithms.keys()
+        if earlier:
+            known = problem_record(store.contents, name).permuting
+            planned.record.permuting += [label for label in known if label in earlier]
+        names.check_permutations(name, planned.record, [*planned.algorithms, *sorted(earlier)])
+
+
+def _take_landmarks(pairs: Pairs, store: Store, stored: Container[str]) -> None:
+    wanted = {}
+    for name, planned in pairs.plan.problems.items():
+        if name in stored:
+            planned.record.landmarks = problem_record(store.contents, name).landmarks
+        if planned.record.landmarks is None and _needs_replay(pairs, name):
+            wanted[name, pairs.plan.algorithms[0]] = evidence.landmarks
+    for (name, _), answer in pairs.ask(wanted).items():
+        if isinstance(answer, str):  # It may take only special points.
+            pairs.plan.problems[name].record.landmarks = answer
+
+
+def _check_not_renamed(pairs: Pairs, store: Store) -> None:
+    """Refuse a new name for a problem that the store holds, and that this call leaves out."""
+    plan, contents = pairs.plan, store.contents
+    used = {row.problem for row in contents.runs.values() if row.status != "failed"}
+    new = [
+        names.NamedProblem(name, each.record, each.problem.description.fingerprint, set())
+        for name, each in plan.problems.items()
+        if name not in used
+    ]
+    others = sorted(used - plan.problems.keys()) if new else []
+    old = [names.stored_problem(contents, name) for name in others]
+    for first, second in names.twins([*old, *new]):
+        if first in used and second not in used:
+            raise ValueError(
+                f"{store.label} holds {second!r} as {first!r}, so it would count twice. Give it "
+                f"its old name, leave it out, or write to another file. {names.PYMOO_NAMES}"
+            )
+
+
+def _check_added_pairs(pairs: Pairs, store: Store, observed: dict[PairName, Observed]) -> None:
+    """Compare each algorithm that meets a new problem with its runs on problems of other calls."""
+    plan, used = pairs.plan, _used_pairs(store)
+    stored = names.stored_algorithms(store.contents, used)
+    for label in (label for label in plan.algorithms if label in stored):
+        added = [name for name in plan.problems if (name, label) not in used]
+        if not added or (label in plan.makers and len(added) < len(plan.problems)):
+            continue  # A function has then been checked by what it makes for a stored problem.
+        maker = plan.makers[label].description.fingerprint if label in plan.makers else None
+        exempt = [each.in_algorithm for (_, other), each in observed.items() if other == label]
+        algorithm = plan.problems[added[0]].algorithms[label]
+        new = names.NamedAlgorithm(
+            algorithm.description.fingerprint, set().union(*exempt), maker is None, maker
+        )
+        for name, old in stored[label].items():
+            if name in plan.problems:
+                continue
+            if new.fixed and isinstance(old.fingerprint, dict):
+                change = in_words(version1.changes(old.fingerprint, algorithm.thing, new.exempt))
+            else:
+                change = names.algorithm_change(old, new) or ""
+            if change:
+                remedy = f"{names.DEPENDS_ON_PROBLEM}, and include {name!r}. Else rename it"
+                _refuse(store, f"the algorithm {label!r}", change, remedy)
+
+
+def _used_pairs(store: Store) -> dict[PairName, None]:
+    rows = store.contents.runs.values()
+    return {(row.problem, row.algorithm): None for row in rows if row.status != "failed"}
 
 
 def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:
@@ -120,17 +176,23 @@ def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:
 
 def _check_algorithms(pairs: Pairs, store: Store) -> None:
     """Replay one recorded opening of each algorithm that has code of the user's."""
-    checks, seen = {}, set()
-    for name, label in pairs.plan.pairs():
-        row, planned = store.contents.pairs.get((name, label)), pairs.plan.problems[name]
-        if row is None or row.opening is None or id(planned.algorithms[label]) in seen:
+    plan, checks, seen = pairs.plan, {}, set()
+    recorded = [row for row in store.contents.pairs.values() if row.opening is not None]
+    recorded.sort(key=lambda row: row.problem not in plan.problems)
+    for row in (row for row in recorded if row.algorithm in plan.algorithms):
+        here = row.problem in plan.problems
+        name = row.problem if here else next(iter(plan.problems))
+        algorithm = plan.problems[name].algorithms[row.algorithm]
+        if id(algorithm) in seen:
             continue
-        opening = Opening.from_json(row.opening)
-        if json.loads(opening.versions).items() <= json.loads(run.versions()).items():
-            seen.add(id(planned.algorithms[label]))
-            target = _stored_target(store, name, pairs.plan.precision)
-            checks[name, label] = partial(
-                opening.contradiction, budget=planned.record.budget, target=target
+        opening = Opening.from_json(row.opening or "")
+        if here or (opening.shape is not None and row.algorithm not in plan.makers):
+            seen.add(id(algorithm))
+            record = problem_record(store.contents, row.problem)
+            checks[name, row.algorithm] = partial(
+                opening.contradiction if here else opening.contradiction_elsewhere,
+                budget=record.budget,
+                target=record.hit_value(plan.precision),
             )
     for (_, label), answer in pairs.ask(checks).items():
         if isinstance(answer, str):  # If there is no answer, its runs will fail and say why.
@@ -200,15 +262,17 @@ def _compare_settings(
     pairs: Pairs, store: Store, stored: dict[str, list[RunRow]], observed: dict[PairName, Observed]
 ) -> None:
     plan, contents = pairs.plan, store.contents
-    parsed = cache(lambda text_id: json.loads(contents.texts[text_id].json))
+    parsed = cache(lambda text_id: fingerprint_of(contents, text_id))
 
     def compare(what: str, old: Any, new: Described, exempt: set[str]) -> None:
         if isinstance(old, dict):
             found = version1.changes(old, new.thing, exempt)
         else:
-            found = changes([Node(*node) for node in old], new.description.fingerprint, exempt)
+            found = changes(old, new.description.fingerprint, exempt)
         if isinstance(new.thing, Problem):
             found = [change for change in found if not change.adds_label]
+        if found and names.is_older_baseline(old, new.description.fingerprint):
+            _refuse(store, what, names.OLDER_BASELINE, "Give the new one another name")
         if found:
             _refuse(store, what, in_words(found), _RESTORE)
 
@@ -226,11 +290,6 @@ def _compare_settings(
             exempt = exempt_paths(pair.exempt) | seen[label].in_algorithm
             old = parsed(pair.fingerprint)
             compare(f"the algorithm {label!r}", old, planned.algorithms[label], exempt)
-
-
-def exempt_paths(stored: str | None) -> set[str]:
-    """The paths in a row's `exempt`."""
-    return set(json.loads(stored or "[]"))
 
 
 def _refuse(store: Store, what: str, change: str, remedy: str) -> NoReturn:

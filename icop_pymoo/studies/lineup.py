@@ -15,7 +15,7 @@ from pymoo.core.algorithm import Algorithm
 
 from .. import _checks, _toml
 from .._files import PathLike
-from ..algorithms.multi_objective import POP_SIZE, WITH_DIRECTIONS, made_for
+from ..algorithms.multi_objective import MULTI_OBJECTIVE, POP_SIZE, made_for
 from ..running.baselines import BASELINES, Baseline
 from ..running.optimiser import ARGUMENTS, Optimiser
 from ..running.restarted import Restarted
@@ -63,8 +63,8 @@ def load_lineup(path: PathLike) -> dict[str, Any]:
 
     Each table `[algorithms.NAME]` has a `type` and settings, and may say `restarted = true` or
     `restart_every = 500`. The type is a short name such as "de", or "file.py:name" for a class or
-    an `Optimiser` of your own. That file is run, so trust a line-up as you would code. "nsga3" and
-    "moead" come as functions that make the algorithm, with reference directions for the problem.
+    an `Optimiser` of your own. That file is run, so trust a line-up as you would code. The four
+    baselines for several objectives come as functions that make the algorithm for a problem.
     """
     entries = _toml.read(path, ["algorithms"]).get("algorithms")
     if not isinstance(entries, dict) or not entries:
@@ -115,7 +115,7 @@ def by_name(short_name: Any) -> Maker:
     name = _checks.choice("algorithm", short_name, [*SHORT_NAMES, *BASELINES])
     if name in BASELINES:
         return Maker(partial(Baseline, name), {})
-    if name in WITH_DIRECTIONS:
+    if name in MULTI_OBJECTIVE:
         defaults = {**_settings_of(_class(name)), "pop_size": POP_SIZE}
         return Maker(lambda **settings: partial(made_for, name, **settings), defaults)
     return Maker(_class(name), _settings_of(_class(name)))

@@ -17,12 +17,12 @@ from ..analysis.records import (
 )
 from ..problems.optimum import ROUNDING
 from ..running.hypervolume import Scale
+from . import names
+from .evidence import landmarks_change
 from .fingerprints import version1
 from .fingerprints.changes import Change, changes, in_words
-from .fingerprints.description import Node
-from .identity import exempt_paths
 from .store import Contents, PairRow, ProblemRow
-from .stored_records import fixed_algorithms, study_record
+from .stored_records import exempt_paths, fingerprint_of, study_record
 
 _RENAME = "Load the files apart, or run one again under another name"
 
@@ -51,6 +51,12 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
             planned[pair] = max(planned.get(pair, 0), runs)
     problems = _problems(files)
     check_objectives(problems, "these files", "load them apart")
+    _check_not_renamed(files)
+    labels: dict[str, list[str]] = {}
+    for name, label in dict.fromkeys(pair for file in files for pair in file.used):
+        labels.setdefault(name, []).append(label)
+    for name, own in labels.items():
+        names.check_permutations(name, problems[name], own)
     return begun[0].study._replace(problems=problems, planned=planned, runs=_runs(files))
 
 
@@ -90,6 +96,12 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
                 _refuse(home, file, f"the {fact} of {what}", f"{a} and {b}", _RENAME)
         rows = home.contents.problems[name], file.contents.problems[name]
         _check_fingerprints(home, file, what, *rows, _RENAME)
+        if record.landmarks and other.landmarks:
+            if change := landmarks_change(record.landmarks, other.landmarks, record.n_obj):
+                remedy = f"Its settings are the same, so what it reads has changed. {_RENAME}"
+                _refuse(home, file, what, change, remedy)
+        elif other.landmarks:
+            record.landmarks = other.landmarks
         if not _same_scale(record.scale, other.scale):
             _refuse(home, file, f"the front of {what}", "it gives another scale", _RENAME)
         if record.optimum is None and other.optimum is not None:
@@ -106,7 +118,25 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
                 _RENAME,
             )
         record.learn(other.repeat, other.strayed)
+        record.permuting = sorted({*record.permuting, *other.permuting})
     return record
+
+
+def _check_not_renamed(files: list[_File]) -> None:
+    """Two names for one problem are meant if one file has both."""
+    holders: dict[str, dict[str, _File]] = {}
+    for file in files:
+        for name, _ in file.used:
+            holders.setdefault(name, {})[file.path] = file
+    homes = {name: next(iter(held.values())) for name, held in holders.items()}
+    problems = [names.stored_problem(file.contents, name) for name, file in homes.items()]
+    for first, second in names.twins(problems):
+        if holders[first].keys().isdisjoint(holders[second]):
+            raise ValueError(
+                f"{homes[first].path} holds as {first!r} the problem that {homes[second].path} "
+                f"holds as {second!r}, so it would count twice. Load the files apart, or run one "
+                f"again under the other's names. {names.PYMOO_NAMES}"
+            )
 
 
 def _same_scale(a: Scale | None, b: Scale | None) -> bool:
@@ -122,19 +152,22 @@ def _same_optimum(a: float | None, b: float | None) -> bool:
 
 def _check_algorithms(files: list[_File]) -> None:
     """One that was made for each problem may differ between problems, and any other may not."""
-    homes: dict[Any, tuple[_File, PairRow]] = {}
+    homes: dict[tuple[str, str], _File] = {}
+    firsts: dict[str, tuple[_File, names.NamedAlgorithm]] = {}
     for file in files:
-        fixed = fixed_algorithms(file.contents)
-        for problem, label in file.used:
-            row, what = file.contents.pairs[problem, label], f"the algorithm {label!r}"
-            home, old = homes.setdefault((problem, label), (file, row))
-            _check_fingerprints(home, file, what, old, row, _RENAME)
-            home, old = homes.setdefault(label, (file, row)) if label in fixed else (file, row)
-            remedy = (
-                f"{_RENAME}. If it is meant to depend on the problem, give compare a function that "
-                "makes it, and resume each file"
-            )
-            _check_fingerprints(home, file, what, old, row, remedy)
+        for label, named in names.stored_algorithms(file.contents, file.used).items():
+            what, met = f"the algorithm {label!r}", False
+            for pair in (pair for pair in file.used if pair[1] == label):
+                home = homes.setdefault(pair, file)
+                rows = home.contents.pairs[pair], file.contents.pairs[pair]
+                _check_fingerprints(home, file, what, *rows, _RENAME)
+                met |= home is not file
+            for new in named.values():
+                home, old = firsts.setdefault(label, (file, new))
+                checked = home is file or (met and not (old.fixed and new.fixed))
+                if not checked and (change := names.algorithm_change(old, new)):
+                    remedy = f"{_RENAME}. {names.DEPENDS_ON_PROBLEM}, and resume each file"
+                    _refuse(home, file, what, change, remedy)
 
 
 def _check_fingerprints(
@@ -160,15 +193,15 @@ def _check_fingerprints(
         found = changes(a, b, exempt_paths(old.exempt) | exempt_paths(new.exempt))
     if isinstance(old, ProblemRow):  # Either may have been given labels since.
         found = [c for c in found if not (c.adds_label or Change(c.path, c.new, c.old).adds_label)]
+    if found and (names.is_older_baseline(a, b) or names.is_older_baseline(b, a)):
+        _refuse(first, second, what, names.OLDER_BASELINE, remedy)
     if found:
         _refuse(first, second, what, in_words(found), remedy)
 
 
 def _fingerprint(file: _File, row: ProblemRow | PairRow) -> Any:
-    stored = json.loads(file.contents.texts[row.fingerprint].json)
-    if not isinstance(stored, dict):
-        return [Node(*node) for node in stored]
-    if isinstance(row, ProblemRow):
+    stored = fingerprint_of(file.contents, row.fingerprint)
+    if isinstance(stored, dict) and isinstance(row, ProblemRow):
         return version1.settings_only(stored, json.loads(row.facts))
     return stored
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from .._clock import Stopwatch, TimedOut
 from ..running.pair import Pair
-from ..running.run import Run, RunSettings, run_once, versions
+from ..running.run import Run, RunSettings, run_once
 from .dispatch import PickledPair
 from .evidence import Evidence
 from .fingerprints.changes import changed_since
@@ -45,7 +45,7 @@ def execute(
         with observing(pair) as observed:
             run, outcome = run_once(pair, settings, watch=True)
             if outcome is not None:
-                observed.opening = Opening.of_run(outcome, settings.seed, versions())
+                observed.opening = Opening.of_run(pair.problem, outcome, run.seed, run.libraries)
                 with suppress(Exception, SystemExit, TimedOut), Stopwatch(settings.timeout):
                     observed.evidence = Evidence.of_run(pair, outcome)
         return run, observed

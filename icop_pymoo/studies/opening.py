@@ -16,8 +16,11 @@ from ..running.budget import Outcome, run_on_budget
 from ..running.meter import Batch, BudgetSpent
 from ..running.pair import Pair
 from ..running.proxy import Proxy
+from ..running.run import versions_with
+from ..spaces.registry import SPACES, space_of
 
 _ROUNDING = 1e-9
+_SIZES = ("n_var", "n_obj", "n_ieq_constr", "n_eq_constr")
 
 
 class Opening(NamedTuple):
@@ -25,25 +28,30 @@ class Opening(NamedTuple):
 
     Attributes:
         seed: The run's.
-        versions: Of the libraries, since others may well search differently.
+        versions: Of the libraries, which may be the cause of a change.
         digests: For each batch, its size, a weighted sum of its points, and their total size.
         values: For each batch, F, G and H.
+        shape: The problem's sizes, bounds and space. Older files lack it.
     """
 
     seed: int
     versions: str
     digests: list[list[float]]
     values: list[dict[str, Any]]
+    shape: dict[str, Any] | None = None
 
     @classmethod
-    def of_run(cls, outcome: Outcome, seed: int, versions: str) -> Self | None:
+    def of_run(cls, problem: Problem, outcome: Outcome, seed: int, versions: str) -> Self | None:
         """None if the algorithm may have depended on more than F, G and H."""
         batches = outcome.first_batches
         plain = all(X.dtype.kind in "biuf" and out.keys() <= {*VALUES} for X, out in batches)
         if outcome.drew_random or not (batches and plain):
             return None
         values = [{name: out[name].tolist() for name in out} for _, out in batches]
-        return cls(seed, versions, _digests(batches), values)
+        shape: dict[str, Any] = {name: int(getattr(problem, name)) for name in _SIZES}
+        shape |= {name: np.asarray(getattr(problem, name)).tolist() for name in ("xl", "xu")}
+        shape["space"] = space_of(problem).name
+        return cls(seed, versions, _digests(batches), values, shape)
 
     def to_json(self) -> str:
         """As the store keeps it."""
@@ -60,7 +68,18 @@ class Opening(NamedTuple):
         step = _first_difference(self.digests, now)
         if step is None or _first_difference(now, self._replay(pair, budget, target)) is not None:
             return None
-        return f"given the same values, it asks for other points in step {step + 1} of a run"
+        old = json.loads(self.versions)
+        new = json.loads(versions_with(tuple(old)))
+        upgrades = [f"{k} was {old[k]} and is now {new[k]}" for k in old if old[k] != new.get(k, old[k])]
+        since = f" ({'; '.join(upgrades)})" if upgrades else ""
+        return f"given the same values, it asks for other points in step {step + 1} of a run{since}"
+
+    def contradiction_elsewhere(self, pair: Pair, budget: int, target: float | None) -> str | None:
+        """The same, where the pair has another problem than the one that was recorded."""
+        assert self.shape is not None
+        bounds = {k: None if self.shape[k] is None else np.array(self.shape[k]) for k in ("xl", "xu")}
+        stand_in = Problem(**self.shape | bounds, vtype=SPACES[self.shape["space"]].dtype)
+        return self.contradiction(pair._replace(problem=stand_in), budget, target)
 
     def _replay(self, pair: Pair, budget: int, target: float | None) -> list[list[float]]:
         recorded = _Recorded(pair.problem, self.values)

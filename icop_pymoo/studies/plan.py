@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
+from pymoo.problems.dyn import DynamicProblem
 
 from .. import _checks
 from ..analysis.records import ProblemRecord, check_objectives
@@ -20,6 +21,7 @@ from ..running.pair import Pair
 from ..spaces.registry import space_of
 from ..suites.suite import Suite
 from .fingerprints.description import Description, describe
+from .fingerprints.outline import seeds_of
 
 MAX_RUNS = 10_000_000  # in one study
 
@@ -62,12 +64,17 @@ class Plan:
 
     problems: dict[str, PlannedProblem]
     algorithms: list[str]
-    fixed: list[str]  # the algorithms that were not made for each problem
+    makers: dict[str, Described]  # the functions that made an algorithm for each problem
     runs: int
     seed: int
     precision: float
     default_precision: bool
     timeout: float | None
+
+    @property
+    def fixed(self) -> list[str]:
+        """The algorithms that are one object for all problems."""
+        return [label for label in self.algorithms if label not in self.makers]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -110,17 +117,21 @@ def make_plan(
         for name, each in suite.items()
     }
     check_objectives(records, "this study", "make a study of each kind")
+    makers = {k: Described(v, describe(v)) for k, v in algorithms.items() if k not in fixed}
     planned = {}
     for name, problem in suite.items():
         own = {
             label: fixed.get(label) or _described(label, _made_for(problem, label, entry))
             for label, entry in algorithms.items()
         }
-        planned[name] = PlannedProblem(Described(problem, describe(problem)), records[name], own)
+        description = describe(problem)
+        _check_is_static(name, description)
+        records[name].seeds = seeds_of(description.fingerprint)
+        planned[name] = PlannedProblem(Described(problem, description), records[name], own)
     _check_for_copies(planned)
     precision = DEFAULT_PRECISION if given is None else given
     return Plan(
-        planned, list(algorithms), list(fixed), runs, seed, precision, given is None, timeout
+        planned, list(algorithms), makers, runs, seed, precision, given is None, timeout
     )
 
 
@@ -143,6 +154,17 @@ def _record(problem: Problem, budget: int) -> ProblemRecord:
         sd=problem.sd if is_noisy(problem) else None,
         **labels,
     )
+
+
+def _check_is_static(name: str, description: Description) -> None:
+    """Refuse a problem that pymoo's `TimeSimulation` can move, or that holds such a problem."""
+    for problem in description.problems:
+        moves = isinstance(problem, DynamicProblem) or callable(getattr(type(problem), "tic", None))
+        if moves and getattr(problem, "_time", None) is None:
+            raise ValueError(
+                f"{name!r} is a dynamic problem, and a study scores all of a run's points on one "
+                "landscape; fix its time, as in get_problem('df1', time=0), or leave it out"
+            )
 
 
 def _is_bbob(problem: Problem) -> bool:

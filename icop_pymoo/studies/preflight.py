@@ -12,7 +12,7 @@ from ..analysis.targets import own_targets
 from ..problems.evaluation import VALUES
 from ..problems.optimum import Checked, check_default_precision, checked_value
 from ..running.pair import Pair
-from ..running.suitability import kind_of, mismatch
+from ..running.suitability import Suitability, kind_of, suitability
 from ..spaces.registry import space_of
 from .copies import check_copies
 from .dispatch import NoAnswer, PairName, Pairs
@@ -105,10 +105,16 @@ def _precision_fault(pair: Pair, optimum: float, name: str) -> str | None:
 def _check_suitability(pairs: Pairs) -> None:
     """Refuse an algorithm that does not search the problem's kind of space."""
     kinds = {name: kind_of(each.problem.thing) for name, each in pairs.plan.problems.items()}
-    cases: dict[Any, PairName] = {}
+    firsts: dict[Any, PairName] = {}
+    stand_ins = {}
     for name, label in pairs.plan.pairs():
         algorithm = pairs.plan.problems[name].algorithms[label].thing
-        cases.setdefault((id(algorithm), kinds[name]), (name, label))
-    for (name, label), fault in pairs.ask(dict.fromkeys(cases.values(), mismatch)).items():
-        if isinstance(fault, str):  # If there is no answer, a real run will say why.
-            raise ValueError(f"{label!r} cannot run on {name!r}: {fault}")
+        stand_ins[name, label] = firsts.setdefault((id(algorithm), kinds[name]), (name, label))
+    answers = pairs.ask(dict.fromkeys(firsts.values(), suitability))
+    for (name, label), stand_in in stand_ins.items():
+        answer = answers[stand_in]
+        if isinstance(answer, Suitability):  # If there is no answer, a real run will say why.
+            if answer.fault is not None:
+                raise ValueError(f"{label!r} cannot run on {name!r}: {answer.fault}")
+            if answer.permutes:
+                pairs.plan.problems[name].record.permuting.append(label)

@@ -33,8 +33,10 @@ class Results(Analysis):
     Attributes:
         runs: One row per run: `problem`, `algorithm`, `run`, `seed`, `n_eval`, `best_f`,
             `hit_evaluation` (NaN without a hit), `status`, `error` (a failed run's traceback),
-            `beats_optimum`, and the `reason` that it ended. A hit's `n_eval` includes the rest of
-            the batch that held it. With several objectives, `best_f` is minus the hypervolume, or
+            `beats_optimum`, the `reason` that it ended, its least `violation` (0 if it found a
+            feasible point), and `final_f`. That is `best_f`, but under noise the true value of what
+            it would hand back. A hit's `n_eval` includes the rest of the batch that held it.
+            With several objectives, `best_f` is minus the hypervolume, or
             the distance from having any; and a run goes on after its hit.
         problems: One row per problem: `n_var`, `space`, whether that is `binary`, `budget`,
             `optimum` (NaN if unknown), and the `fdc`, `dm`, `function`, `instance` and `group`
@@ -241,7 +243,7 @@ class Results(Analysis):
         return latex.errors(table, self.algorithms, statistic.strip().lower(), indicator)
 
     def to_ioh(self, folder: PathLike) -> None:
-        """Write IOHprofiler files into a new or empty folder. Failed runs are left out."""
+        """Write IOHprofiler files into a new or empty folder."""
         ioh_export.write(self, folder)
 
 

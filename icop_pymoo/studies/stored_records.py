@@ -8,16 +8,24 @@ from ..analysis.records import ProblemRecord, RunRecord, StudyRecord
 from ..problems.ioh_problem import BBOB, BBOB_GROUPS
 from ..running.archive import Archive
 from ..running.hypervolume import Scale
+from ..running.recommendation import history_width
 from ..running.score import Repeat
+from ..running.trace import Trace
 from ..spaces.bits import Bits
+from .fingerprints.description import Node
+from .fingerprints.outline import seeds_of
 from .store import Contents, RunRow
 
-FIXED = "fixed algorithms"  # the name of a row among the settings
+
+def fingerprint_of(contents: Contents, text_id: str) -> Any:
+    """A stored fingerprint: a list of nodes, or in version 1 a mapping."""
+    stored = json.loads(contents.texts[text_id].json)
+    return stored if isinstance(stored, dict) else [Node(*node) for node in stored]
 
 
-def fixed_algorithms(contents: Contents) -> set[str]:
-    """Those that were given as one object for all problems. Version 1 does not say."""
-    return set(json.loads(contents.settings[FIXED].value)) if FIXED in contents.settings else set()
+def exempt_paths(stored: str | None) -> set[str]:
+    """The paths in a row's `exempt`."""
+    return set(json.loads(stored or "[]"))
 
 
 def facts_text(record: ProblemRecord) -> str:
@@ -37,6 +45,8 @@ def problem_record(contents: Contents, name: str) -> ProblemRecord:
             function, instance = int(settings["function"]), int(settings["instance"])
             facts.update(function=function, instance=instance, group=BBOB_GROUPS[function])
             facts.update(block=BBOB.block(function), bbob=True)
+    if "seeds" not in facts:
+        facts["seeds"] = seeds_of(fingerprint_of(contents, row.fingerprint))
     if facts.get("repeat") is not None:
         facts["repeat"] = Repeat(*facts["repeat"])
     if facts.get("scale") is not None:
@@ -48,13 +58,16 @@ def run_records(contents: Contents) -> list[RunRecord]:
     """All runs."""
     n_obj = cache(lambda name: problem_record(contents, name).n_obj)
 
+    def table(content: bytes | None, width: int) -> Archive | None:
+        return None if content is None else Archive.from_bytes(content, width)
+
     def record(row: RunRow) -> RunRecord:
-        archive = (
-            None if row.archive is None else Archive.from_bytes(row.archive, n_obj(row.problem))
-        )
+        violations = table(row.violations, 1)
         decoded: dict[str, Any] = {
             "versions": contents.texts[row.versions].json,
-            "archive": archive,
+            "archive": table(row.archive, n_obj(row.problem)),
+            "violations": violations and Trace(violations.evaluations, violations.F[:, 0]),
+            "recommended": table(row.recommended, history_width(n_obj(row.problem))),
         }
         return RunRecord(**{name: getattr(row, name) for name in RunRecord._fields} | decoded)
 

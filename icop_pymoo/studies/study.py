@@ -1,18 +1,29 @@
 """A plan and its store: which runs are still to be made, and keeping those that are."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
 
 from ..analysis.metrics import beats
-from ..analysis.records import OUTDATED, Key, StudyRecord
+from ..analysis.records import FIXED_FACTS, OUTDATED, Key, ProblemRecord, StudyRecord
 from ..running.run import Run, RunSettings, run_seed
 from .dispatch import PairName
 from .fingerprints.changes import changed_since
-from .identity import exempt_paths
+from .libraries import libraries
+from .names import FIXED, MAKERS, fixed_algorithms, makers
 from .observation import Observed
 from .plan import Described, Plan
 from .store import PairRow, ProblemRow, RunRow, SettingRow, Store
-from .stored_records import FIXED, facts_text, fixed_algorithms, problem_record, run_records
+from .stored_records import exempt_paths, facts_text, problem_record, run_records
+
+_NOTHING_FOUND: dict[str, Any] = {
+    "n_eval": 0,
+    **dict.fromkeys(("best_f", "best_x", "archive", "recommended")),
+    **dict.fromkeys(("trace_evaluations", "trace_values", "violations"), b""),
+}
 
 
 class Study:
@@ -24,6 +35,7 @@ class Study:
         used = {(row.problem, row.algorithm) for row in rows if row.status != "failed"}
         used_problems = {name for name, _ in used}
         texts: dict[int, str] = {}
+        self._libraries: dict[int, set[str]] = {}
 
         def text_id(described: Described) -> str:
             if id(described) not in texts:
@@ -35,6 +47,10 @@ class Study:
                 store.put(SettingRow(name, json.dumps(value)))
             fixed = fixed_algorithms(self._contents) - set(plan.algorithms) | set(plan.fixed)
             store.put(SettingRow(FIXED, json.dumps(sorted(fixed))))
+            made = {k: v for k, v in makers(self._contents).items() if k not in plan.algorithms}
+            made |= {label: text_id(maker) for label, maker in plan.makers.items()}
+            store.put(SettingRow(MAKERS, json.dumps(made, sort_keys=True)))
+            self._empty_stale_failures(used, text_id)
             for name, planned in plan.problems.items():
                 if name in used_problems:
                     row = self._contents.problems[name]
@@ -53,6 +69,28 @@ class Study:
                     store.put(new)
             self._review_optima()
 
+    def _empty_stale_failures(
+        self, used: set[PairName], text_id: Callable[[Described], str]
+    ) -> None:
+        """A name with only failed runs may change. What they found then belongs to no name."""
+        used_problems = {name for name, _ in used}
+
+        @cache
+        def changed(name: str, label: str) -> bool:
+            planned, pair = self._plan.problems[name], self._contents.pairs[name, label]
+            algorithm = planned.algorithms.get(label)
+            if (name, label) not in used and algorithm and pair.fingerprint != text_id(algorithm):
+                return True
+            return name not in used_problems and (
+                self._contents.problems[name].fingerprint != text_id(planned.problem)
+                or _facts(problem_record(self._contents, name)) != _facts(planned.record)
+            )
+
+        for row in list(self._contents.runs.values()):
+            failed = row.status == "failed" and row.problem in self._plan.problems
+            if failed and row.n_eval and changed(row.problem, row.algorithm):
+                self._store.put(row._replace(**_NOTHING_FOUND))
+
     def missing(self) -> list[Key]:
         """Run by run, so that a partial study already covers every problem."""
         missing, pairs = [], list(self._plan.pairs())
@@ -61,11 +99,17 @@ class Study:
                 row = self._contents.runs.get((name, label, run))
                 if row is None or row.status == "failed" or row.reason == OUTDATED:
                     missing.append(Key(name, label, run))
+                elif self._plan.problems[name].record.sd and row.recommended is None:
+                    missing.append(Key(name, label, run))  # An older file did not keep that.
         return missing
 
     def settings(self, key: Key) -> RunSettings:
         """What this run is given."""
         plan, planned = self._plan, self._plan.problems[key.problem]
+        both = planned.problem.description, planned.algorithms[key.algorithm].description
+        for description in both:
+            if id(description) not in self._libraries:
+                self._libraries[id(description)] = libraries(description)
         return RunSettings(
             budget=planned.record.budget,
             seed=run_seed(plan.seed, *key),
@@ -73,6 +117,7 @@ class Study:
             timeout=plan.timeout,
             confirm_within=plan.precision if planned.problem.description.custom else None,
             scale=planned.record.scale,
+            libraries=tuple(sorted(self._libraries[id(both[0])] | self._libraries[id(both[1])])),
         )
 
     def record(self) -> StudyRecord:
@@ -104,6 +149,8 @@ class Study:
                 seconds=run.seconds,
                 reason=run.reason,
                 archive=None if run.archive is None else run.archive.to_bytes(),
+                violations=np.column_stack(run.violations).astype("<f8").tobytes(),
+                recommended=None if run.recommended is None else run.recommended.to_bytes(),
             )
             self._store.put(row)
             if run.repeat is not None or run.strayed:
@@ -163,7 +210,7 @@ class Study:
             self._store.put(stored._replace(facts=facts_text(record)))
         for row in [row for row in self._contents.runs.values() if row.problem in moved]:
             hit = row.trace.hit_evaluation(records[row.problem].hit_value(precision))
-            if hit != row.hit_evaluation:
+            if hit != row.hit_evaluation and row.status != "failed":
                 self._store.put(
                     row._replace(status="stopped", hit_evaluation=None, reason=OUTDATED)
                 )
@@ -178,6 +225,10 @@ class Study:
             pair = pair._replace(opening=observed.opening.to_json())
         self._store.put(problem._replace(exempt=_joined(problem.exempt, observed.in_problem)))
         self._store.put(pair._replace(exempt=_joined(pair.exempt, observed.in_algorithm)))
+
+
+def _facts(record: ProblemRecord) -> list[Any]:
+    return [getattr(record, fact) for fact in (*FIXED_FACTS, "landmarks")]
 
 
 def _joined(stored: str | None, paths: set[str]) -> str | None:

@@ -14,6 +14,10 @@ from pymoo.core.problem import Problem
 
 from .. import _checks
 from ..analysis.runtimes import RuntimeTable, hitting_times
+from ..problems.base import check_problem
+from ..problems.noisy import noise_free
+from ..problems.optimum import DEFAULT_PRECISION, checked_value
+from ..problems.stated_front import has_exact_front
 from .compare import compare
 from .results import Results
 
@@ -50,6 +54,9 @@ def sweep(
         grid: A value or several for each parameter. Each goes to whichever of the two takes it.
         **options: `compare`'s, with at least `budget`.
 
+    Raises:
+        ValueError: Before anything runs, if no run could hit on one of the problems.
+
     Examples:
         >>> from icop_pymoo import CompactGA, Jump
         >>> grid = {"n_var": 20, "k": [1, 2], "mu": [20, 40]}
@@ -66,13 +73,35 @@ def sweep(
     problems = {name: problem(**point) for name, point in problem_points.items()}
     point_of = {id(problems[name]): point for name, point in problem_points.items()}
 
-    def make(own: dict[str, Any], on: Problem) -> Algorithm:
+    for name, each in problems.items():
+        _check_can_be_hit(name, each, options.get("precision"))
+
+    def make(algorithm: Callable[..., Algorithm], own: dict[str, Any], on: Problem) -> Algorithm:
         return algorithm(**own, **{k: v for k, v in point_of[id(on)].items() if k in for_algorithm})
 
-    results = compare(
-        problems, {name: partial(make, own) for name, own in own_points.items()}, **options
-    )
+    # A stored study compares a partial's arguments, so the grid must not be among them.
+    makers = {name: partial(make, algorithm, own) for name, own in own_points.items()}
+    results = compare(problems, makers, **options)
     return Sweep(hitting_times(results, problem_points, own_points), list(axes), results)
+
+
+def _check_can_be_hit(name: str, problem: Problem, precision: float | None) -> None:
+    check_problem(problem, "sweep")
+    if problem.n_obj > 1:
+        if has_exact_front(noise_free(problem)):
+            return
+        cause, remedy = "its front's hypervolume is not known exactly", "Use compare"
+    else:
+        given = DEFAULT_PRECISION if precision is None else _checks.number("precision", precision)
+        optimum, doubt = checked_value(problem, given)
+        if optimum is not None:
+            return
+        cause = doubt or "its optimum is unknown"
+        remedy = "State its optimum in _calc_pareto_front, or use compare"
+    raise ValueError(
+        f"sweep tabulates hitting times, and no run can hit on {name!r}: {cause}. {remedy}, which "
+        "ranks runs by their final values"
+    )
 
 
 def _check_size(points: Iterable[dict[str, Any]]) -> None:

@@ -60,6 +60,7 @@ class Description:
         generators: The random generators within its reach, which each run must seed.
         problems: The problems within its reach, itself included.
         definitions: The classes and functions within its reach, apart from known libraries'.
+        code: The modules, classes and functions that it holds, and the classes of its objects.
         custom: Whether it holds any code or object that is not of those libraries.
     """
 
@@ -67,6 +68,7 @@ class Description:
     generators: list[Any] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     definitions: list[Any] = field(default_factory=list)
+    code: set[Any] = field(default_factory=set)
     custom: bool = False
 
 
@@ -98,6 +100,7 @@ class Walk:
 
     def _reference(self, value: Any) -> str | int:
         if id(value) not in self._seen:
+            self.found.code.add(value if isinstance(value, _source.CODE) else type(value))
             reference: str | int | None = self.text(value)
             if reference is None:
                 reference = len(self.found.fingerprint)

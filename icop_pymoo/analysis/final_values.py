@@ -1,0 +1,54 @@
+"""What a run without a hit is ranked by, after any number of its evaluations."""
+
+import math
+
+import moocore
+import numpy as np
+
+from ..running.archive import non_dominated
+from ..running.hypervolume import score
+from .metrics import best_so_far
+from .records import ProblemRecord, RunRecord
+
+
+def final_values(run: RunRecord, problem: ProblemRecord, at: np.ndarray) -> np.ndarray:
+    """The best value so far, or under noise the true value of what the run would hand back.
+
+    It is infinite where there is no such point, or that point does not count.
+    """
+    if run.recommended is None:
+        return best_so_far(run.trace, at)
+    if problem.n_obj > 1:
+        fronts = [recommended_front(run, problem, evaluation) for evaluation in at]
+        scale = problem.scale
+        return np.array([score(scale.apply(F)) if scale and len(F) else math.inf for F in fronts])
+    evaluations, values = run.recommended
+    held = np.append(math.inf, values)[np.searchsorted(evaluations, at, side="right")]
+    return np.where(at >= (run.hit_evaluation or math.inf), best_so_far(run.trace, at), held)
+
+
+def final_value(run: RunRecord, problem: ProblemRecord) -> float | None:
+    """That at the run's end, or None."""
+    if run.recommended is None:
+        return run.best_f
+    value = final_values(run, problem, np.array([run.n_eval])).item()
+    return None if value == math.inf else value
+
+
+def recommended_front(run: RunRecord, problem: ProblemRecord, evaluation: int) -> np.ndarray:
+    """The true values of the points that looked non-dominated by then."""
+    assert run.recommended is not None
+    seen, true = np.hsplit(run.recommended.until(evaluation).F, [problem.n_obj])
+    return non_dominated(true[moocore.is_nondominated(seen)]) if len(true) else true
+
+
+def least_violations(run: RunRecord, at: np.ndarray) -> np.ndarray:
+    """0 once a point has counted. NaN before that, if the run's file did not keep violations."""
+    counted = run.trace.evaluations if run.archive is None else run.archive.evaluations
+    least = math.nan if run.violations is None else best_so_far(run.violations, at)
+    return np.where(at >= counted[:1].min(initial=np.iinfo(np.int64).max), 0.0, least)
+
+
+def least_violation(run: RunRecord) -> float:
+    """That at the run's end."""
+    return 0.0 if run.best_f is not None else least_violations(run, np.array(run.n_eval)).item()
