@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from typing import Any
 import numba
 import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from ._kernel_cache import KernelCache
 
 # Multiply-adds that repay the start of a thread.
 _WORK_PER_THREAD = 10_000_000
@@ -28,16 +30,16 @@ def _source_digest() -> str:
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and cache it on disk where that is possible.
 
-    Call it with one set of argument types only (writable, C-ordered arrays): processes that cache
-    different signatures at the same moment can mix up numba's index. There is no fast-math, so
-    results do not depend on how a loop is vectorised.
+    Call it with one set of argument types only (writable, C-ordered arrays), since each further set
+    costs a compilation. There is no fast-math, so results do not depend on how a loop is
+    vectorised.
     """
     # numba's cache notices a change in the kernel's own file, but not in those that it calls into.
     function.__qualname__ += f"_{_source_digest()}"
-    try:
-        return numba.njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError, OSError):  # Neither the install nor the user's cache is writable.
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Any:
