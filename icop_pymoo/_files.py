@@ -4,19 +4,20 @@ import errno
 import json
 import os
 import shutil
-import sqlite3
+import sys
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ._checks import brief
+from ._sqlite import is_database
 
 PathLike = str | os.PathLike[str]
 
 MAX_JSON_BYTES = 2**30
-_SQLITE_HEADER = 100  # bytes
 VERSIONS = {"problem": 1, "suite": 1}
 
 
@@ -77,59 +78,50 @@ def _naming_a_full_disk(path: PathLike) -> Iterator[None]:
         raise disk_full(path, "Nothing was changed: make room, and try again") from error
 
 
-def application_id(path: Path, patience: float) -> int | None:
-    """That of an SQLite database, or None for any other file. The file is not changed.
-
-    SQLite has to do the looking: to close a plain handle on a database drops every lock that this
-    process holds on it, a running study's included.
-    """
-    if path.stat().st_size < _SQLITE_HEADER:
-        return None
-    # A writable connection would finish what another program left in these files. Without them,
-    # a read-only one could leave its own behind.
-    unfinished = any(Path(f"{path.resolve()}-{kind}").exists() for kind in ("journal", "wal"))
-    address = f"{path.resolve().as_uri()}?mode={'ro' if unfinished else 'rw'}"
-    try:
-        with closing(sqlite3.connect(address, patience, uri=True)) as connection:
-            return connection.execute("PRAGMA application_id").fetchone()[0]
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname == "SQLITE_NOTADB":
-            return None
-        if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
-            raise
-    with path.open("rb") as file:  # Its writer was killed, so nobody holds a lock.
-        return int.from_bytes(file.read(_SQLITE_HEADER)[68:72])
-
-
-def is_database(path: Path) -> bool:
-    """Whether the file is an SQLite database, which must then not be opened as a plain file."""
-    try:
-        return path.is_file() and application_id(path, patience=0) is not None
-    except sqlite3.DatabaseError as error:  # It is busy or damaged, or else cannot be opened.
-        return not error.sqlite_errorname.startswith("SQLITE_CANTOPEN")
-
-
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
-    """Be the one writer of `path`. The system frees the lock even if the process is killed."""
-    from filelock import FileLock, Timeout
+    """Be the one writer of `path`.
 
-    lock = FileLock(f"{path}.icop-lock", timeout=0)
-    try:
-        with _naming_a_full_disk(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
+    The system frees the lock even if the process is killed. On a disk without locks, the existence
+    of the lock's file is the lock, and that may outlast a killed process.
+    """
+    from filelock import FileLock, SoftFileLock, Timeout
+
+    name = f"{path}.icop-lock"
+    with _naming_a_full_disk(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        by_system = _has_locks(path.parent)
+        # A soft lock takes a second try, after it has removed the file of a dead process.
+        lock = FileLock(name, timeout=0) if by_system else SoftFileLock(name, timeout=0.1)
+        try:
             lock.acquire()
-    except Timeout:
-        raise ValueError(
-            f"{path} is in use by another job that is running; wait for it to end, or choose "
-            "another file"
-        ) from None
+        except Timeout:
+            left_over = f". Its disk has no locks, so if that job was killed, delete {name}"
+            raise ValueError(
+                f"{path} is in use by another job that is running; wait for it to end, or choose "
+                f"another file{'' if by_system else left_over}"
+            ) from None
     try:
         yield
     finally:
-        with suppress(OSError):
-            os.unlink(lock.lock_file)
+        if by_system:
+            with suppress(OSError):
+                os.unlink(name)
         lock.release()
+
+
+def _has_locks(folder: Path) -> bool:
+    """By its version and the error, filelock takes their lack for a rival, raises or warns."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with suppress(PermissionError), tempfile.TemporaryFile(dir=folder) as file:
+        try:
+            fcntl.flock(file.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
 
 
 def read_text(path: PathLike, max_bytes: int) -> str:

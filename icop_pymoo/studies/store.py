@@ -3,21 +3,21 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _files
+from .. import _files, _sqlite
 from .._files import PathLike
 from ..running.trace import Trace
+from .connection import connected, schema_as_text
 from .fingerprints.description import digest
 
 VERSION = 4
 _APPLICATION_ID = int.from_bytes(b"ICOP")
-_PATIENCE = 600  # seconds for which a reader and the writer wait for each other
 _MODULUS = 2**128  # of the checksum
 
 # What leads to each version from the one before. A new file goes through them all.
@@ -146,7 +146,7 @@ class Contents:
 def read(path: PathLike) -> Contents:
     """One moment of an existing study, which may be running."""
     _check_is_study(Path(path))
-    with _connected(Path(path)) as connection:
+    with connected(Path(path), writing=False) as connection:
         return Store(connection, str(path)).contents
 
 
@@ -160,57 +160,25 @@ def writing(out: PathLike | None) -> Iterator["Store"]:
     with ExitStack() as stack:
         if path is not None:
             stack.enter_context(_files.exclusive(path))
-            if path.exists() and (path.is_dir() or path.stat().st_size):
+            if not path.exists():
+                stack.callback(_remove_if_empty, path)  # Connecting makes an empty file.
+            elif path.is_dir() or path.stat().st_size:
                 _check_is_study(path)
-        connection = stack.enter_context(_connected(path))
-        # Reading does not use the indexes, but writing does.
-        if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(verdict)
+        connection = stack.enter_context(connected(path, writing=True))
         yield Store(connection, str(out))
 
 
 def _check_is_study(path: Path) -> None:
     if path.is_dir():
         raise ValueError(f"{path} is a folder; give the name of a file, such as study.db")
-    with _reported(path):
-        if _files.application_id(path, _PATIENCE) != _APPLICATION_ID:
-            raise ValueError(f"{path} is not an icop_pymoo study, and was left untouched")
+    if _sqlite.application_id(path) != _APPLICATION_ID:
+        raise ValueError(f"{path} is not an icop_pymoo study, and was left untouched")
 
 
-@contextmanager
-def _connected(path: Path | None) -> Iterator[sqlite3.Connection]:
-    # The rollback journal, not WAL: a study then is one file at rest, and works on a network disk.
-    with (
-        _reported(path),
-        closing(sqlite3.connect(path or ":memory:", _PATIENCE, isolation_level=None)) as connection,
-    ):
-        connection.execute("PRAGMA trusted_schema = OFF")
-        with _schema_as_text():
-            connection.execute("PRAGMA synchronous = NORMAL")  # It reads the schema.
-        yield connection
-
-
-@contextmanager
-def _schema_as_text() -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError as error:  # in a column's name, or in SQLite's message about it
-        raise sqlite3.DatabaseError("its schema is not text") from error
-
-
-@contextmanager
-def _reported(path: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorname", "")
-        if code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC"):
-            raise _files.disk_full(
-                path, "The runs in it are kept: make room, and repeat the call"
-            ) from error
-        if code.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")):
-            raise ValueError(f"{path} cannot be used: {error}") from error
-        raise ValueError(f"{path} is damaged: {error}; restore it from a copy") from error
+def _remove_if_empty(path: Path) -> None:
+    with suppress(OSError):
+        if not path.stat().st_size:
+            path.unlink()
 
 
 class Store:
@@ -223,7 +191,7 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, label: str) -> None:
         self._db, self.label, self.contents = connection, label, Contents()
         self._checksum = 0
-        with _schema_as_text():
+        with schema_as_text():
             tables, stored = self._fetch()
         for cls, rows in tables.items():
             required = len(cls._fields) - len(cls._field_defaults)
