@@ -6,10 +6,12 @@ import numpy as np
 
 from .. import _checks
 from .._optional import require
+from . import bbob_f19
 from .base import BenchmarkProblem, PointFunction
 
 _MAX_DIMENSION = 1000  # ioh builds dense rotation matrices.
 _MAX_INSTANCE = 2**15 - 1
+_LEAST_AT_MANY_POINTS = {5, 7, 16, 23}  # BBOB's functions, beyond their box too
 
 # The groups of Hansen, Finck, Ros and Auger (2009), and their functions under ioh's names.
 _BBOB_GROUPS = {
@@ -75,7 +77,7 @@ class NumberedFunction:
 
 
 class RealIOHProblem(IOHProblem):
-    """A problem on [-5, 5] in each variable, with ioh's optimum."""
+    """A problem on [-5, 5] in each variable, with ioh's optimum where that is right."""
 
     def __init__(self, instance: int, n_var: int) -> None:
         super().__init__(instance, _checks.integer("n_var", n_var, 2, _MAX_DIMENSION))
@@ -86,11 +88,14 @@ class RealIOHProblem(IOHProblem):
     def _point_function(self) -> PointFunction:
         return self._inner
 
-    def _calc_pareto_front(self) -> float:
-        return self._inner.optimum.y
+    def _optimum(self) -> tuple[np.ndarray, float] | tuple[None, None]:
+        return np.array(self._inner.optimum.x), self._inner.optimum.y
 
-    def _calc_pareto_set(self) -> np.ndarray:
-        return np.array(self._inner.optimum.x)
+    def _calc_pareto_front(self) -> float | None:
+        return self._optimum()[1]
+
+    def _calc_pareto_set(self) -> np.ndarray | None:
+        return self._optimum()[0]
 
 
 class BBOB(NumberedFunction, RealIOHProblem):
@@ -112,12 +117,35 @@ class BBOB(NumberedFunction, RealIOHProblem):
     def _build(self, ioh: Any) -> Any:
         return ioh.get_problem(self.function, self.instance, self.n_var, ioh.ProblemClass.BBOB)
 
+    def _optimum(self) -> tuple[np.ndarray, float] | tuple[None, None]:
+        if self.function != 19 or self.n_var <= bbob_f19.UNSCALED_UP_TO:
+            return super()._optimum()
+        return np.array(bbob_f19.optimal_point(self.instance, self.n_var)), self._inner.optimum.y
+
 
 class ManyAffineBBOB(RealIOHProblem):
     """An MA-BBOB function: an affine combination of BBOB functions."""
 
     def _build(self, ioh: Any) -> Any:
         return ioh.problem.ManyAffine(self.instance, self.n_var)
+
+    def _optimum(self) -> tuple[np.ndarray, float] | tuple[None, None]:
+        """ioh moves the stated optima of all parts to one point, so a wrong one lands elsewhere.
+
+        The parts' logarithms are summed. So f is least either where f19 is or where the others
+        are, and if the others are least at many points, there is no telling at which.
+        """
+        inner = self._inner
+        parts = {function for function, weight in enumerate(inner.weights, 1) if weight > 0}
+        if 19 not in parts or self.n_var <= bbob_f19.UNSCALED_UP_TO:
+            return super()._optimum()
+        if parts - {19} <= _LEAST_AT_MANY_POINTS:
+            return None, None
+        stated_f19 = np.array(inner.sub_problems[18].optimum.x)
+        x = inner.optimum.x + (bbob_f19.optimal_point(self.instance, self.n_var) - stated_f19)
+        if (value := inner(x.tolist())) >= inner.optimum.y:
+            return super()._optimum()
+        return (x, value) if np.abs(x).max() <= self._bounds[1] else (None, None)
 
     def settings(self) -> dict[str, Any]:
         return {"instance": self.instance, "n_var": self.n_var}
