@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint manual site install-check bench
+.PHONY: demo test lint manual site install-check minimum-check bench
 
 demo: .venv/.user
 	$(BIN)/python examples/demo.py
@@ -24,6 +24,10 @@ site: .venv/.dev
 
 install-check: .venv/.dev
 	$(BIN)/python .ci/check_install.py
+
+# Needs no .venv: it makes an environment with the lower bound of each dependency.
+minimum-check:
+	$(PYTHON) .ci/check_minimum.py
 
 bench: .venv/.dev
 	$(BIN)/python benchmarks/run.py

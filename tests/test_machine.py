@@ -16,7 +16,7 @@ import pytest
 from helpers import Function, assert_same_runs, bowl, small_study
 from numba.core.caching import IndexDataCacheFile, _CacheLocator
 
-from icop_pymoo import Jump, Results, _files, _peek, _sqlite, _toml
+from icop_pymoo import Jump, MultiObjectiveICOP, Results, _files, _peek, _sqlite, _toml
 from icop_pymoo._compile import kernel
 from icop_pymoo.studies import store
 
@@ -245,3 +245,12 @@ def test_a_study_may_have_any_name(finished, tmp_path, monkeypatch, name):
     study(name)
     assert_same_runs(Results.load(name), finished[1])
     assert os.listdir() == [name]
+
+
+# Libraries
+
+
+def test_separate_pieces_are_not_taken_to_touch():
+    """The nnls of scipy 1.15 says that they do."""
+    for seed in range(10):
+        assert len(MultiObjectiveICOP.random(1, 1, connected=False, seed=seed).pieces) == 3
