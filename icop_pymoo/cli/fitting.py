@@ -13,7 +13,7 @@ from .options import Force, Seed
 
 
 def fit(
-    samples: Annotated[Path, Argument(help="A CSV file with a row for each evaluation.")],
+    samples: Annotated[Path, Argument(help="A CSV or .xlsx file with a row for each evaluation.")],
     out: Annotated[
         Path | None,
         Option("--out", "-o", help="The copy's file.  [default: SAMPLES' name, with .json]"),
@@ -36,6 +36,21 @@ def fit(
     maximise: Annotated[
         bool, Option("--maximise", "--maximize", help="Higher values are better.")
     ] = False,
+    failed: Annotated[
+        list[float] | None,
+        Option(metavar="VALUE", help="It marks a failed evaluation. It can be repeated."),
+    ] = None,
+    real: Annotated[
+        list[float] | None,
+        Option(metavar="VALUE", help="It is true, though it looks like such a mark. Likewise."),
+    ] = None,
+    independent: Annotated[
+        bool,
+        Option("--independent", help="The variables are free, though one follows from others."),
+    ] = False,
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="That of a workbook, if several hold a table.")
+    ] = None,
     decimal: Annotated[
         str | None, Option(metavar="point|comma", help="The decimal mark, if it is ambiguous.")
     ] = None,
@@ -53,6 +68,9 @@ def fit(
     Example: icop fit samples.csv --objective cost --bounds 0:10 --variants 10
     """
     from .. import _checks
+    from ..lookalikes.answers import Answers
+    from ..lookalikes.columns import read_samples
+    from ..lookalikes.fit import fit_table
     from ..lookalikes.result import MAX_VARIANTS
     from ..lookalikes.sheet import Sheet
 
@@ -65,16 +83,17 @@ def fit(
     options.check_new(out, force)
     if plot is not None:
         options.check_new_picture(plot, force)
-    sheet = Sheet.read(samples)
-    columns = sheet.columns(objective, variables or [])
-    X, f = sheet.numbers(columns, decimal)
+    answers = Answers.checked(failed, real, independent, command=True)
+    table = Sheet.read(samples, sheet)
+    X, f, left_out = read_samples(table, objective, variables or [], decimal)
     box = _box(bounds or [], [*X.columns], X.min().tolist(), X.max().tolist())
-    result = icop_pymoo.fit_icop(X, f, xl=box[0], xu=box[1], maximise=maximise, seed=seed)
-    print(f"Objective: {f.name}, {'maximised' if maximise else 'minimised'}, in {len(f):,} rows")
+    result = fit_table(X, f, *box, maximise, answers, seed)
+    sense = "maximised" if maximise else "minimised"
+    print(f"Objective: {f.name}, {sense}, in {len(f):,} rows of {table.source}")
     for name, low, high in zip(X.columns, *box, strict=True):
         print(f"Variable: {name}, from {low:.12g} to {high:.12g}")
-    if columns.left_out:
-        print(f"Left out as an index: {', '.join(sheet.names[at] for at in columns.left_out)}")
+    if left_out:
+        print(f"Left out as an index: {', '.join(left_out)}")
     print("", fill(result.message, 100), "", sep="\n")
     result.problem.origin |= {"objective": f.name, "variables": [*X.columns]}
     (result.problem if variants is None else result.variants(variants)).save(out)

@@ -1,5 +1,6 @@
 """`fit_icop` and `lookalike`."""
 
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ..problems.base import check_single_objective
 from ..problems.fitted_icop import MAX_VARIABLES
 from ..spaces.box import Box
 from ..spaces.registry import space_of
+from .answers import Answers
 from .fitting import fit_copy
 from .log import Log
 from .probing import Budgets, probe
@@ -32,6 +34,9 @@ def fit_icop(
     xl: ArrayLike | None = None,
     xu: ArrayLike | None = None,
     maximise: bool = False,
+    failed: float | Iterable[float] = (),
+    real: float | Iterable[float] = (),
+    independent: bool = False,
     seed: int | None = None,
 ) -> Lookalike:
     """A fast problem with an exactly known optimum that resembles a table of samples.
@@ -40,12 +45,18 @@ def fit_icop(
     infinity or None are left out, and repeats of a point are averaged. 15% of the points are set
     aside for `agreement`. If you can still evaluate the original, `lookalike` makes a better copy.
 
+    A value that may be a code for failure is refused until it is given as `failed` or as `real`.
+    So is a column of X that follows from the others, until it is dropped or `independent` is given.
+
     Args:
         X: The points, one per row: an array or a DataFrame.
         f: Their values.
         xl: The lower bounds: one number, or one per variable. By default those of the points.
         xu: The upper bounds.
         maximise: Whether higher values are better. The copy is then one of -f.
+        failed: The value, or values, of f that mark a failed evaluation, such as -999.
+        real: The values that are true, although they look like such a code.
+        independent: Whether the variables may be set freely, although in X one follows from others.
         seed: The random seed.
 
     Examples:
@@ -54,8 +65,21 @@ def fit_icop(
         >>> copy.agreement > 0.999, abs(copy.problem.pareto_set()).round(1).tolist()
         (True, [[1.0, 0.0]])
     """
+    return fit_table(X, f, xl, xu, maximise, Answers.checked(failed, real, independent), seed)
+
+
+def fit_table(
+    X: ArrayLike,
+    f: ArrayLike,
+    xl: ArrayLike | None,
+    xu: ArrayLike | None,
+    maximise: bool,
+    answers: Answers,
+    seed: int | None,
+) -> Lookalike:
+    """What `fit_icop` and the command share."""
     maximise, seed = _checks.flag("maximise", maximise), _checks.random_seed(seed)
-    samples = Samples.checked(X, f, xl, xu, sign=-1.0 if maximise else 1.0)
+    samples = Samples.of_a_table(X, f, xl, xu, -1.0 if maximise else 1.0, answers)
     rng = np.random.default_rng(random_stream(seed, "fit"))
     order = rng.permutation(len(samples.rows))
     held_out, spread = np.split(order, [n_held_out(len(order))])
@@ -70,6 +94,8 @@ def lookalike(
     budget: int | None = None,
     out: PathLike | None = None,
     seed: int | None = None,
+    failed: float | Iterable[float] = (),
+    real: float | Iterable[float] = (),
     same_problem: bool = False,
     progress: bool | None = None,
 ) -> Lookalike:
@@ -85,6 +111,8 @@ def lookalike(
         budget: The most evaluations to spend; by default 500 per variable.
         out: A CSV file that keeps each evaluation as it is made. The same call again resumes.
         seed: The random seed; by default that of `out`, or else a new one.
+        failed: The value, or values, that the problem returns for a failure, such as -999.
+        real: The values that are true, although they lie below the others as such a code would.
         same_problem: Resume although the problem's code or settings have changed, since you know
             that its values have not.
         progress: Whether to show a bar; by default in a terminal or notebook.
@@ -102,11 +130,14 @@ def lookalike(
     budget = _checks.integer("budget", budget, least_points(n_var) + _RESERVE, _checks.MAX_SAMPLES)
     budgets = Budgets.of(budget - _RESERVE, n_var)
     with progress_bar(budgets.total, "evaluation", progress) as bar:
-        log = Log(problem, budget, seed, bar.update)
+        log = Log(problem, budget, seed, Answers.checked(failed, real, False), bar.update)
         with nullcontext() if out is None else log.kept_in(Path(out), same_problem):
             rng = np.random.default_rng(random_stream(log.seed, "probing"))
-            probes = probe(log.evaluate, int(np.sum(log.lower < log.upper)), budgets, rng)
-    samples = Samples.checked(*log.samples(), log.lower, log.upper)
+            probes = probe(
+                log.evaluate, log.refuse_codes, int(np.sum(log.lower < log.upper)), budgets, rng
+            )
+            log.refuse_codes()
+    samples = Samples.of_probes(*log.samples(), log.lower, log.upper)
     held_out, spread, searched = (
         np.flatnonzero(np.isin(samples.rows, rows))
         for rows in (probes.held_out, probes.spread, probes.searched)

@@ -13,6 +13,8 @@ from ..problems.evaluation import VALUES
 from ..spaces.registry import space_of
 from ..studies.fingerprints.changes import changed_since, path_digests, summary
 from ..studies.fingerprints.description import describe, digest
+from . import doubts
+from .answers import Answers
 from .sample_file import Head, SampleFile
 from .samples import MAX_SIZE
 
@@ -24,7 +26,12 @@ class Log:
     """
 
     def __init__(
-        self, problem: Problem, budget: int, seed: int | None, tick: Callable[[int], object]
+        self,
+        problem: Problem,
+        budget: int,
+        seed: int | None,
+        answers: Answers,
+        tick: Callable[[int], object],
     ) -> None:
         self._problem, self._described, self._tick = problem, describe(problem), tick
         self.lower, self.upper = space_of(problem).lower, space_of(problem).upper
@@ -34,7 +41,7 @@ class Log:
             seed is None,
         )
         self._rows: list[np.ndarray] = []  # a point and its value
-        self._n_given = 0
+        self._n_given, self._answers = 0, answers
         self._file: SampleFile | None = None
 
     @property
@@ -59,9 +66,9 @@ class Log:
                 self._rewrite(file)
 
     def samples(self, start: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """The points and values that were asked for. A huge value counts as infinite."""
+        """The points and values that were asked for. A code gives NaN, a huge value infinity."""
         table = np.array(self._rows[start : self._n_given])
-        f = table[:, -1]
+        f = np.where(np.isin(table[:, -1], self._answers.failed), np.nan, table[:, -1])
         return table[:, :-1], np.where(abs(f) > MAX_SIZE, np.copysign(np.inf, f), f)
 
     def evaluate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +86,20 @@ class Log:
             elif self._file is not None:
                 self._file.append(len(self._rows), self._rows[-1])
             self._tick(1)
-        X, f = self.samples(start)
+        return self._in_the_cube(start)
+
+    def refuse_codes(self) -> None:
+        """Ask about a value so far that may mark a failure, and would be the copy's optimum."""
+        points, f = self._in_the_cube(0)
+        good = ~np.isnan(f)
+        if codes := doubts.codes_in_doubt(points[good], f[good], self._answers, worse_too=False):
+            place = f"evaluation {np.isin(f, codes).argmax() + 1}"
+            kept = "out= would keep" if self._file is None else f"{self._file.path} keeps"
+            question = doubts.about_codes(codes, f, place, self._answers)
+            raise ValueError(f"{question} ({kept} the evaluations so far)")
+
+    def _in_the_cube(self, start: int) -> tuple[np.ndarray, np.ndarray]:
+        (X, f), width = self.samples(start), self.upper - self.lower
         return (X - self.lower)[:, width > 0] / width[width > 0], np.where(np.isinf(f), np.nan, f)
 
     def _value(self, x: np.ndarray) -> float:

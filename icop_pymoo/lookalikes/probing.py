@@ -1,6 +1,7 @@
 """How `lookalike` spends its budget: on a global sample, a short search, and lines."""
 
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +49,19 @@ class Probes(NamedTuple):
     lines: Lines | None
 
 
-def probe(evaluate: Evaluate, n_var: int, budgets: Budgets, rng: np.random.Generator) -> Probes:
-    """Spend the budget in the unit cube. The points that are held out steer nothing."""
+def probe(
+    evaluate: Evaluate,
+    check: Callable[[], None],
+    n_var: int,
+    budgets: Budgets,
+    rng: np.random.Generator,
+) -> Probes:
+    """Spend the budget in the unit cube. The points that are held out steer nothing.
+
+    `check` may refuse the values so far, before the next stage is led by the best of them.
+    """
     X, f = evaluate(qmc.LatinHypercube(n_var, rng=rng).random(budgets.sample))
+    check()
     rest = budgets.total - budgets.sample
     if rest and not _can_be_fitted(f, 2 * least_points(n_var)):
         # So many failed, or are equal, that more points spread over the box are worth the most.
@@ -61,6 +72,7 @@ def probe(evaluate: Evaluate, n_var: int, budgets: Budgets, rng: np.random.Gener
         return Probes(held_out, spread, np.empty(0, int), None)
     best_first = spread[np.argsort(f[spread], kind="stable")]
     points, values = _short_search(evaluate, X[best_first], budgets.search, rng)
+    check()
     points, values = np.vstack([X[spread], points]), np.append(f[spread], values)
     lines, best = None, np.nanargmin(values)
     if budgets.lines:

@@ -145,12 +145,11 @@ def _on_the_samples(samples: Samples) -> list[str]:
         )
     if repeated := samples.n_repeated:
         sentences.append(f"Repeats of a point were averaged, in {count(repeated, 'row')}.")
-    for sign in (1, -1):
-        if shared := _sharing_a_far_value(sign * samples.values):
-            sentences.append(
-                f"{shared:,} points share a value far from all others; if it marks a failed "
-                "evaluation, make it NaN or leave it empty."
-            )
+    if shared := _sharing_a_far_value(samples.values):
+        sentences.append(
+            f"{shared:,} points share a value far worse than all others, which is copied as a "
+            "penalty."
+        )
     if constant := [name for name, on in zip(samples.names, samples.varies, strict=True) if not on]:
         sentences.append(f"The copy ignores {listing(constant)}, which never changed.")
     return sentences

@@ -10,6 +10,8 @@ from .. import _checks
 from ..analysis.words import count
 from ..problems.fitted_icop import MAX_VARIABLES
 from ..spaces.box import one_per_variable
+from . import doubts
+from .answers import Answers, exactly
 
 MAX_SIZE = _checks.MAX_MAGNITUDE / 10  # of a variable or a value
 _FIXED_WIDTH = 1e-6  # of the box around a fixed variable, as a share of its size
@@ -52,16 +54,28 @@ class Samples:
     values: np.ndarray
 
     @classmethod
-    def checked(cls, X: Any, f: Any, xl: Any, xu: Any, sign: float = 1.0) -> Self:
-        """From a user's arguments. A missing bound is that of the points."""
-        table = _Table(X, f)
+    def of_a_table(cls, X: Any, f: Any, xl: Any, xu: Any, sign: float, answers: Answers) -> Self:
+        """From a user's arguments, unless they leave a doubt. A missing bound is the points'."""
+        table = _Table(X, f, answers)
+        samples = cls._checked(table, xl, xu, sign)
+        good = np.isfinite(table.numbers).all(axis=1)
+        given = np.where(good, table.numbers[:, -1], np.nan)
+        points = ((samples.X - samples.xl) / (samples.xu - samples.xl))[good]
+        if codes := doubts.codes_in_doubt(points, given[good], answers, sign=sign, worse_too=True):
+            place = table.place(int(np.isin(given, codes).argmax()), -1)
+            raise ValueError(doubts.about_codes(codes, given, place, answers))
+        doubts.refuse_dependence(samples.points, samples.varies, table.labels, answers)
+        return samples
+
+    @classmethod
+    def of_probes(cls, X: np.ndarray, f: np.ndarray, xl: np.ndarray, xu: np.ndarray) -> Self:
+        """From the points that `lookalike` chose."""
+        return cls._checked(_Table(X, f, Answers()), xl, xu, 1.0)
+
+    @classmethod
+    def _checked(cls, table: "_Table", xl: Any, xu: Any, sign: float) -> Self:
         X, f = table.numbers[:, :-1], sign * table.numbers[:, -1]
         good = np.flatnonzero(np.isfinite(table.numbers).all(axis=1))
-        table.refuse_first(
-            np.isfinite(table.numbers) & (abs(table.numbers) > MAX_SIZE),
-            f"which is beyond ±{MAX_SIZE:g}; if it marks a failed evaluation, "
-            "make it NaN or leave it empty",
-        )
         _, first, copies = np.unique(X[good] + 0.0, return_index=True, return_inverse=True, axis=0)
         table.check_enough(len(good), len(first))
         order = np.argsort(first)
@@ -92,7 +106,7 @@ class Samples:
 class _Table:
     """X with f as a last column, and what the user calls its rows and columns."""
 
-    def __init__(self, X: Any, f: Any) -> None:
+    def __init__(self, X: Any, f: Any, answers: Answers) -> None:
         points, values = _cells("X", X), _cells("f", f)
         if points.ndim != 2 or not points.shape[1]:
             raise ValueError(
@@ -114,17 +128,21 @@ class _Table:
             )
         if framed and isinstance(f, pd.Series) and f.name in X and X[f.name].equals(f):
             raise ValueError(f"the objective {f.name!r} is also a column of X; drop it from X")
-        self._labels = X.columns if framed else None
+        self._framed = framed
         self._rows = X.index if framed else pd.RangeIndex(len(points))
-        names = X.columns if framed else range(points.shape[1])
-        self.columns = [f"column {_checks.brief(name)}" for name in names]
+        self.labels = list(X.columns if framed else range(points.shape[1]))
+        self.columns = [f"column {_checks.brief(name)}" for name in self.labels]
         named = isinstance(f, pd.Series) and f.name is not None
         self.columns.append(f"column {_checks.brief(f.name)}" if named else "f")
         self.numbers = np.column_stack(
             [self._numbers(column, at) for at, column in enumerate([*points.T, values.ravel()])]
         )
+        self.numbers[np.isin(self.numbers[:, -1], answers.failed), -1] = np.nan
+        self._refuse_huge(answers)
+        self._refuse_codes_in_variables(answers)
 
-    def _place(self, row: int, column: int) -> str:
+    def place(self, row: int, column: int) -> str:
+        """A cell, for messages."""
         return f"{self._rows.name or 'row'} {self._rows[row]} of {self.columns[column]}"
 
     def _numbers(self, cells: np.ndarray, column: int) -> np.ndarray:
@@ -138,16 +156,29 @@ class _Table:
                 numbers[row] = float(cell)
             except (TypeError, ValueError, OverflowError):
                 raise ValueError(
-                    f"{self._place(row, column)} holds {_checks.brief(cell)}, which is no real "
+                    f"{self.place(row, column)} holds {_checks.brief(cell)}, which is no real "
                     "number; correct it, or make it NaN if that evaluation failed"
                 ) from None
         return numbers
 
-    def refuse_first(self, wrong: np.ndarray, cause: str) -> None:
-        """Name the first of the cells that are marked."""
-        if wrong.any():
-            row, column = np.argwhere(wrong)[0]
-            raise ValueError(f"{self._place(row, column)} is {self.numbers[row, column]}, {cause}")
+    def _refuse_huge(self, answers: Answers) -> None:
+        if (huge := np.isfinite(self.numbers) & (abs(self.numbers) > MAX_SIZE)).any():
+            row, column = np.argwhere(huge)[0]
+            value, in_f = self.numbers[row, column], column == len(self.labels)
+            option = f", or give {answers.adding('failed', [value])}" if in_f else ""
+            raise ValueError(
+                f"{self.place(row, column)} is {value}, which is beyond ±{MAX_SIZE:g}; if it marks "
+                f"a failed evaluation, make it NaN or leave it empty{option}"
+            )
+
+    def _refuse_codes_in_variables(self, answers: Answers) -> None:
+        for at, column in enumerate(self.numbers.T[:-1]):
+            if codes := doubts.codes_in_a_variable(column[np.isfinite(column)], answers):
+                raise ValueError(
+                    f"{self.place(int(np.argmax(column == codes[0])), at)} is {exactly(codes[0])}, "
+                    "far from that variable's other values. If that marks a missing value, remove "
+                    f"such rows; if it is a true value, give {answers.adding('real', codes)}"
+                )
 
     def check_enough(self, n_good: int, n_distinct: int) -> None:
         """Refuse too few points, and say where the others went."""
@@ -167,11 +198,11 @@ class _Table:
 
     def _by_column(self, name: str, bound: Any) -> Any:
         """A bound that has labels, in the order of the columns that have them."""
-        if not isinstance(bound, pd.Series) or self._labels is None:
+        if not isinstance(bound, pd.Series) or not self._framed:
             return bound
-        if set(bound.index) != set(self._labels):
+        if set(bound.index) != set(self.labels):
             raise ValueError(f"the labels of {name} are not the columns of X; give it as a list")
-        return bound[self._labels]
+        return bound[self.labels]
 
     def box(self, xl: Any, xu: Any) -> tuple[np.ndarray, np.ndarray]:
         """The checked bounds. Every point lies within them, whether it failed or not."""
@@ -187,7 +218,7 @@ class _Table:
         if (outside := (lower > X) | (upper < X)).any():
             row, at = np.argwhere(outside)[0]
             raise ValueError(
-                f"{self._place(row, at)} is {X[row, at]}, outside its bounds of "
+                f"{self.place(row, at)} is {X[row, at]}, outside its bounds of "
                 f"{lower[at]} to {upper[at]}; widen the bounds, or remove that row"
             )
         margin = np.where(lower == upper, _FIXED_WIDTH * np.maximum(abs(lower), 1), 0)

@@ -1,209 +1,137 @@
-"""A table of samples as a spreadsheet saves it: which columns to use, and their numbers."""
+"""A table of samples as people save it: its header, and the numbers in its columns."""
 
-import csv
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from .. import _checks
-from ..analysis.words import listing
-from . import cells
-from .rows import Row, read_rows
+from . import cells, workbook
+from .grid import FIRST_ROWS, no_table, read_csv
 
-_OBJECTIVES = ("f", "f(x)", "objective", "cost", "loss")
-_INDEX = re.compile(
-    r"#|unnamed: \d+|(index|idx|id|no|nr|row|run|sample|trial|case|eval|evaluation)"
-    r"([ _]?(id|no|#))?\.?",
-    re.IGNORECASE,
-)
 _SUMMARY = re.compile(
     r"((grand )?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|std|stdev|count):?",
     re.IGNORECASE,
 )
-_MOST_SUMMARIES = 8
-
-
-class Columns(NamedTuple):
-    """The places of the variables and the objective, and of any index that was left out."""
-
-    variables: list[int]
-    objective: int
-    left_out: list[int]
+_MOST_SUMMARIES = 8  # rows. More are the values of a column of text.
 
 
 @dataclass
 class Sheet:
-    """The rows below the header. Without a header, the columns are called by number, from 1."""
+    """The rows below the header, by their number in the file, and a name for each column."""
 
-    path: Path
-    delimiter: str
-    header: list[str]  # It is empty if the file has none.
-    names: list[str]
-    rows: list[Row]
+    source: str
+    header: list[str]  # It is empty if the file has none. The columns are then called 1, 2, ...
+    rows: pd.DataFrame
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """Refuse a row that is longer than the header."""
-        delimiter, header, rows = read_rows(path)
-        widths = [len(row.cells) for row in rows]
-        width = len(header) or int(np.bincount(widths).argmax())
-        if max(widths) > width:
-            row = next(row for row in rows if len(row.cells) > width)
-            raise ValueError(
-                f"line {row.line} of {path} has {len(row.cells)} cells, and the "
-                f"{'header' if header else 'usual row'} has {width}; name every column, and with "
-                "decimal commas put semicolons between the cells"
-            )
-        names = [name or f"unnamed {at}" for at, name in enumerate(header, 1)]
-        return cls(path, delimiter, header, names or [str(at + 1) for at in range(width)], rows)
-
-    def columns(self, objective: str | None, variables: list[str]) -> Columns:
-        """Those that are named; or else all that hold something, but for an index."""
-        self._refuse_labelled_summary()
-        chosen = [self._place(name) for text in variables for name in self._split(text)]
-        last = None if objective is None else self._place(objective)
-        if len({*chosen, last}) <= len(chosen):
-            raise ValueError("a column is given twice, in --variables or --objective; name it once")
-        present = [at for at in range(len(self.names)) if not self._is_blank(at)]
-        others = [at for at in present if at not in (*chosen, last)]
-        if last is None:
-            last = self._usual_objective(others)
-        left_out = []
-        if not chosen and len(present) > 2:  # A lone variable is no index, even if it counts up.
-            left_out = [at for at in others if at != last and self._is_index(at, at == present[0])]
-        others = [at for at in others if at not in left_out]
-        if last is None:
-            last = self._odd_one_out(others)
-        chosen = chosen or [at for at in others if at != last]
-        if not chosen:
-            raise ValueError(f"{self.path} has no column of a variable; name one with --variables")
-        for at in [*chosen, last]:
-            self._place(self.names[at])  # which refuses a name that two columns have
-        return Columns(chosen, last, left_out)
-
-    def numbers(self, columns: Columns, decimal: str | None) -> tuple[pd.DataFrame, pd.Series]:
-        """The variables and the objective by line, with NaN for each failed evaluation."""
-        used = [*columns.variables, columns.objective]
-        mark = self._decimal_mark(used, decimal)
-        values = np.empty((len(self.rows), len(used)))
-        for row, out in zip(self.rows, values, strict=True):
-            found = [cells.number(row.cell(at), mark) for at in used]
-            if None in found:
-                self._refuse_cell(row, used[found.index(None)], mark)
-            out[:] = found
-        values[np.isinf(values)] = np.nan
-        for at, column in zip(used, values.T, strict=True):
-            if np.isnan(column).all():
-                raise ValueError(
-                    f"column {self.names[at]!r} of {self.path} holds no number; name the columns "
-                    "to use with --objective and --variables"
-                )
-        self._refuse_summary(values)
-        lines = pd.Index([row.line for row in self.rows], name="line")
-        table = pd.DataFrame(values, lines, [self.names[at] for at in used])
-        return table.iloc[:, :-1], table.iloc[:, -1]
-
-    def _split(self, text: str) -> list[str]:
-        whole = text.strip().lower() in map(str.lower, self.names)
-        return [text] if whole else [name for name in next(csv.reader([text])) if name.strip()]
-
-    def _place(self, name: str) -> int:
-        spelt = name if name in self.names else _checks.choice("column", name, self.names)
-        if self.names.count(spelt) > 1:
-            raise ValueError(f"two columns of {self.path} are named {spelt!r}; rename one")
-        return self.names.index(spelt)
-
-    def _usual_objective(self, places: list[int]) -> int | None:
-        usual = [at for at in places if self.names[at].lower() in _OBJECTIVES]
-        return usual[0] if len(usual) == 1 else None
-
-    def _odd_one_out(self, places: list[int]) -> int:
-        """The one column beside x1, x2 and so on. Without one, ask for the objective."""
-        odd = [at for at in places if not re.fullmatch(r"x[_\[]?[0-9]+]?", self.names[at].lower())]
-        if len(odd) == 1:
-            return odd[0]
-        raise ValueError(
-            f"which column of {self.path} is the objective? Name it with --objective; they are "
-            f"{listing(map(repr, self.names), 12)}"
-        )
-
-    def _is_index(self, at: int, first: bool) -> bool:
-        """Whether the column numbers or labels the rows. Where that is in doubt, ask."""
-        filled = [row.cell(at) for row in self.rows if row.cell(at)]
-        numbers = np.array([*map(cells.whole_number, filled)])
-        whole, steps = len(filled) > 1 and not np.isnan(numbers).any(), np.diff(numbers)
-        distinct = whole and len(set(filled)) == len(filled)
-        if _INDEX.fullmatch(self.names[at]) or self._is_unnamed(at):
-            if distinct or not any(map(cells.is_number, filled)):
-                return True
-        elif whole and first and numbers[0] in (0, 1) and (steps == 1).all():
-            return True
+    def read(cls, path: Path, sheet: str | None = None) -> Self:
+        """From a CSV file, or from a sheet of a workbook."""
+        if path.suffix.lower() in workbook.SUFFIXES:
+            sheet, grid = workbook.read_workbook(path, sheet)
+        elif path.suffix.lower() in workbook.OTHER_SUFFIXES:
+            raise ValueError(f"{path} is of a type that is not read; save it as .xlsx or CSV")
+        elif sheet is not None:
+            raise ValueError(f"{path} is read as CSV, which has no sheets; leave out --sheet")
         else:
-            counts = whole and first and np.mean(steps == 1) > 0.8
-            if not (counts or (distinct and (np.ptp(numbers) < 2 * len(filled) or min(steps) > 0))):
-                return False
-        raise ValueError(
-            f"column {self.names[at]!r} of {self.path} may be an index or a variable; name the "
-            "variables with --variables"
-        )
+            grid = read_csv(path)
+        source = str(path) if sheet is None else f"sheet {sheet!r} of {path}"
+        at = _header(grid[:FIRST_ROWS], source)
+        header = [] if at is None else grid.loc[at].tolist()
+        if header:  # numpy's savetxt puts "# " before it.
+            header[0] = header[0].removeprefix("# ")
+        start = _numeric(grid[:FIRST_ROWS]).index[0] if at is None else at + 1
+        table = cls(source, header, grid.loc[start:])
+        table._refuse_long_row()
+        table._refuse_labelled_summary()
+        return table
 
-    def _is_blank(self, at: int) -> bool:
-        return self._is_unnamed(at) and not any(row.cell(at) for row in self.rows)
+    @property
+    def names(self) -> list[str]:
+        """One for each column."""
+        named = [name or f"unnamed {at}" for at, name in enumerate(self.header, 1)]
+        return named or [str(at + 1) for at in self.rows]
 
-    def _is_unnamed(self, at: int) -> bool:
-        return bool(self.header) and not self.header[at]
+    def numbers(self, used: list[int], decimal: str | None) -> pd.DataFrame:
+        """Those of these columns, with NaN for each failed evaluation."""
+        mark, table = self._decimal_mark(used, decimal), {}
+        for at in used:
+            column = [cells.number(cell, mark) for cell in self.rows[at].tolist()]
+            if None in column:
+                self._refuse_cell(self.rows.index[column.index(None)], at, mark)
+            table[self.names[at]] = column
+        numbers = pd.DataFrame(table, self.rows.index).replace([np.inf, -np.inf], np.nan)
+        if empty := [name for name in numbers if numbers[name].isna().all()]:
+            raise ValueError(
+                f"column {empty[0]!r} of {self.source} holds no number; name the columns to use "
+                "with --objective and --variables"
+            )
+        self._refuse_summary(numbers)
+        return numbers
+
+    def _row(self, number: int) -> str:
+        return f"{self.rows.index.name} {number} of {self.source}"
 
     def _decimal_mark(self, used: list[int], decimal: str | None) -> str:
+        if decimal in cells.MARKS.values():
+            return decimal
         if decimal is not None:
-            return (
-                cells.MARKS.get(decimal)
-                or cells.MARKS[_checks.choice("decimal mark", decimal, cells.MARKS)]
-            )
-        mark = cells.decimal_mark(row.cell(at) for row in self.rows for at in used)
+            return cells.MARKS[_checks.choice("decimal mark", decimal, cells.MARKS)]
+        marks = {at: cells.decimal_mark(self.rows[at].tolist()) for at in used}
+        mark = next(filter(None, marks.values()), None)
         # Where the file shows no mark, or a decimal comma, a column may have its own.
-        if mark is None:
-            doubtful = "," if self.delimiter == "," else ".,"
-        else:
-            doubtful = "." if mark == "," else ""
-        for at in used:
-            if cells.decimal_mark(row.cell(at) for row in self.rows):
-                continue
-            for row in self.rows:
-                if cells.is_number(cell := row.cell(at)) and set(doubtful) & set(cell):
+        doubtful = {".": set(), ",": {"."}, None: {".", ","}}[mark]
+        for at in (at for at in used if not marks[at]):
+            for row, cell in self.rows[at].items():
+                if doubtful & set(cell) and cells.is_number(cell):
                     raise ValueError(
-                        f"{cell} in line {row.line} of {self.path} may have a decimal mark or a "
-                        "separator of thousands; give --decimal point or --decimal comma"
+                        f"{cell} in {self._row(row)} may have a decimal mark or a separator of "
+                        "thousands; give --decimal point or --decimal comma"
                     )
         return mark or "."
 
+    def _refuse_long_row(self) -> None:
+        """A number just past the last column shows that cells were split. A note there does not."""
+        if self.header:
+            width = np.flatnonzero(self.header)[-1] + 1
+        else:
+            width = (self.rows != "").iloc[:, ::-1].idxmax(axis=1).mode().max() + 1
+        for row, cell in self.rows.get(width, {}).items():
+            if cell and not cells.is_text(cell):
+                raise ValueError(
+                    f"{self._row(row)} has {np.flatnonzero(self.rows.loc[row])[-1] + 1} cells, and "
+                    f"the {'header' if self.header else 'usual row'} has {width}; name every "
+                    "column, and with decimal commas put semicolons between the cells"
+                )
+
     def _refuse_labelled_summary(self) -> None:
-        labelled = [row for row in self.rows if any(map(_SUMMARY.fullmatch, row.cells))]
-        if 0 < len(labelled) <= _MOST_SUMMARIES:  # More are the values of a column of text.
+        labelled = self.rows.index[self.rows.map(_SUMMARY.fullmatch).any(axis=1)]
+        if 0 < len(labelled) <= _MOST_SUMMARIES:
             raise ValueError(
-                f"line {labelled[0].line} of {self.path} is labelled as a summary; remove it, and "
-                "any other row that is no sample"
+                f"{self._row(labelled[0])} is labelled as a summary; remove it, and any other row "
+                "that is no sample"
             )
 
-    def _refuse_summary(self, values: np.ndarray) -> None:
+    def _refuse_summary(self, numbers: pd.DataFrame) -> None:
         """Look for the sums or means of the rows above among the last rows."""
-        for at in range(max(len(values) - _MOST_SUMMARIES, 10), len(values)):
-            above = np.ma.masked_invalid(values[:at])
-            for name, summary in (("sums", above.sum(axis=0)), ("means", above.mean(axis=0))):
-                if np.allclose(values[at], summary.filled(np.nan), rtol=1e-3, atol=0):
+        for at in range(max(len(numbers) - _MOST_SUMMARIES, 10), len(numbers)):
+            for name, summary in (("sums", numbers[:at].sum()), ("means", numbers[:at].mean())):
+                if np.allclose(numbers.iloc[at], summary, rtol=1e-3, atol=0):
                     raise ValueError(
-                        f"line {self.rows[at].line} of {self.path} holds the {name} of the rows "
-                        "above it; remove it, or move it to the top if it is a sample"
+                        f"{self._row(numbers.index[at])} holds the {name} of the rows above it; "
+                        "remove it, or move it to the top if it is a sample"
                     )
 
-    def _refuse_cell(self, row: Row, at: int, mark: str) -> None:
-        cell = row.cell(at)
+    def _refuse_cell(self, row: int, at: int, mark: str) -> None:
+        cell = self.rows.at[row, at]
         if cells.is_number(cell):
             cause = f"but the file's decimal mark is {mark!r}; write all numbers one way"
-        elif re.search("[0-9]", cell) or any(cells.is_number(each.cell(at)) for each in self.rows):
+        elif cell.startswith("="):
+            cause = "a formula without its result; open the file in a spreadsheet, and save it"
+        elif re.search("[0-9]", cell) or any(map(cells.is_number, self.rows[at])):
             cause = (
                 "which is no number; remove any unit or sign from it, empty it if that evaluation "
                 "failed, or leave out its row, or its column with --variables"
@@ -211,6 +139,33 @@ class Sheet:
         else:
             cause = "which is no number; name the columns to use with --objective and --variables"
         raise ValueError(
-            f"line {row.line} of {self.path} has {_checks.brief(cell)} in column "
-            f"{self.names[at]!r}, {cause}"
+            f"{self._row(row)} has {_checks.brief(cell)} in column {self.names[at]!r}, {cause}"
         )
+
+
+def _numeric(head: pd.DataFrame) -> pd.DataFrame:
+    """Which cells are numbers, in the rows that have several."""
+    numbers = head.map(cells.is_number)
+    return numbers[numbers.sum(axis=1) > 1]
+
+
+def _header(head: pd.DataFrame, source: str) -> int | None:
+    """The row that has text over the most columns of numbers; None if there is none."""
+    if (numeric := _numeric(head)).empty:
+        raise no_table(source)
+    usual = numeric.sum(axis=1).quantile(0.5, interpolation="higher")
+    start = (numeric.sum(axis=1) >= usual).idxmax()
+    above, widths = head.loc[: start - 1], (head != "").iloc[:, ::-1].idxmax(axis=1)
+    texts = above.loc[:, numeric.loc[start]].map(cells.is_text).sum(axis=1)
+    if above.empty or texts.max() < max(2, usual / 2):
+        first = head.loc[numeric.index[0], numeric.iloc[0]].tolist()
+        counting = ([str(origin + at) for at in range(len(first))] for origin in (0, 1))
+        return numeric.index[0] if first in counting else None  # as pandas names columns
+    likeness = 2 * texts + (widths[above.index] == widths[start])
+    *earlier, at = above.index[likeness == likeness.max()]
+    if earlier:
+        raise ValueError(
+            f"{head.index.name}s {earlier[-1]} and {at} of {source} both look like the header; "
+            "remove the one that does not name the columns"
+        )
+    return at

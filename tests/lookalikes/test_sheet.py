@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from icop_pymoo import ICOP, Suite, fit_icop
 from icop_pymoo.cli.main import run
 from icop_pymoo.lookalikes import cells
+from icop_pymoo.lookalikes.columns import read_samples
 from icop_pymoo.lookalikes.sheet import Sheet
 
 X = np.random.default_rng(1).uniform(-900, 3000, (30, 2)).round(2)
@@ -31,8 +32,8 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 def read(text, objective=None, variables=(), decimal=None):
     Path("t.csv").write_bytes(text.encode())
-    sheet = Sheet.read(Path("t.csv"))
-    return np.column_stack(sheet.numbers(sheet.columns(objective, [*variables]), decimal))
+    X, f, _ = read_samples(Sheet.read(Path("t.csv")), objective, [*variables], decimal)
+    return np.column_stack([X, f])
 
 
 def with_line(at, line):

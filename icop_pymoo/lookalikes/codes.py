@@ -1,0 +1,137 @@
+"""Values that may be codes for a failed evaluation, such as -999.
+
+A code betrays itself in three ways: by a gap to the other values, by looking typed where the others
+look computed, and by lying at points whose neighbours are ordinary.
+"""
+
+import re
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from .answers import exactly
+from .crowding import first_in_each_cell
+
+_MOST_CODES = 4  # distinct ones at either end of the values
+_TAIL = 10  # the values beyond a gap, whose spread it is measured in
+# In an exponential tail, the longest that a bowl has, 1 sample in 700 has so wide a first gap.
+_WIDE = 5
+_CONVERGED = 1e-6  # of the way to the median. A search ends with gaps as small as this.
+_RARE = 0.1  # Whole or repeated values stand out if they are less than this share of all.
+_BEST = 0.2  # the share of the other points that count as good neighbours
+_LEAST_REGION = 5  # points. Fewer are often neighbours by chance.
+_MOST_LOOKED_AT = 50  # points whose neighbours are sought
+_NINES = re.compile(r"-?9{3,}(\.25|\.9+)?|-99(\.9+)?|-?9\.99+(e\+\d+)?")
+_ROUND = re.compile(r"0|-?(10*|1e\+\d+)")
+
+
+def possible_codes(points: np.ndarray, f: np.ndarray, worse_too: bool) -> list[float]:
+    """Those of the values f, to be minimised, that may mark a failure. `points` are in a unit cube.
+
+    Unless `worse_too`, only values below the others are looked at.
+    """
+    if not len(f):
+        return []
+    values = _Values(points, f)
+    found = values.too_good()
+    if worse_too:
+        found += values.too_bad() + values.typed_among_the_others()
+    return sorted(set(found))
+
+
+def is_nines(value: float) -> bool:
+    """Whether it is like -99, 999, -9999.9 or 9.99e30."""
+    return _NINES.fullmatch(exactly(value)) is not None
+
+
+class _Values:
+    """The distinct values, in rising order, and what stands out about each."""
+
+    def __init__(self, points: np.ndarray, f: np.ndarray) -> None:
+        pairs = np.unique(np.column_stack([f, points]), axis=0)
+        self._f, self._points = pairs[:, 0], pairs[:, 1:]
+        self._values, self._counts = np.unique(self._f, return_counts=True)
+        self._apart = self._f[first_in_each_cell(self._points)]  # the best at each place
+        self._whole = _if_rare(self._values % 1 == 0)
+        self._repeated = _if_rare(self._counts > 1)
+        self._sizes = range(min(_MOST_CODES, len(self._values) // 3), 0, -1)
+
+    def too_good(self) -> list[float]:
+        """The lowest values, up to the last gap that sets them apart."""
+        for size in self._sizes:
+            if self._are_too_good(size):
+                return self._values[:size].tolist()
+        return []
+
+    def too_bad(self) -> list[float]:
+        """The highest values, if they are typed and far. A penalty on a region is no code."""
+        for size in self._sizes:
+            others, highest = self._values[:-size], self._values[-size:]
+            typed = all(map(self._is_typed, range(-size, 0)))
+            other_sign = others[-1] < 0 <= highest[0] and all(map(_is_round, highest))
+            if other_sign or (typed and highest[0] - others[-1] > np.ptp(others)):
+                return [v for v in highest.tolist() if is_nines(v) or not self._fills_a_region(v)]
+        return []
+
+    def typed_among_the_others(self) -> list[float]:
+        """Nines, and a 0 or 1 that is repeated here and there, among values with many digits."""
+        repeated = self._whole & self._repeated & (self._counts > 2)
+        marked = self._whole if self._whole.sum() <= _MOST_CODES else repeated
+        nines = [v for v in self._values[marked].tolist() if is_nines(v)]
+        small = self._values[repeated & (abs(self._values) <= 1)].tolist()
+        return nines + [v for v in small if v > self._f[0] and not self._fills_a_region(v)]
+
+    def _are_too_good(self, size: int) -> bool:
+        last, others = self._values[size - 1], self._values[size:]
+        apart = np.union1d(others[0], self._apart[self._apart > last])
+        gap = others[0] - last
+        tail = max(np.ptp(each[: _TAIL + 1]) for each in (others, apart))
+        typed = all(map(self._is_typed, range(size)))
+        if typed and (is_nines(last) or _is_round(last)):
+            converged = gap < _CONVERGED * (np.median(apart) - last)
+            among_computed = self._whole[size - 1] and not self._fills_a_region(last)
+            if last < 0 <= others[0] or (among_computed and not converged):
+                return True
+            return gap > tail or not self._have_good_neighbours(last)
+        if typed and gap > tail:
+            return True
+        if gap > np.ptp(others) or (gap > _WIDE * tail and not self._have_good_neighbours(last)):
+            return not _ends_a_long_tail(last, apart)
+        return False
+
+    def _is_typed(self, at: int) -> bool:
+        value = self._values[at]
+        return bool(is_nines(value) or _is_round(value) or self._whole[at] or self._repeated[at])
+
+    def _have_good_neighbours(self, limit: float) -> bool:
+        """Whether most points with a value up to the limit lie next to the best of the others."""
+        others = self._f > limit
+        good = np.quantile(self._f[others], _BEST)
+        return np.mean(self._at_neighbours(~others, others) <= good) > 0.5
+
+    def _fills_a_region(self, value: float) -> bool:
+        """Whether its points' neighbours have it too, halfway from by chance to always."""
+        has = self._f == value
+        shared = np.mean(self._at_neighbours(has, np.ones_like(has)) == value)
+        return has.sum() >= _LEAST_REGION and shared > (1 + has.mean()) / 2
+
+    def _at_neighbours(self, chosen: np.ndarray, among: np.ndarray) -> np.ndarray:
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(chosen))[:_MOST_LOOKED_AT]
+        distances = cdist(self._points[rows], self._points)
+        distances[np.arange(len(rows)), rows] = distances[:, ~among] = np.inf
+        return self._f[distances.argmin(axis=1)]
+
+
+def _is_round(value: float) -> bool:
+    return _ROUND.fullmatch(exactly(value)) is not None
+
+
+def _if_rare(marks: np.ndarray) -> np.ndarray:
+    return marks & (marks.mean() < _RARE)
+
+
+def _ends_a_long_tail(value: float, others: np.ndarray) -> bool:
+    """Whether the gap is an ordinary one in the logarithm of the depth below the median."""
+    depths = np.median(others) - np.append(value, others[: min(2 * _TAIL, len(others) // 3 + 1)])
+    logs = np.log(depths[depths > 0])
+    return len(logs) > 2 and logs[0] - logs[1] < 2 * (logs[1] - logs[-1])

@@ -1,0 +1,109 @@
+"""Columns that follow from the others, as an output does, or the last of shares that sum to 100."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import orth
+from scipy.stats import rankdata, zscore
+
+from .crowding import first_in_each_cell
+
+# A column follows from the others if they leave less than this share of its standard deviation.
+# Ten shares in whole per cent leave 0.1, and independent variables leave about 1.
+_LEFT = 0.2
+_EXACT = 1e-4  # the same share, for a relation that holds to the digits of a file
+_MOST_POINTS = 1000
+_POINTS_PER_TERM = 3  # at least, in a polynomial
+_MOST_TERMS = 40  # that are not linear
+_TRIED = 30  # of the candidates for the next term
+_FEW_LEVELS = 5  # A column with no more may be a product of others by design, as in a factorial.
+_INVOLVED = 0.05  # the least weight of a column that is named, beside the greatest
+
+
+class Dependent(NamedTuple):
+    """A column, and those of which it is a linear function; none if the function is not linear."""
+
+    column: int
+    linear_in: list[int]
+
+
+def dependent_columns(points: np.ndarray) -> list[Dependent]:
+    """Columns without which the others vary freely. The points are distinct, and no column is flat.
+
+    Of those in one relation, the least evenly spread is taken, or else the last: a design spreads
+    its variables evenly.
+    """
+    unit = (points - points.min(axis=0)) / np.ptp(points, axis=0)
+    rng = np.random.default_rng(0)
+    cells = first_in_each_cell(unit)
+    apart, any_points = (rng.permutation(each)[:_MOST_POINTS] for each in (unit[cells], unit))
+    kept, found = list(range(unit.shape[1])), []
+    for column in sorted(kept, key=lambda at: (round(unevenness(unit[:, at]), 6), at))[::-1]:
+        if not (others := [at for at in kept if at != column]):
+            break
+        weights = _linear(apart[:, others], apart[:, column], _LEFT)
+        if weights is None:
+            weights = _linear(any_points[:, others], any_points[:, column], _EXACT)
+        if weights is not None:
+            involved = np.flatnonzero(weights >= _INVOLVED * weights.max())
+            found.append(Dependent(column, [others[at] for at in involved]))
+            kept = others
+        elif _is_function(apart[:, others], apart[:, column]):
+            found.append(Dependent(column, []))
+            kept = others
+    return sorted(found)
+
+
+def unevenness(column: np.ndarray) -> float:
+    """Kolmogorov's distance from a uniform distribution, beyond what rounding explains."""
+    values, counts = np.unique(column, return_counts=True)
+    places, below = (values - values[0]) / np.ptp(values), np.cumsum(counts) / len(column)
+    return float(np.maximum(places - below, below - counts / len(column) - places).max())
+
+
+def _linear(X: np.ndarray, y: np.ndarray, most_left: float) -> np.ndarray | None:
+    """The weight of each column of X in y, if a linear function of them leaves little of y."""
+    terms = np.column_stack([np.ones(len(y)), X])
+    if len(y) < _POINTS_PER_TERM * terms.shape[1] or np.ptp(y) == 0:
+        return None
+    basis = orth(terms)
+    if _left(basis, y) > most_left:
+        return None
+    return abs(np.linalg.lstsq(terms, y)[0][1:]) * X.std(axis=0)
+
+
+def _is_function(X: np.ndarray, y: np.ndarray) -> bool:
+    """Whether a polynomial gives y. Ranks make one of a steep function, or of steep variables."""
+    X = X[:, np.ptp(X, axis=0) > 0]
+    if len(np.unique(y)) <= _FEW_LEVELS or len(y) < _POINTS_PER_TERM * (X.shape[1] + 2):
+        return False
+    pairs = (X, y), (X, rankdata(y)), (rankdata(X, axis=0), rankdata(y))
+    return any(_is_polynomial(zscore(inputs), output) for inputs, output in pairs)
+
+
+def _is_polynomial(X: np.ndarray, y: np.ndarray) -> bool:
+    """To the linear terms, add one product at a time, while it gains more than chance would."""
+    basis = orth(np.column_stack([np.ones(len(y)), X]))
+    factors = np.column_stack([X, X**2 - 1])  # Each candidate is one of these times a variable.
+    for _ in range(min(_MOST_TERMS, len(y) // _POINTS_PER_TERM - basis.shape[1])):
+        if _left(basis, y) <= _LEFT:
+            break
+        errors = y - basis @ (basis.T @ y)
+        promise = (factors.T @ (errors[:, None] * X)) ** 2 / (factors.T**2 @ X**2 + 1e-9)
+        rows, columns = np.unravel_index(np.argsort(-promise, axis=None)[:_TRIED], promise.shape)
+        terms = factors[:, rows] * X[:, columns]
+        new = terms - basis @ (basis.T @ terms)
+        new /= np.linalg.norm(new, axis=0) + 1e-9
+        gains = (errors @ new) ** 2
+        # The best of m useless terms gains about 2 log(m) times the errors' variance.
+        if gains.max() < 2 * np.log(promise.size) * np.mean(errors**2):
+            break
+        basis = np.column_stack([basis, new[:, gains.argmax()]])
+        factors = np.column_stack([factors, terms[:, gains.argmax()]])
+    return _left(basis, y) <= _LEFT
+
+
+def _left(basis: np.ndarray, y: np.ndarray) -> float:
+    """The error at each point when it is left out of the fit, over y's standard deviation."""
+    errors = (y - basis @ (basis.T @ y)) / np.maximum(1 - (basis**2).sum(axis=1), 1e-9)
+    return float(np.sqrt(np.mean(errors**2)) / y.std())
