@@ -21,8 +21,9 @@ _RARE = 0.1  # Whole or repeated values stand out if they are less than this sha
 _BEST = 0.2  # the share of the other points that count as good neighbours
 _LEAST_REGION = 5  # points. Fewer are often neighbours by chance.
 _MOST_LOOKED_AT = 50  # points whose neighbours are sought
+_LARGE = 2**32  # Beyond it, computed values have too few decimals for a whole one to stand out.
 _NINES = re.compile(r"-?9{3,}(\.25|\.9+)?|-99(\.9+)?|-?9\.99+(e\+\d+)?")
-_ROUND = re.compile(r"0|-?(10*|1e\+\d+)")
+_ROUND = re.compile(r"0|-?(10*|1e\+\d+|3\.402823e\+38)")  # The last is the largest float32.
 
 
 def possible_codes(points: np.ndarray, f: np.ndarray, worse_too: bool) -> list[float]:
@@ -52,7 +53,7 @@ class _Values:
         self._f, self._points = pairs[:, 0], pairs[:, 1:]
         self._values, self._counts = np.unique(self._f, return_counts=True)
         self._apart = self._f[first_in_each_cell(self._points)]  # the best at each place
-        self._whole = _if_rare(self._values % 1 == 0)
+        self._whole = _if_rare((self._values % 1 == 0) & (abs(self._values) <= _LARGE))
         self._repeated = _if_rare(self._counts > 1)
         self._sizes = range(min(_MOST_CODES, len(self._values) // 3), 0, -1)
 
@@ -92,7 +93,7 @@ class _Values:
             among_computed = self._whole[size - 1] and not self._fills_a_region(last)
             if last < 0 <= others[0] or (among_computed and not converged):
                 return True
-            return gap > tail or not self._have_good_neighbours(last)
+            return gap > tail / 2 or not self._have_good_neighbours(last)
         if typed and gap > tail:
             return True
         if gap > np.ptp(others) or (gap > _WIDE * tail and not self._have_good_neighbours(last)):
@@ -123,7 +124,8 @@ class _Values:
 
 
 def _is_round(value: float) -> bool:
-    return _ROUND.fullmatch(exactly(value)) is not None
+    """A large value may have passed through a float32, which keeps seven digits."""
+    return _ROUND.fullmatch(f"{value:.7g}" if abs(value) > _LARGE else exactly(value)) is not None
 
 
 def _if_rare(marks: np.ndarray) -> np.ndarray:
@@ -132,6 +134,6 @@ def _if_rare(marks: np.ndarray) -> np.ndarray:
 
 def _ends_a_long_tail(value: float, others: np.ndarray) -> bool:
     """Whether the gap is an ordinary one in the logarithm of the depth below the median."""
-    depths = np.median(others) - np.append(value, others[: min(2 * _TAIL, len(others) // 3 + 1)])
+    depths = np.median(others) - np.append(value, others[: min(2 * _TAIL, len(others) // 5 + 1)])
     logs = np.log(depths[depths > 0])
     return len(logs) > 2 and logs[0] - logs[1] < 2 * (logs[1] - logs[-1])

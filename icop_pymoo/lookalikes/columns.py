@@ -12,7 +12,7 @@ from .. import _checks
 from ..analysis.words import listing
 from . import cells
 from .answers import variables_flag
-from .dependence import unevenness
+from .dependence import EVEN, UNEVEN, dependent_columns, unevenness
 from .sheet import Sheet
 
 _OBJECTIVES = ("f", "f(x)", "objective", "cost", "loss")
@@ -30,9 +30,6 @@ _OUTPUT_WORDS = """
     gen generation nfev seed mass weight volume stress strain deflection displacement drag lift
     efficiency yield
 """
-# Kolmogorov's distance from a uniform distribution, times the root of the number of points. A
-# uniform sample passes these once in 100 times, and once in 100,000.
-_EVEN, _UNEVEN = 1.63, 2.47
 _MOST_LEVELS = 12  # A design may space so few as it likes.
 
 
@@ -147,10 +144,16 @@ def _refuse_other_outputs(sheet: Sheet, columns: Columns, X: pd.DataFrame) -> No
         return
     findings = [f"column {name!r} {reasons[name]}" for name in names if name in reasons]
     others = [name for name in names if name not in reasons] or names[:1]
+    points = X.dropna().drop_duplicates()
+    also = (
+        " --independent"
+        if dependent_columns(points.loc[:, points.nunique() > 1].to_numpy())
+        else ""
+    )
     raise ValueError(
         f"{sheet.source} may hold other outputs than the objective: {listing(findings)}. Name the "
         f"variables: {variables_flag(others)} leaves out what is in doubt, and "
-        f"{variables_flag(names)} keeps it"
+        f"{variables_flag(names)}{also} keeps it"
     )
 
 
@@ -178,6 +181,6 @@ def _uneven(X: pd.DataFrame) -> list[str]:
         values = X[name].dropna().unique()
         if len(values) > _MOST_LEVELS:
             scales = [values, np.log(values)] if values.min() > 0 else [values]
-            distances[name] = min(map(unevenness, scales)) * np.sqrt(len(values))
-    designed = any(distance < _EVEN for distance in distances.values())
-    return [name for name, distance in distances.items() if designed and distance > _UNEVEN]
+            distances[name] = min(map(unevenness, scales))
+    designed = any(distance < EVEN for distance in distances.values())
+    return [name for name, distance in distances.items() if designed and distance > UNEVEN]

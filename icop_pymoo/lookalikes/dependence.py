@@ -11,12 +11,19 @@ from .crowding import first_in_each_cell
 # A column follows from the others if they leave less than this share of its standard deviation.
 # Ten shares in whole per cent leave 0.1, and independent variables leave about 1.
 _LEFT = 0.2
+# The same share where the others are spread evenly, as by a design and by no search
+_LEFT_IN_A_DESIGN = 0.6
+_LEAST_DESIGN = 50  # points. Among fewer, a polynomial may reach that share by chance.
+# Kolmogorov's distance from a uniform distribution, times the root of the number of points. A
+# uniform sample exceeds these once in 100 times, and once in 100,000.
+EVEN, UNEVEN = 1.63, 2.47
+_LEFT_BY_ROUNDING = 0.45  # the most that is put down to coarse numbers, such as shares in tenths
 _EXACT = 1e-4  # the same share, for a relation that holds to the digits of a file
 _MOST_POINTS = 1000
 _POINTS_PER_TERM = 3  # at least, in a polynomial
 _MOST_TERMS = 40  # that are not linear
 _TRIED = 30  # of the candidates for the next term
-_FEW_LEVELS = 5  # A column with no more may be a product of others by design, as in a factorial.
+_FEW_LEVELS = 5  # A factorial design has no more, and makes some columns products of others.
 _INVOLVED = 0.05  # the least weight of a column that is named, beside the greatest
 
 
@@ -30,17 +37,22 @@ class Dependent(NamedTuple):
 def dependent_columns(points: np.ndarray) -> list[Dependent]:
     """Columns without which the others vary freely. The points are distinct, and no column is flat.
 
-    Of those in one relation, the least evenly spread is taken, or else the last: a design spreads
-    its variables evenly.
+    Of those in one relation, one that is unevenly spread is taken, or else the last: a design
+    spreads its variables evenly.
     """
+    if points.shape[1] < 2:
+        return []
     unit = (points - points.min(axis=0)) / np.ptp(points, axis=0)
     rng = np.random.default_rng(0)
     cells = first_in_each_cell(unit)
     apart, any_points = (rng.permutation(each)[:_MOST_POINTS] for each in (unit[cells], unit))
     kept, found = list(range(unit.shape[1])), []
-    for column in sorted(kept, key=lambda at: (round(unevenness(unit[:, at]), 6), at))[::-1]:
+    distances = np.array([unevenness(column) for column in unit.T])
+    for column in np.argsort(np.maximum(distances, EVEN), kind="stable")[::-1].tolist():
         if not (others := [at for at in kept if at != column]):
             break
+        designed = len(apart) >= _LEAST_DESIGN and np.median(distances[others]) < EVEN
+        most_left = _LEFT_IN_A_DESIGN if designed else _LEFT
         weights = _linear(apart[:, others], apart[:, column], _LEFT)
         if weights is None:
             weights = _linear(any_points[:, others], any_points[:, column], _EXACT)
@@ -48,17 +60,18 @@ def dependent_columns(points: np.ndarray) -> list[Dependent]:
             involved = np.flatnonzero(weights >= _INVOLVED * weights.max())
             found.append(Dependent(column, [others[at] for at in involved]))
             kept = others
-        elif _is_function(apart[:, others], apart[:, column]):
+        elif _is_function(apart[:, others], apart[:, column], most_left):
             found.append(Dependent(column, []))
             kept = others
     return sorted(found)
 
 
 def unevenness(column: np.ndarray) -> float:
-    """Kolmogorov's distance from a uniform distribution, beyond what rounding explains."""
+    """Kolmogorov's distance from a uniform distribution, times the root of the points' number."""
     values, counts = np.unique(column, return_counts=True)
     places, below = (values - values[0]) / np.ptp(values), np.cumsum(counts) / len(column)
-    return float(np.maximum(places - below, below - counts / len(column) - places).max())
+    distances = np.maximum(places - below, below - counts / len(column) - places)  # Ties add none.
+    return float(distances.max() * np.sqrt(len(column)))
 
 
 def _linear(X: np.ndarray, y: np.ndarray, most_left: float) -> np.ndarray | None:
@@ -66,22 +79,26 @@ def _linear(X: np.ndarray, y: np.ndarray, most_left: float) -> np.ndarray | None
     terms = np.column_stack([np.ones(len(y)), X])
     if len(y) < _POINTS_PER_TERM * terms.shape[1] or np.ptp(y) == 0:
         return None
-    basis = orth(terms)
-    if _left(basis, y) > most_left:
+    slopes = np.linalg.lstsq(terms, y)[0][1:]
+    steps = [np.diff(np.unique(column)).min(initial=1) for column in (*X.T, y)]
+    rounding = np.linalg.norm(np.append(slopes, 1) * steps) / np.sqrt(12) / y.std()
+    if _left(orth(terms), y) > max(most_left, min(2 * rounding, _LEFT_BY_ROUNDING)):
         return None
-    return abs(np.linalg.lstsq(terms, y)[0][1:]) * X.std(axis=0)
+    return abs(slopes) * X.std(axis=0)
 
 
-def _is_function(X: np.ndarray, y: np.ndarray) -> bool:
+def _is_function(X: np.ndarray, y: np.ndarray, most_left: float) -> bool:
     """Whether a polynomial gives y. Ranks make one of a steep function, or of steep variables."""
     X = X[:, np.ptp(X, axis=0) > 0]
-    if len(np.unique(y)) <= _FEW_LEVELS or len(y) < _POINTS_PER_TERM * (X.shape[1] + 2):
+    if not X.size or np.ptp(y) == 0 or len(y) < _POINTS_PER_TERM * (X.shape[1] + 2):
+        return False
+    if np.median([len(np.unique(column)) for column in (*X.T, y)]) <= _FEW_LEVELS:
         return False
     pairs = (X, y), (X, rankdata(y)), (rankdata(X, axis=0), rankdata(y))
-    return any(_is_polynomial(zscore(inputs), output) for inputs, output in pairs)
+    return any(_is_polynomial(zscore(inputs), output, most_left) for inputs, output in pairs)
 
 
-def _is_polynomial(X: np.ndarray, y: np.ndarray) -> bool:
+def _is_polynomial(X: np.ndarray, y: np.ndarray, most_left: float) -> bool:
     """To the linear terms, add one product at a time, while it gains more than chance would."""
     basis = orth(np.column_stack([np.ones(len(y)), X]))
     factors = np.column_stack([X, X**2 - 1])  # Each candidate is one of these times a variable.
@@ -100,7 +117,7 @@ def _is_polynomial(X: np.ndarray, y: np.ndarray) -> bool:
             break
         basis = np.column_stack([basis, new[:, gains.argmax()]])
         factors = np.column_stack([factors, terms[:, gains.argmax()]])
-    return _left(basis, y) <= _LEFT
+    return _left(basis, y) <= most_left
 
 
 def _left(basis: np.ndarray, y: np.ndarray) -> float:

@@ -55,9 +55,9 @@ def refuse_dependence(
     dropped = [each.column for each in found]
     if answers.command:
         kept = [label for at, label in enumerate(labels) if at not in places[dropped]]
-        leave, keep = f"as with {variables_flag(kept)}", "--independent"
+        leave, keep = f"for example with {variables_flag(kept)}", "--independent"
     else:
-        leave = f"as by dropping column {listing((names[at] for at in dropped), len(names))} from X"
+        leave = f"for example by dropping column {listing((names[at] for at in dropped), len(names))} from X"
         keep = "independent=True"
     raise ValueError(
         f"{listing(findings, 3)}, so the points do not fill a box. Leave out any other output, and "

@@ -15,8 +15,8 @@ MAX_BYTES = 2**28
 MAX_CELLS = 30_000_000  # the most rows, each with the most variables and a few more columns
 
 
-def read_csv(path: Path) -> pd.DataFrame:
-    """Its rows that are not empty, by line."""
+def read_csv(path: Path) -> tuple[str, pd.DataFrame]:
+    """Its delimiter; and its rows that are not empty, by line."""
     text = _files.read_text(path, MAX_BYTES)
     check_size(path, 0, text.count("\n"))
     delimiter = _delimiter(text, path)
@@ -43,7 +43,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         raise ValueError(
             f"{path} is not CSV ({error}); look for a stray quotation mark{next(odd, '')}"
         ) from None
-    return filled_rows(grid.set_axis(grid.index + 1).rename_axis("line"))
+    return delimiter, filled_rows(grid.set_axis(grid.index + 1).rename_axis("line"))
 
 
 def filled_rows(grid: pd.DataFrame) -> pd.DataFrame:

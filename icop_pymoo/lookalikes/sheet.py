@@ -24,12 +24,14 @@ class Sheet:
     """The rows below the header, by their number in the file, and a name for each column."""
 
     source: str
+    delimiter: str  # A workbook has none.
     header: list[str]  # It is empty if the file has none. The columns are then called 1, 2, ...
     rows: pd.DataFrame
 
     @classmethod
     def read(cls, path: Path, sheet: str | None = None) -> Self:
         """From a CSV file, or from a sheet of a workbook."""
+        delimiter = ""
         if path.suffix.lower() in workbook.SUFFIXES:
             sheet, grid = workbook.read_workbook(path, sheet)
         elif path.suffix.lower() in workbook.OTHER_SUFFIXES:
@@ -37,14 +39,14 @@ class Sheet:
         elif sheet is not None:
             raise ValueError(f"{path} is read as CSV, which has no sheets; leave out --sheet")
         else:
-            grid = read_csv(path)
+            delimiter, grid = read_csv(path)
         source = str(path) if sheet is None else f"sheet {sheet!r} of {path}"
         at = _header(grid[:FIRST_ROWS], source)
         header = [] if at is None else grid.loc[at].tolist()
         if header:  # numpy's savetxt puts "# " before it.
             header[0] = header[0].removeprefix("# ")
         start = _numeric(grid[:FIRST_ROWS]).index[0] if at is None else at + 1
-        table = cls(source, header, grid.loc[start:])
+        table = cls(source, delimiter, header, grid.loc[start:])
         table._refuse_long_row()
         table._refuse_labelled_summary()
         return table
@@ -76,14 +78,15 @@ class Sheet:
         return f"{self.rows.index.name} {number} of {self.source}"
 
     def _decimal_mark(self, used: list[int], decimal: str | None) -> str:
-        if decimal in cells.MARKS.values():
-            return decimal
         if decimal is not None:
             return cells.MARKS[_checks.choice("decimal mark", decimal, cells.MARKS)]
         marks = {at: cells.decimal_mark(self.rows[at].tolist()) for at in used}
         mark = next(filter(None, marks.values()), None)
         # Where the file shows no mark, or a decimal comma, a column may have its own.
-        doubtful = {".": set(), ",": {"."}, None: {".", ","}}[mark]
+        if mark is None:
+            doubtful = {","} if self.delimiter == "," else {".", ","}
+        else:
+            doubtful = {"."} if mark == "," else set()
         for at in (at for at in used if not marks[at]):
             for row, cell in self.rows[at].items():
                 if doubtful & set(cell) and cells.is_number(cell):
