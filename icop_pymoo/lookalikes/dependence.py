@@ -37,8 +37,8 @@ class Dependent(NamedTuple):
 def dependent_columns(points: np.ndarray) -> list[Dependent]:
     """Columns without which the others vary freely. The points are distinct, and no column is flat.
 
-    Of those in one relation, one that is unevenly spread is taken, or else the last: a design
-    spreads its variables evenly.
+    Of those in one relation, the least evenly spread is taken, or else the last: a design spreads
+    its variables evenly.
     """
     if points.shape[1] < 2:
         return []
@@ -48,7 +48,7 @@ def dependent_columns(points: np.ndarray) -> list[Dependent]:
     apart, any_points = (rng.permutation(each)[:_MOST_POINTS] for each in (unit[cells], unit))
     kept, found = list(range(unit.shape[1])), []
     distances = np.array([unevenness(column) for column in unit.T])
-    for column in np.argsort(np.maximum(distances, EVEN), kind="stable")[::-1].tolist():
+    for column in np.argsort(distances.round(6), kind="stable")[::-1].tolist():
         if not (others := [at for at in kept if at != column]):
             break
         designed = len(apart) >= _LEAST_DESIGN and np.median(distances[others]) < EVEN

@@ -57,7 +57,8 @@ def refuse_dependence(
         kept = [label for at, label in enumerate(labels) if at not in places[dropped]]
         leave, keep = f"for example with {variables_flag(kept)}", "--independent"
     else:
-        leave = f"for example by dropping column {listing((names[at] for at in dropped), len(names))} from X"
+        columns = listing((names[at] for at in dropped), len(names))
+        leave = f"for example by dropping column {columns} from X"
         keep = "independent=True"
     raise ValueError(
         f"{listing(findings, 3)}, so the points do not fill a box. Leave out any other output, and "

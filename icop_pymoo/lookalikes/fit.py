@@ -18,6 +18,7 @@ from ..problems.fitted_icop import MAX_VARIABLES
 from ..spaces.box import Box
 from ..spaces.registry import space_of
 from .answers import Answers
+from .crowding import standing_for_the_cube
 from .fitting import fit_copy
 from .log import Log
 from .probing import Budgets, probe
@@ -43,7 +44,8 @@ def fit_icop(
 
     The points should be spread over the box, and 250 per variable are usual. Rows with NaN,
     infinity or None are left out, and repeats of a point are averaged. 15% of the points are set
-    aside for `agreement`. If you can still evaluate the original, `lookalike` makes a better copy.
+    aside for `agreement`; where they crowd, as in an optimiser's log, some of the outer ones.
+    If you can still evaluate the original, `lookalike` makes a better copy.
 
     A value that may be a code for failure is refused until it is given as `failed` or as `real`.
     So is a column of X that follows from the others, until it is dropped or `independent` is given.
@@ -81,8 +83,7 @@ def fit_table(
     maximise, seed = _checks.flag("maximise", maximise), _checks.random_seed(seed)
     samples = Samples.of_a_table(X, f, xl, xu, -1.0 if maximise else 1.0, answers)
     rng = np.random.default_rng(random_stream(seed, "fit"))
-    order = rng.permutation(len(samples.rows))
-    held_out, spread = np.split(order, [n_held_out(len(order))])
+    held_out, spread = _split(samples.points, rng, seed)
     with one_thread():
         problem = fit_copy(samples, spread, np.empty(0, int), None, rng)
     return Lookalike.judged(problem, samples, np.sort(held_out), None, seed, maximise)
@@ -145,6 +146,21 @@ def lookalike(
     with one_thread():
         copy = fit_copy(samples, spread, searched, probes.lines, rng)
     return Lookalike.judged(copy, samples, held_out, probes.lines, log.seed)
+
+
+def _split(points: np.ndarray, rng: np.random.Generator, seed: int) -> list[np.ndarray]:
+    """The points to hold out, and those to fit.
+
+    Of an optimiser's log, a random share would judge the copy only where the search ended.
+    """
+    order = rng.permutation(len(points))
+    outer = standing_for_the_cube(points, np.random.default_rng(random_stream(seed, "crowding")))
+    if outer is None:
+        return np.split(order, [n_held_out(len(order))])
+    # They are few, so twice the usual share is taken; but at most half, and then any others.
+    first = np.append(outer[: len(outer) // 2], order[~np.isin(order, outer)])
+    held_out = first[: n_held_out(min(2 * len(outer), len(order)))]
+    return [held_out, order[~np.isin(order, held_out)]]
 
 
 def _check_problem(problem: Problem) -> None:

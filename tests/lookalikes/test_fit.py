@@ -179,10 +179,14 @@ def test_values_that_differ_only_where_they_are_held_out_are_refused():
         fit_icop(X, np.arange(40) == row, seed=1)
 
 
-def test_a_code_for_failure_is_pointed_out():
-    X, f = small()
-    f[:3] = -999
-    assert "3 points share a value far from all others" in fit_icop(X, f, seed=1).message
+def test_the_agreement_of_a_log_is_about_the_box():
+    """The search ends in a smooth bowl, and outside that the values are noise."""
+    rng = np.random.default_rng(1)
+    X = np.vstack([rng.random((30, 2)), rng.normal(0.5, 0.01, (150, 2))])
+    f = np.append(1 + rng.random(30), ((X[30:] - 0.5) ** 2).sum(axis=1))
+    result = fit_icop(X, f, xl=0, xu=1, seed=1)
+    assert np.mean(result.held_out < 30) > 0.5
+    assert "closely" not in result.message
 
 
 def test_labelled_bounds_go_to_their_columns():
