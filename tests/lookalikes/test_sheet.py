@@ -69,6 +69,7 @@ SAME = {
     "labels": with_first("id", [f"a{i}" for i in range(30)]),
     "objective first": TABLE[["cost", "width", "height"]].to_csv(index=False),
     "numbered variables": CLEAN.replace("width,height,cost", "# x1,x2,drag"),
+    "a line break in a note": CLEAN.replace(LINES[3], LINES[3][:-1] + ',"see\nnotes"\n'),
     "capitals": CLEAN.upper(),
 }
 
@@ -112,7 +113,7 @@ def test_a_failed_evaluation_is_nan(cell, at):
         (with_line(9, "1,2 mm,3"), "line 10 .* '2 mm' in column 'height'"),
         (with_line(9, '1,"2,5",3'), "line 10 .* decimal mark is '.'"),
         (with_line(9, "1,2,5,3"), "line 10 .* 4 cells, and the header has 3"),
-        (with_line(9, '1,2,"3'), "quotation mark"),
+        (with_line(9, '1,2,"3'), "quotation mark in line 10"),
         (with_line(1, "mm,mm,kg"), "lines 1 and 2 .* header"),
         (with_line(1, "\nmm,mm,kg"), "lines 1 and 3 .* header"),
         (CLEAN.replace("width,height,cost", "x,f1,f2"), "--objective"),
@@ -140,6 +141,7 @@ def test_any_other_file_gets_a_message_that_names_the_cause(text, words):
 
 
 def test_the_decimal_mark_can_be_given():
+    assert read("x,f\n1.234,2\n").tolist() == [[1.234, 2]]
     assert read("x;f\n1,234;2\n", decimal="comma").tolist() == [[1.234, 2]]
     assert read("x;f\n1,234;2\n", decimal="point").tolist() == [[1234, 2]]
 
@@ -151,6 +153,12 @@ def test_any_number_is_read_with_either_mark(value, form):
     text = form.format(value)
     assert cells.number(text, ".") == value
     assert cells.number(text.translate(str.maketrans(".,", ",.")), ",") == value
+
+
+def test_too_many_rows_or_cells_are_refused():
+    for text in ("x,f\n" + "1,2\n" * 251_000, "," * 10_000 + "\n1,2" * 10_000):
+        with pytest.raises(ValueError, match="limit of 250,000 rows"):
+            read(text)
 
 
 def test_the_command_gives_what_the_function_does(capsys):
