@@ -38,18 +38,18 @@ def fit(
     ] = False,
     failed: Annotated[
         list[float] | None,
-        Option(metavar="VALUE", help="It marks a failed evaluation. It can be repeated."),
+        Option(metavar="VALUE", help="A code for failure, such as -999. It can be repeated."),
     ] = None,
     real: Annotated[
         list[float] | None,
-        Option(metavar="VALUE", help="It is true, though it looks like such a mark. Likewise."),
+        Option(metavar="VALUE", help="A true value that looks like a code. It can be repeated."),
     ] = None,
     independent: Annotated[
         bool,
         Option("--independent", help="The variables are free, though one follows from others."),
     ] = False,
     sheet: Annotated[
-        str | None, Option(metavar="NAME", help="That of a workbook, if several hold a table.")
+        str | None, Option(metavar="NAME", help="The sheet of a workbook, if several hold a table.")
     ] = None,
     decimal: Annotated[
         str | None, Option(metavar="point|comma", help="The decimal mark, if it is ambiguous.")
