@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from icop_pymoo import ICOP, Suite, fit_icop
 from icop_pymoo.cli.main import run
 from icop_pymoo.lookalikes import cells
+from icop_pymoo.lookalikes.columns import read_samples
 from icop_pymoo.lookalikes.sheet import Sheet
 
 X = np.random.default_rng(1).uniform(-900, 3000, (30, 2)).round(2)
@@ -31,8 +32,8 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 def read(text, objective=None, variables=(), decimal=None):
     Path("t.csv").write_bytes(text.encode())
-    sheet = Sheet.read(Path("t.csv"))
-    return np.column_stack(sheet.numbers(sheet.columns(objective, [*variables]), decimal))
+    X, f, _ = read_samples(Sheet.read(Path("t.csv")), objective, [*variables], decimal)
+    return np.column_stack([X, f])
 
 
 def with_line(at, line):
@@ -68,6 +69,7 @@ SAME = {
     "labels": with_first("id", [f"a{i}" for i in range(30)]),
     "objective first": TABLE[["cost", "width", "height"]].to_csv(index=False),
     "numbered variables": CLEAN.replace("width,height,cost", "# x1,x2,drag"),
+    "a line break in a note": CLEAN.replace(LINES[3], LINES[3][:-1] + ',"see\nnotes"\n'),
     "capitals": CLEAN.upper(),
 }
 
@@ -111,7 +113,7 @@ def test_a_failed_evaluation_is_nan(cell, at):
         (with_line(9, "1,2 mm,3"), "line 10 .* '2 mm' in column 'height'"),
         (with_line(9, '1,"2,5",3'), "line 10 .* decimal mark is '.'"),
         (with_line(9, "1,2,5,3"), "line 10 .* 4 cells, and the header has 3"),
-        (with_line(9, '1,2,"3'), "quotation mark"),
+        (with_line(9, '1,2,"3'), "quotation mark in line 10"),
         (with_line(1, "mm,mm,kg"), "lines 1 and 2 .* header"),
         (with_line(1, "\nmm,mm,kg"), "lines 1 and 3 .* header"),
         (CLEAN.replace("width,height,cost", "x,f1,f2"), "--objective"),
@@ -139,6 +141,7 @@ def test_any_other_file_gets_a_message_that_names_the_cause(text, words):
 
 
 def test_the_decimal_mark_can_be_given():
+    assert read("x,f\n1.234,2\n").tolist() == [[1.234, 2]]
     assert read("x;f\n1,234;2\n", decimal="comma").tolist() == [[1.234, 2]]
     assert read("x;f\n1,234;2\n", decimal="point").tolist() == [[1234, 2]]
 
@@ -150,6 +153,12 @@ def test_any_number_is_read_with_either_mark(value, form):
     text = form.format(value)
     assert cells.number(text, ".") == value
     assert cells.number(text.translate(str.maketrans(".,", ",.")), ",") == value
+
+
+def test_too_many_rows_or_cells_are_refused():
+    for text in ("x,f\n" + "1,2\n" * 251_000, "," * 10_000 + "\n1,2" * 10_000):
+        with pytest.raises(ValueError, match="limit of 250,000 rows"):
+            read(text)
 
 
 def test_the_command_gives_what_the_function_does(capsys):
