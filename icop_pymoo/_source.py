@@ -77,7 +77,7 @@ def is_library(definition: Any) -> bool:
     standard = package in sys.modules and (_file(package) or sys.base_prefix).startswith(
         sys.base_prefix
     )
-    return package in _VERSIONED or (package in sys.stdlibmodule_names and standard)
+    return package in _VERSIONED or (package in sys.stdlib_module_names and standard)
 
 
 def is_installed(definition: Any) -> bool:

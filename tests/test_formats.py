@@ -141,3 +141,9 @@ def test_lineup_and_recipe_version_1():
     assert load_lineup(FORMATS / "lineup-1.toml")["DE"].pop_size == 10
     suite = run_recipe(FORMATS / "recipe-1.toml", n_jobs=1)
     assert list(suite) == ["jump-n12-k2", "icop-d2-s4-fdc-max"]
+
+
+def test_study_version_4():
+    runs = Results.load(FORMATS / "study-4.db").runs.set_index("problem")
+    assert runs.final_f["noisy"] == pytest.approx(0.32) and runs.best_f["noisy"] == 0.125
+    assert runs.violation.tolist() == [0, pytest.approx(13.4375)]

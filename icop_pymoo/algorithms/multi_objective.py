@@ -60,4 +60,6 @@ def _with_directions(name: str, problem: Problem, /, **settings: Any) -> Algorit
     )
     if name == "nsga3":  # MOEA/D has one member for each direction.
         settings["pop_size"] = size
-    return resolve_name(MULTI_OBJECTIVE[name])(reference_directions(problem.n_obj, size), **settings)
+    return resolve_name(MULTI_OBJECTIVE[name])(
+        reference_directions(problem.n_obj, size), **settings
+    )

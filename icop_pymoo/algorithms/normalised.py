@@ -29,9 +29,7 @@ class NormalisedMOEAD(MOEAD):
     slowly, and at first the subproblems aim at a point well below the ideal.
     """
 
-    def _setup(self, problem: Problem, **options: Any) -> None:
-        super()._setup(problem, **options)
-        self._units = np.zeros(problem.n_obj)
+    _units = np.zeros(1)
 
     def _next(self) -> Any:
         extents = _extents(self.pop.get("F"), self.ideal, 0.0)

@@ -16,8 +16,9 @@ from pymoo.termination.max_time import TimeBasedTermination
 
 from .. import _checks
 from ..problems.base import check_single_objective
-from ..problems.noisy import TRUE_F
+from ..problems.noisy import TRUE_F, is_noisy
 from ..problems.optimum import hit_threshold
+from ..spaces.registry import space_of
 
 
 class TargetTermination(Termination):
@@ -54,6 +55,11 @@ class TargetTermination(Termination):
         check_single_objective(problem, "TargetTermination")
         if self.f is not None:
             return self.f
+        if self.n_max_evals is None and is_noisy(problem) and not space_of(problem).discrete:
+            raise ValueError(
+                f"under noise it is unknown whether a run on {problem.name()} ever comes within "
+                "1e-8 of the optimum; give TargetTermination n_max_evals, or a value f"
+            )
         if self._looked_up is None or self._looked_up[0] is not problem:
             self._looked_up = problem, hit_threshold(problem)  # It evaluates, so only once.
         if (target := self._looked_up[1]) is None:

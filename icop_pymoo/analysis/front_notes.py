@@ -1,9 +1,38 @@
 """What a reader must know about the hypervolumes of a study."""
 
+import numpy as np
+
 from ..problems.fronts import REFERENCE
+from ..running.archive import non_dominated
 from ..running.hypervolume import DIRECTIONS, MAX_EXACT
 from .tables import Analysis
 from .words import count, listing
+
+_BULK, _SQUEEZED = 0.9, 0.05  # So large a share of a union is squeezed into so little of its range.
+
+
+def doubtful_scales(results: Analysis) -> list[str]:
+    """Where runs contradict a stated front, or a steep end of a union sets its scale."""
+    notes, squeezed = [], []
+    if beaten := [name for name, record in results.records.items() if record.front_beaten]:
+        notes.append(
+            f"On {listing(beaten)}, runs went well beyond the stated front. So that is wrong or "
+            "partial, or the problem is noisy, and the front is not used."
+        )
+    for name, record in results.records.items():
+        if record.scale is not None and record.front is None and not record.rescaled:
+            fronts = [F for each in results.algorithms for F in results.fronts(name, each)]
+            found = record.scale.apply(non_dominated(np.vstack(fronts))) if fronts else []
+            bulk = np.quantile(found, _BULK, axis=0, method="lower") if len(found) > 2 else 0.0
+            if np.any((bulk > 0) & (bulk < _SQUEEZED)):
+                squeezed.append(name)
+    if squeezed:
+        notes.append(
+            f"On {listing(squeezed)}, a few far points set the nadir. They are a real trade-off, "
+            "but the hypervolume hardly tells the runs apart in some objective. If they do not "
+            "matter, give a scale with results.rescaled({name: (ideal, nadir)})."
+        )
+    return notes
 
 
 def front_notes(results: Analysis) -> list[str]:

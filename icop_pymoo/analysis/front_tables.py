@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 import numpy as np
 import pandas as pd
 
-from ..running.archive import non_dominated
 from ..running.hypervolume import Scale, score
 from . import slices
 from .final_values import recommended_front
@@ -34,16 +33,11 @@ class FrontTables(ABC):
     def front(self, problem: str, algorithm: str, run: int) -> np.ndarray:
         """The objective values of all non-dominated feasible points that a run evaluated.
 
-        They are unscaled, distinct, and sorted by the first objective. Under noise they are the
-        true values of the points that looked non-dominated.
+        They are unscaled, distinct, and sorted by the first objective.
         """
-        row, record = self._run(problem, algorithm, run), self.records[problem]
+        archive = self._run(problem, algorithm, run).archive
         self.check_multi_objective("a front")
-        if row.archive is None:
-            return np.empty((0, record.n_obj))
-        noisy = row.recommended is not None
-        front = recommended_front(row, record, row.n_eval) if noisy else non_dominated(row.archive.F)
-        return front[np.lexsort(front.T[::-1])]
+        return np.empty((0, self.records[problem].n_obj)) if archive is None else archive.front()
 
     def fronts(self, problem: str, algorithm: str) -> list[np.ndarray]:
         """The fronts of all runs of an algorithm on a problem."""
@@ -62,16 +56,18 @@ class FrontTables(ABC):
         """One row per run of several objectives, on the scaled objectives.
 
         It has the `status`; the `hypervolume`; its `gap` to the exact one, and `igd_plus`, which
-        are NaN where that or the front is unknown; and the `front_size`.
+        are NaN where that or the front is unknown; and the `front_size`. Under noise all are
+        of the points that looked non-dominated.
         """
         self.check_multi_objective("an indicator")
         table = self.runs[["problem", "algorithm", "run", "status"]].copy()
         table["hypervolume"] = hypervolumes(self.runs)
         table["gap"] = -table["problem"].map(self.problems["optimum"]) - table["hypervolume"]
         table["igd_plus"], table["front_size"] = np.nan, 0
-        for row, key in enumerate(self._runs):
-            front = self.front(*key)
-            table.at[row, "igd_plus"] = igd_plus(self.records[key[0]], front)
+        for row, (key, run) in enumerate(self._runs.items()):
+            record, noisy = self.records[run.problem], run.recommended is not None
+            front = recommended_front(run, record, run.n_eval) if noisy else self.front(*key)
+            table.at[row, "igd_plus"] = igd_plus(record, front)
             table.at[row, "front_size"] = len(front)
         return table
 

@@ -44,8 +44,8 @@ def write(results: Analysis, folder: PathLike) -> None:
     empty = results.runs["n_eval"] == 0
     if empty.any():
         warnings.warn(
-            f"{count(empty.sum(), 'run')} of {listing(results.runs['algorithm'][empty])} failed or ended "
-            "before any evaluation, and are left out; other tools will so rate them too well",
+            f"{count(empty.sum(), 'run')} of {listing(results.runs['algorithm'][empty])} failed at "
+            "once or evaluated nothing, and are left out; other tools will so rate them too well",
             stacklevel=3,
         )
     runs = results.runs[~empty]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .front_notes import front_notes
+from .front_notes import doubtful_scales, front_notes
 from .records import OUTDATED, ProblemRecord
 from .tables import Analysis
 from .words import count, listing
@@ -43,11 +43,8 @@ def serious_notes(results: Analysis) -> list[str]:
             "that has changed since, and count as stopped. Resume the study with those algorithms "
             "to have them made again."
         )
-    if partial := [name for name, problem in results.records.items() if problem.front_beaten]:
-        notes.append(
-            f"On {listing(partial)}, runs went well beyond the stated front. So that is wrong or "
-            "partial, or the problem is noisy, and the front is not used."
-        )
+    if results.multi_objective:
+        notes += doubtful_scales(results)
     if older := [n for n, each in results.records.items() if each.sd and n not in results.noisy]:
         notes.append(
             f"The file does not say which points the runs on {listing(older)} would hand back, so "

@@ -66,8 +66,8 @@ def ranked_targets(
     """Targets by rank, for a problem that has none of its own. The hardest comes first.
 
     They are quantiles of all runs' best values so far, read at evaluations that are evenly spaced
-    on a log scale. So an increasing map of f, such as a heavier penalty, changes no runtime. A value
-    that every run had reached with its first is left out.
+    on a log scale. So an increasing map of f, such as a heavier penalty, changes no runtime. A
+    value that every run had reached with its first is left out.
     """
     at = np.geomspace(min(START, budget), budget, N_TARGETS).round()
     values = np.concatenate([np.empty(0), *(best_so_far(trace, at) for trace in traces)])

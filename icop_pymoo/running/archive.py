@@ -20,6 +20,11 @@ class Archive(NamedTuple):
         kept = np.searchsorted(self.evaluations, evaluation, side="right")
         return Archive(self.evaluations[:kept], self.F[:kept])
 
+    def front(self) -> np.ndarray:
+        """The distinct non-dominated points, sorted by the first objective."""
+        front = non_dominated(self.F)
+        return front[np.lexsort(front.T[::-1])]
+
     def to_bytes(self) -> bytes:
         """A row of little-endian floats for each point: its evaluation, and F."""
         return np.column_stack(self).astype("<f8").tobytes()

@@ -32,7 +32,7 @@ class FrontScore(Score):
         self._pending, self._any_counted = 0, False
 
     def _has_values(self, F: np.ndarray) -> np.ndarray:
-        return (abs(F) < HUGE).all(axis=1)
+        return abs(F).max(axis=1) < HUGE
 
     def _has_points(self) -> bool:
         return self._any_counted

@@ -76,7 +76,11 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
     _judge_problems(store, answers)
     checked = {name for name, _ in checks}
     for name, rows in stored.items():
-        if name not in checked and _needs_replay(pairs, name) and any(map(_counted, rows)):
+        if (
+            name not in checked
+            and _needs_replay(pairs, name)
+            and any(row.has_points for row in rows)
+        ):
             raise ValueError(
                 f"{store.label} holds no points of the problem {name!r}, so it is checked by "
                 "replaying the start of a stored run. Include an algorithm that has found a "
@@ -216,7 +220,7 @@ def _behaviour_check(
     plan, stored = pairs.plan, store.contents.problems[name]
     if stored.evidence is not None:
         return {(name, plan.algorithms[0]): Evidence.from_json(stored.evidence).contradiction}
-    rows = [row for row in rows if row.algorithm in plan.algorithms and _counted(row)]
+    rows = [row for row in rows if row.algorithm in plan.algorithms and row.has_points]
     if not _needs_replay(pairs, name):
         own = plan.problems[name].algorithms
         rows = [row for row in rows if own[row.algorithm].description.custom]
@@ -232,11 +236,6 @@ def _behaviour_check(
         course=_course(row, n_obj),
     )
     return {(name, row.algorithm): replay}
-
-
-def _counted(row: RunRow) -> bool:
-    """Whether any of the run's points counted."""
-    return bool(row.trace_values or row.archive)
 
 
 def _course(row: RunRow, n_obj: int) -> np.ndarray:

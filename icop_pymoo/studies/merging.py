@@ -47,8 +47,8 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
     _check_algorithms(files)
     planned: dict[tuple[str, str], int] = {}
     for file in files:
-        for pair, runs in file.study.planned.items():
-            planned[pair] = max(planned.get(pair, 0), runs)
+        for pair, count in file.study.planned.items():
+            planned[pair] = max(planned.get(pair, 0), count)
     problems = _problems(files)
     check_objectives(problems, "these files", "load them apart")
     _check_not_renamed(files)
@@ -57,7 +57,9 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
         labels.setdefault(name, []).append(label)
     for name, own in labels.items():
         names.check_permutations(name, problems[name], own)
-    return begun[0].study._replace(problems=problems, planned=planned, runs=_runs(files))
+    runs = _runs(files)
+    _check_values(files)
+    return begun[0].study._replace(problems=problems, planned=planned, runs=runs)
 
 
 def _opened(path: str, contents: Contents) -> _File:
@@ -96,12 +98,6 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
                 _refuse(home, file, f"the {fact} of {what}", f"{a} and {b}", _RENAME)
         rows = home.contents.problems[name], file.contents.problems[name]
         _check_fingerprints(home, file, what, *rows, _RENAME)
-        if record.landmarks and other.landmarks:
-            if change := landmarks_change(record.landmarks, other.landmarks, record.n_obj):
-                remedy = f"Its settings are the same, so what it reads has changed. {_RENAME}"
-                _refuse(home, file, what, change, remedy)
-        elif other.landmarks:
-            record.landmarks = other.landmarks
         if not _same_scale(record.scale, other.scale):
             _refuse(home, file, f"the front of {what}", "it gives another scale", _RENAME)
         if record.optimum is None and other.optimum is not None:
@@ -120,6 +116,19 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
         record.learn(other.repeat, other.strayed)
         record.permuting = sorted({*record.permuting, *other.permuting})
     return record
+
+
+def _check_values(files: list[_File]) -> None:
+    """A problem with the same settings may have read other data. Older files cannot tell."""
+    homes: dict[str, tuple[_File, str]] = {}
+    for file in files:
+        for name in dict.fromkeys(problem for problem, _ in file.used):
+            record = file.study.problems[name]
+            if record.landmarks is not None:
+                home, first = homes.setdefault(name, (file, record.landmarks))
+                if change := landmarks_change(first, record.landmarks, record.n_obj):
+                    remedy = f"Its settings are the same, so what it reads has changed. {_RENAME}"
+                    _refuse(home, file, f"the problem {name!r}", change, remedy)
 
 
 def _check_not_renamed(files: list[_File]) -> None:

@@ -70,14 +70,18 @@ class Opening(NamedTuple):
             return None
         old = json.loads(self.versions)
         new = json.loads(versions_with(tuple(old)))
-        upgrades = [f"{k} was {old[k]} and is now {new[k]}" for k in old if old[k] != new.get(k, old[k])]
+        upgrades = [
+            f"{k} was {old[k]} and is now {new[k]}" for k in old if old[k] != new.get(k, old[k])
+        ]
         since = f" ({'; '.join(upgrades)})" if upgrades else ""
         return f"given the same values, it asks for other points in step {step + 1} of a run{since}"
 
     def contradiction_elsewhere(self, pair: Pair, budget: int, target: float | None) -> str | None:
         """The same, where the pair has another problem than the one that was recorded."""
         assert self.shape is not None
-        bounds = {k: None if self.shape[k] is None else np.array(self.shape[k]) for k in ("xl", "xu")}
+        bounds = {
+            k: None if self.shape[k] is None else np.array(self.shape[k]) for k in ("xl", "xu")
+        }
         stand_in = Problem(**self.shape | bounds, vtype=SPACES[self.shape["space"]].dtype)
         return self.contradiction(pair._replace(problem=stand_in), budget, target)
 

@@ -130,9 +130,7 @@ def make_plan(
         planned[name] = PlannedProblem(Described(problem, description), records[name], own)
     _check_for_copies(planned)
     precision = DEFAULT_PRECISION if given is None else given
-    return Plan(
-        planned, list(algorithms), makers, runs, seed, precision, given is None, timeout
-    )
+    return Plan(planned, list(algorithms), makers, runs, seed, precision, given is None, timeout)
 
 
 def _record(problem: Problem, budget: int) -> ProblemRecord:

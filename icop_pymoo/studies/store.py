@@ -112,6 +112,11 @@ class RunRow(NamedTuple):
     recommended: bytes | None = None
 
     @property
+    def has_points(self) -> bool:
+        """Whether any of the run's points counted."""
+        return bool(self.trace_values or self.archive)
+
+    @property
     def trace(self) -> Trace:
         """Its improvements, read-only."""
         evaluations = np.frombuffer(self.trace_evaluations, "<i8")

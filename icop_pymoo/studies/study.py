@@ -97,10 +97,8 @@ class Study:
         for run in range(self._plan.runs):
             for name, label in pairs:
                 row = self._contents.runs.get((name, label, run))
-                if row is None or row.status == "failed" or row.reason == OUTDATED:
+                if row is None or not _is_finished(row, self._plan.problems[name].record):
                     missing.append(Key(name, label, run))
-                elif self._plan.problems[name].record.sd and row.recommended is None:
-                    missing.append(Key(name, label, run))  # An older file did not keep that.
         return missing
 
     def settings(self, key: Key) -> RunSettings:
@@ -225,6 +223,15 @@ class Study:
             pair = pair._replace(opening=observed.opening.to_json())
         self._store.put(problem._replace(exempt=_joined(problem.exempt, observed.in_problem)))
         self._store.put(pair._replace(exempt=_joined(pair.exempt, observed.in_algorithm)))
+
+
+def _is_finished(row: RunRow, problem: ProblemRecord) -> bool:
+    """Older files lack what a run is ranked by under noise, or if no point of it counted."""
+    if row.status == "failed" or row.reason == OUTDATED:
+        return False
+    if problem.sd:
+        return row.recommended is not None
+    return row.violations is not None or row.has_points
 
 
 def _facts(record: ProblemRecord) -> list[Any]:

@@ -178,7 +178,7 @@ def stored_job(path: PathLike) -> dict[str, Any]:
     """The job that wrote a file; empty if it is no such file."""
     try:
         job = _files.read_json(path, "suite").get("job")
-    except (OSError, ValueError):
+    except (FileNotFoundError, ValueError):
         return {}
     return job if isinstance(job, dict) else {}
 

@@ -69,7 +69,7 @@ def test_an_unknown_optimum_has_no_ert_and_targets_from_the_best_found():
     runs = {"a": {1: 90.0, 9: 8.0, 50: 4.0}, "b": {1: 70.0, 5: 6.0, 11: 3.0}}
     results = fake_results({("p", a): [("budget", 100, runs[a])] for a in runs}, optimum=None)
     assert results.summary().ert.isna().all() and "unknown" in " ".join(results.notes())
-    assert results.targets("p")[[0, -1]] == pytest.approx([3, (8 + 6) / 2])
+    assert results.targets("p") == pytest.approx([3, 4, 6, 8])
 
 
 def test_targets_suit_the_problem():
@@ -91,17 +91,30 @@ def test_the_first_evaluation_reaches_next_to_no_target(problem):
 
 @pytest.mark.parametrize("optimum", [0.0, None])
 @pytest.mark.parametrize("slope", [0, 1])
-def test_targets_do_not_depend_on_the_size_of_a_penalty(optimum, slope):
-    def targets(penalty):
+def test_the_ecdf_does_not_depend_on_the_size_of_a_penalty(optimum, slope):
+    def shares(penalty):
         def f(X):
             return np.where(X[:, 0] > 0.35, penalty * (1 + slope * X[:, 0]), bowl(X))
 
-        return small_study(Function(f, optimum=optimum), runs=9).targets("p")
+        return small_study(Function(f, optimum=optimum), runs=9).ecdf().a.tolist()
 
-    ordinary = targets(1e6)
-    assert ordinary[-1] < 1
-    for penalty in (100, 1e30, 1e300) + (() if slope else (10, np.inf)):
-        assert np.array_equal(targets(penalty), ordinary)
+    ordinary = shares(1e6)
+    assert ordinary[0] < 0.1 < 0.5 < ordinary[-1]
+    for penalty in (10, 1e30) + (() if slope else (1e300, np.inf)):
+        assert shares(penalty) == ordinary
+
+
+@given(st.lists(st.lists(st.integers(1, 99), min_size=1, unique=True), min_size=1, max_size=4))
+def test_targets_by_rank_follow_any_increasing_map(courses):
+    def targets(change):
+        traces = [{1 + i * i: change(f) for i, f in enumerate(sorted(c)[::-1])} for c in courses]
+        runs = [("budget", 100, trace) for trace in traces]
+        return fake_results({("p", "a"): runs}, optimum=None).targets("p")
+
+    plain = targets(float)
+    if np.isfinite(plain).all():
+        assert np.log(targets(np.exp)) == pytest.approx(plain)
+        assert set(plain.round()) <= {f for course in courses for f in course}
 
 
 @pytest.mark.parametrize("optimum", [0.0, None])

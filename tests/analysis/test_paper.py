@@ -10,9 +10,10 @@ import iohinspector
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FAILED, fake_results, hit, miss
+from helpers import FAILED, Function, bowl, fake_results, hit, miss
 from hypothesis import given
 from hypothesis import strategies as st
+from pymoo.algorithms.soo.nonconvex.de import DE
 from scipy import stats
 
 from icop_pymoo import (
@@ -317,3 +318,11 @@ def test_the_sizes_of_a_function_share_an_id_and_pbos_instances_no_row(tmp_path)
     assert len(results.error_table(1)) == 4
     names = exported(results, tmp_path).overview.sort("function_id")["function_name"]
     assert list(names) == ["sphere", "sphere", *bits]
+
+
+def test_no_two_rows_of_a_table_print_the_same_name():
+    suite = get_suite("bbob", n_var=2, instances=3).filter(lambda _, p: p.function == 1)
+    problems = {**suite, "BBOB f1": Function(bowl, n_var=2)}
+    options = {"budget": lambda p: 10 + (getattr(p, "instance", 0) == 3), "runs": 1, "n_jobs": 1}
+    names = compare(problems, {"a": DE()}, **options).error_table(5).problem.tolist()
+    assert names == ["bbob-f01-i1-d2 and bbob-f01-i2-d2", "bbob-f01-i3-d2", "BBOB f1"]

@@ -5,11 +5,11 @@ import re
 
 import numpy as np
 import pytest
-from helpers import fake_results, hit, miss
+from helpers import Visits, fake_results, hit, miss
 from pymoo.algorithms.soo.nonconvex.de import DE
 from scipy import stats
 
-from icop_pymoo import Results, compare, get_suite
+from icop_pymoo import ICOP, Noisy, Results, compare, get_suite
 
 CLAIM = re.compile(r"is best|leads across|(?<!No algorithm) is significantly better")
 
@@ -120,6 +120,33 @@ def test_the_instances_of_a_bbob_function_are_one_block(tmp_path):
     for results in (made, Results.load(tmp_path / "s.db")):
         assert results.overall().n_blocks == 2 and results.overall().pairs.p[0] == 0.5
         assert "10 problems in 2 blocks are too few" in results.verdict()
+
+
+def shapes_study(problems):
+    algorithms = {"DE": DE(pop_size=5), "one point": Visits([0.0, 0.0])}
+    return compare(problems, algorithms, budget=50, runs=1, n_jobs=1)
+
+
+def test_the_shapes_of_one_set_of_seeds_are_one_block():
+    shapes = [{}, {"condition": 9}, {"ruggedness": 0.5}, {"weighted": True}, {"power": 3}]
+    problems = {
+        f"{seed}-{number}": ICOP.random(2, 4, seed=seed, **shape)
+        for seed in range(2)
+        for number, shape in enumerate(shapes)
+    }
+    problems["noisy"] = Noisy(problems["0-0"], 0.1)
+    problems["labelled"] = ICOP.random(2, 4, seed=2)
+    problems["1-4"].function = problems["labelled"].function = "mine"
+    assert sorted(shapes_study(problems).overall().blocks.value_counts()) == [6, 6]
+
+
+def test_a_study_of_one_function_is_tested_across_its_instances_and_says_so():
+    suite = get_suite("bbob", n_var=2, instances=8).filter(lambda _, p: p.function == 1)
+    results = shapes_study(suite)
+    assert results.overall().n_blocks == 1 and results.overall().pairs.p[0] == 2 / 2**8
+    assert results.verdict().startswith("DE is best across the 8 instances of one function.")
+    assert "of BBOB f1, so any claim holds for that function only" in results.verdict()
+    assert "3 instances of one function are too few" in results.select(list(suite)[:3]).verdict()
 
 
 @pytest.mark.parametrize("n", [6, 16, 24])

@@ -36,6 +36,7 @@ from pymoo.problems.multi.zdt import ZDT1
 
 from icop_pymoo import (
     MultiObjectiveICOP,
+    Noisy,
     Optimiser,
     Restarted,
     Results,
@@ -311,10 +312,45 @@ def test_a_far_point_in_a_union_is_pointed_out_and_a_given_scale_mends_it():
         study(TWO, guessing).rescaled({"p": ([0, 0], [1, 2])})
 
 
+@pytest.mark.parametrize("far", [[(-1e-6, 1e3)], [(-1e-6, 1e9), (-1e-9, 50), (1e4, -1e-5)]])
+@pytest.mark.parametrize("units", [(1, 1), (1e-9, 1e6)])
+def test_points_that_are_barely_better_and_far_worse_do_not_set_the_scale(far, units):
+    points = np.vstack([TWO.pareto_front(30), far]) * units
+    problem = Given()
+    problem.xl, problem.xu = points.min(axis=0), points.max(axis=0)
+    assert np.allclose(np.divide(study(problem, visiting(*points)).scale("p"), units), [[0], [1]])
+
+
 @pytest.mark.parametrize("point", [(-0.2, 3), (0.2, 0.2)])
-def test_a_run_beyond_the_stated_front_is_pointed_out(point):
+def test_a_front_that_a_run_goes_well_beyond_is_given_up(point, tmp_path):
+    algorithm, out = visiting((0, 1), (1, 0), point), tmp_path / "s.db"
     with pytest.warns(UserWarning, match="well beyond the stated front"):
-        study(Given(front=TWO.pareto_front(9)), visiting(point))
+        results = study(Given(front=TWO.pareto_front(9)), algorithm, out=out)
+    for each in (results, Results.load(out)):
+        assert_same_runs(each, study(Given(), algorithm))
+        assert each.indicators().igd_plus.isna().all()
+
+
+def test_a_curve_that_is_only_a_part_of_the_front_is_given_up_and_a_coarse_sample_is_not():
+    line = np.linspace([0, 0, 1], [0.5, 0.5, 0], 50)
+    with pytest.warns(UserWarning, match="well beyond the stated front"):
+        study(Given(3, front=line), visiting((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    coarse = study(Given(3, front=THREE.pareto_front(6)), visiting(*THREE.pareto_front(90)))
+    assert coarse.indicators().igd_plus[0] < 0.1
+
+
+def test_only_a_gap_to_a_stand_in_has_a_dagger(tmp_path):
+    results = study(Given(front=TWO.pareto_front(9)), visiting((1, 1)))
+    for indicator in ("gap", "hypervolume", "igd_plus"):
+        results.to_latex(tmp_path / "t.tex", indicator=indicator)
+        assert (r"^\dagger" in (tmp_path / "t.tex").read_text()) == (indicator == "gap")
+
+
+def test_a_dynamic_problem_is_refused_unless_its_time_is_fixed():
+    for problem in (get_problem("df1", n_var=3), Noisy(get_problem("df1", n_var=3), 1)):
+        with pytest.raises(ValueError, match="dynamic problem.*time=0"):
+            study(problem, guessing)
+    assert study(get_problem("df1", n_var=3, time=0), guessing).runs.status[0] == "budget"
 
 
 def test_tables_of_each_indicator_keep_gaps_below_a_given_precision():

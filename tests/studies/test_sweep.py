@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from helpers import Function, Visits, bowl
+from pymoo.problems import get_problem
 
 from icop_pymoo import CompactGA, Jump, plot_runtime, sweep
 
@@ -27,3 +29,16 @@ def test_the_algorithm_may_depend_on_the_problems_parameters():
     assert sorted(seen) == [5, 7, 10, 14]
     with pytest.raises(TypeError, match=r"'n'.*n_var, k, mu"):
         sweep(Jump, CompactGA, {"n": [5]}, budget=9)
+
+
+def test_there_are_no_hitting_times_where_no_hit_is_possible():
+    def times(problem):
+        return sweep(problem, lambda: Visits([0.3] * 2), {"n_var": 2}, budget=3, n_jobs=1).table
+
+    with pytest.raises(ValueError, match="no run can hit on 'n_var=2': its optimum is unknown"):
+        times(lambda n_var: Function(bowl, n_var))
+    with pytest.raises(ValueError, match="hypervolume is not known exactly"):
+        times(lambda n_var: get_problem("zdt1", n_var=n_var))
+    with pytest.warns(UserWarning, match="beat the stated optimum"):
+        table = times(lambda n_var: Function(bowl, n_var, optimum=1.0))
+    assert table[["q25", "median", "q75", "mean", "ert"]].isna().all(axis=None)
