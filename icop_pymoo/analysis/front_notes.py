@@ -22,9 +22,8 @@ def doubtful_scales(results: Analysis) -> list[str]:
     for name, record in results.records.items():
         if record.scale is not None and record.front is None and not record.rescaled:
             fronts = [F for each in results.algorithms for F in results.fronts(name, each)]
-            found = record.scale.apply(non_dominated(np.vstack(fronts))) if fronts else []
-            bulk = np.quantile(found, _BULK, axis=0, method="lower") if len(found) > 2 else 0.0
-            if np.any((bulk > 0) & (bulk < _SQUEEZED)):
+            union = non_dominated(np.vstack([np.empty((0, record.n_obj)), *fronts]))
+            if len(union) > 2 and _is_squeezed(record.scale.apply(union)):
                 squeezed.append(name)
     if squeezed:
         notes.append(
@@ -33,6 +32,11 @@ def doubtful_scales(results: Analysis) -> list[str]:
             "matter, give a scale with results.rescaled({name: (ideal, nadir)})."
         )
     return notes
+
+
+def _is_squeezed(scaled: np.ndarray) -> bool:
+    bulk = np.quantile(scaled, _BULK, axis=0, method="lower")
+    return bool(((bulk > 0) & (bulk < _SQUEEZED)).any())
 
 
 def front_notes(results: Analysis) -> list[str]:

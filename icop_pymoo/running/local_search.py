@@ -70,7 +70,7 @@ class Scaled:
     def values(self, u: np.ndarray) -> np.ndarray:
         """f, and then the constraints."""
         values = self._at(u).values
-        return np.where(abs(values) < WORST, values / self._units, self._failed)
+        return np.divide(values, self._units, out=self._failed.copy(), where=abs(values) < WORST)
 
     def slopes(self, u: np.ndarray) -> np.ndarray:
         """The gradient of each of those, in a row."""

@@ -130,7 +130,8 @@ def versions() -> str:
 
 def versions_with(libraries: tuple[str, ...]) -> str:
     """`versions`, and those of some further libraries."""
-    return json.dumps(json.loads(versions()) | _installed(libraries)) if libraries else versions()
+    found = json.loads(versions())
+    return json.dumps(found | _installed(tuple(each for each in libraries if each not in found)))
 
 
 @cache

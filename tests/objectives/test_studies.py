@@ -348,7 +348,7 @@ def test_only_a_gap_to_a_stand_in_has_a_dagger(tmp_path):
 
 def test_a_dynamic_problem_is_refused_unless_its_time_is_fixed():
     for problem in (get_problem("df1", n_var=3), Noisy(get_problem("df1", n_var=3), 1)):
-        with pytest.raises(ValueError, match="dynamic problem.*time=0"):
+        with pytest.raises(ValueError, match=r"dynamic problem.*time=0"):
             study(problem, guessing)
     assert study(get_problem("df1", n_var=3, time=0), guessing).runs.status[0] == "budget"
 

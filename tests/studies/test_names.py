@@ -150,7 +150,7 @@ def test_files_compare_what_a_problem_reads(monkeypatch):
         monkeypatch.setenv("OFFSET", value)
         study({"p": Function(offset)}, {name: DE()}, out=f"{name}.db")
     assert len(Results.load("a.db", "b.db").runs) == 2
-    with pytest.raises(ValueError, match="problem 'p' differs.*what it reads has changed"):
+    with pytest.raises(ValueError, match=r"problem 'p' differs.*what it reads has changed"):
         Results.load("a.db", "b.db", "c.db")
 
 
@@ -182,7 +182,7 @@ def shuffling(f, xl, xu, budget, rng):
         f(rng.permutation(len(xl)))
 
 
-@pytest.mark.parametrize("orders", [PermutationGA(5), Restarted(Optimiser(shuffling))], ids=repr)
+@pytest.mark.parametrize("orders", [PermutationGA(5), Restarted(Optimiser(shuffling))], ids=type)
 def test_permutations_do_not_compete_with_other_points(orders, both):
     jobs = {"p": Function(lambda X: X.cumsum(axis=1).sum(axis=1), 5, vtype=int, xu=4)}
     integers = GA(pop_size=5, repair=RoundingRepair())
