@@ -21,7 +21,10 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    pages = [page for page in PAGES if blocks(page, language)]
+    firsts = {}  # Code that a release shares with today's manual runs once.
+    for page in PAGES:
+        firsts.setdefault(tuple(blocks(page, language)), page)
+    pages = [page for code, page in firsts.items() if code]
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
