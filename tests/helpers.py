@@ -60,6 +60,11 @@ def bowl(X):
     return ((X - 0.3) ** 2).sum(axis=1)
 
 
+def partly_failing(X):
+    """A stored study holds this very source."""
+    return np.where(X[:, 0] > 0.5, np.nan, bowl(X))
+
+
 class Simulation(Problem):
     """A setting beside a key that evaluation writes. A stored study holds this very source."""
 

@@ -74,7 +74,7 @@ class FrontTables(ABC):
     def best_known(self, problem: str) -> float:
         """What stands for an unknown optimum: the best run's value, or a sampled front's."""
         record = self.records[problem]
-        best = self.runs["best_f"][self.runs["problem"] == problem].min()
+        best = self.runs.loc[self.runs["problem"] == problem, ["best_f", "final_f"]].min().min()
         if record.front is not None and record.scale is not None:
             best = np.fmin(best, score(record.scale.apply(np.array(record.front))))
         return float(np.fmin(best, 0.0) if self.multi_objective else best)

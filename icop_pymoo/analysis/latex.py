@@ -21,8 +21,11 @@ MARKS_LEGEND = (
 _ERROR_LEGEND = (
     r"The error is the final value minus the optimum, and 0 within the precision; with $\dagger$, "
     r"the optimum is unknown, and the best value of any run stands for it. A run that found no "
-    r"feasible point has an infinite error. One that failed has the error that it had reached, and "
-    r"ranks last in the tests. Smaller budgets are the first part of the same runs."
+    r"feasible point has an infinite error. Smaller budgets are the first part of the same runs."
+)
+_FAILED_LEGEND = (
+    "A run that failed has the value that it had reached, but ranks last in the tests, and its "
+    "cell is never bold."
 )
 _SCALED = (
     r"It is that of all feasible points that a run evaluated, with the objectives scaled from the "
@@ -75,14 +78,17 @@ def errors(
 ) -> Table:
     """One tabular for each budget; in a large study, for each dimension too."""
     title, noun, legend = _ERROR_TABLES[indicator]
+    legend += f" {_FAILED_LEGEND}" if table["failed"].any() else ""
 
     def cell(row: Any) -> tuple[float, str, str]:
         figure = getattr(row, statistic)
         spread = statistic == "mean" and math.isfinite(row.sd)
         more = rf" $\pm$ {_scientific(row.sd, 1)}" if spread else ""
-        if indicator == "hypervolume":
-            return -figure, f"{figure:.4f}", more
-        return figure, _scientific(figure), more
+        higher = indicator == "hypervolume"
+        text = f"{figure:.4f}" if higher else _scientific(figure)
+        if row.failed:
+            return math.inf, text, f"{more} [{row.failed} failed]"
+        return -figure if higher else figure, text, more
 
     def heading(rows: pd.DataFrame) -> _Heading:
         what = (
@@ -174,11 +180,11 @@ def _pages(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def _cells(entries: list[Any], cell: Callable[[Any], tuple[float, str, str]]) -> dict[str, str]:
-    least, least_text, _ = min(map(cell, entries))
+    _, least_text, _ = min(map(cell, entries))
     cells = {}
     for entry in entries:
-        _, text, more = cell(entry)
-        best = text == least_text and least < math.inf and len(entries) > 1
+        figure, text, more = cell(entry)
+        best = text == least_text and figure < math.inf and len(entries) > 1
         mark = f"$^{{{_SIGNS[entry.mark]}}}$" if entry.mark in _SIGNS else ""
         shown = f"{{\\bfseries\\boldmath {text}{more}}}" if best else text + more
         cells[entry.algorithm] = shown + (f"\\rlap{{{mark}}}" if mark else "")

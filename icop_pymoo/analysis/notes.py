@@ -45,11 +45,27 @@ def serious_notes(results: Analysis) -> list[str]:
         )
     if results.multi_objective:
         notes += doubtful_scales(results)
+    if len(lost := runs[runs["best_f"].notna() & runs["final_f"].isna()]):
+        notes.append(
+            f"{count(len(lost), 'run')} of {listing(lost['algorithm'])} would hand back a point "
+            "that is infeasible, outside the bounds or without a value. They rank behind all runs "
+            "that would hand back a valid point."
+        )
     if older := [n for n, each in results.records.items() if each.sd and n not in results.noisy]:
         notes.append(
             f"The file does not say which points the runs on {listing(older)} would hand back, so "
             "they are ranked by the best points that they visited, which favours random search. "
             "Resume the study to have those runs made again."
+        )
+    if misled := [
+        name
+        for name, each in results.records.items()
+        if each.has_failures and name in results._with_older_runs
+    ]:
+        notes.append(
+            f"Some points of {listing(misled)} have no value, and runs of an earlier release saw "
+            "NaN there, which misleads many algorithms. Resume the study with those algorithms to "
+            "have their runs made again."
         )
     found = results.versions
     for library in dict.fromkeys(name for versions in found for name in versions):

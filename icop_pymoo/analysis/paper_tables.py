@@ -25,6 +25,7 @@ _MAX_LEVELS = 100  # budgets or targets
 _SHARES = (0.1, 0.5, 1.0)  # of the budget
 _KEYS = ["level", "problem", "family", "n_var", "algorithm", "runs"]
 _ERROR_COLUMNS = [*_KEYS, "evaluations", "median", "q25", "q75", "mean", "sd", "above", "mark"]
+_ERROR_COLUMNS += ["failed"]
 _ERT_COLUMNS = [*_KEYS, "target", "hits", "spent", "ert", "ert_low", "ert_high", "mark"]
 
 
@@ -78,7 +79,8 @@ def error_table(
             final = np.where(violations == 0, errors, np.inf)
             solved = (errors == 0) & is_error & ~failed
             standing = Standing.by(solved, failed, 0.0, final, violations)
-            figures = {name: cell[statistic] for name, cell in cells.items()}
+            last = np.where(failed, np.inf, errors)  # A failed run's good value spares no mark.
+            figures = {name: _spread(last[labels == name])[statistic] for name in algorithms}
             precision = min(results.precisions[name] for name in pool.problems)
             marks = _marks(standing, labels, precision, figures, reference)
             stand_in = "best known" if record.front else "best found"
@@ -94,6 +96,7 @@ def error_table(
                         "evaluations": record.budget,
                         "above": above if is_error else None,
                         "mark": marks.get(name),
+                        "failed": failed[labels == name].sum(),
                     }
                 )
     return pd.DataFrame(rows, columns=_ERROR_COLUMNS)

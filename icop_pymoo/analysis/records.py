@@ -45,6 +45,7 @@ class ProblemRecord:
         sd: That of the noise which the algorithms saw, if it is `Noisy`.
         repeat: Two values that differed, of a point that seemed a hit.
         strayed: The algorithms whose best point, in some run, lay outside the space.
+        has_failures: Whether some run met a point without a value.
         poolable: False if the values of its function's instances are on different scales.
         n_obj: Its objectives. With several, its values are minus the hypervolume.
         precision: How near the exact hypervolume is a hit, if not within the study's precision.
@@ -75,6 +76,7 @@ class ProblemRecord:
     sd: float | None = None
     repeat: Repeat | None = None
     strayed: list[str] = field(default_factory=list)
+    has_failures: bool = False
     poolable: bool = True
     n_obj: int = 1
     precision: float | None = None
@@ -92,9 +94,10 @@ class ProblemRecord:
             return None
         return self.block if self.sd is None else f"{self.block}, sd {self.sd:g}"
 
-    def learn(self, repeat: Repeat | None, strayed: Iterable[str]) -> None:
+    def learn(self, repeat: Repeat | None, strayed: Iterable[str], has_failures: bool) -> None:
         """Take in what some runs have shown. Their order does not matter."""
         self.repeat, self.strayed = widest(self.repeat, repeat), sorted({*self.strayed, *strayed})
+        self.has_failures |= has_failures
 
     def too_noisy(self, precision: float) -> bool:
         """Whether its own noise is so large that no hit can be trusted."""

@@ -64,7 +64,9 @@ class Analysis(FrontTables):
         runs = study.planned_runs()
         runs.sort(key=lambda r: (by_problem[r.problem], by_algorithm[r.algorithm], r.run))
         noisy = [name for name, record in study.problems.items() if record.sd]
-        older = {r.problem for r in runs if r.recommended is None and r.n_eval}
+        older = self._with_older_runs = {
+            r.problem for r in runs if r.violations is None and r.n_eval
+        }
         # Older files do not say what a run would hand back. All runs of a problem are judged alike.
         self.noisy = [name for name in noisy if name not in older]
         if len(self.noisy) < len(noisy):
@@ -84,12 +86,13 @@ class Analysis(FrontTables):
             for name, problem in self.records.items()
         }
         optimum = np.array([stated[run.problem] for run in runs], dtype=float)
-        table["beats_optimum"] = metrics.beats(table["best_f"], optimum, self.precision)
+        finals = np.array([final_value(run, self.records[run.problem]) for run in runs], float)
+        least = np.fmin(table["best_f"], finals)
+        table["beats_optimum"] = metrics.beats(least, optimum, self.precision)
         reasons = [run.reason or REASONS.get(run.status) for run in runs]
         table["reason"] = pd.Series(reasons, dtype=object)
         table["violation"] = np.array([least_violation(run) for run in runs], dtype=float)
-        finals = [final_value(run, self.records[run.problem]) for run in runs]
-        table["final_f"] = np.array(finals, dtype=float)
+        table["final_f"] = finals
         return table
 
     def __repr__(self) -> str:

@@ -39,7 +39,8 @@ def problems_compared(results: Analysis) -> str:
     """'24 problems', '120 problems in 24 blocks', or '15 instances of one function'."""
     overall = results.overall()
     if overall.within_one_block:
-        return f"{count(overall.units.nunique(), 'instance')} of one function"
+        sizes = " and sizes" if results.problems["n_var"].nunique() > 1 else ""
+        return f"{count(overall.units.nunique(), 'instance')}{sizes} of one function"
     problems = count(len(overall.ranks), "problem")
     grouped = overall.n_blocks < len(overall.ranks)
     return f"{problems} in {count(overall.n_blocks, 'block')}" if grouped else problems

@@ -37,8 +37,10 @@ def fit(
         bool, Option("--maximise", "--maximize", help="Higher values are better.")
     ] = False,
     failed: Annotated[
-        list[float] | None,
-        Option(metavar="VALUE", help="A code for failure, such as -999. It can be repeated."),
+        list[str] | None,
+        Option(
+            metavar="VALUE", help="A code for failure, such as -999 or ERROR. It can be repeated."
+        ),
     ] = None,
     real: Annotated[
         list[float] | None,
@@ -83,8 +85,8 @@ def fit(
     options.check_new(out, force)
     if plot is not None:
         options.check_new_picture(plot, force)
-    answers = Answers.checked(failed, real, independent, command=True)
     table = Sheet.read(samples, sheet)
+    answers = Answers.checked(table.take_codes(failed or []), real, independent, command=True)
     X, f, left_out = read_samples(table, objective, variables or [], decimal)
     box = _box(bounds or [], [*X.columns], X.min().tolist(), X.max().tolist())
     result = fit_table(X, f, *box, maximise, answers, seed)

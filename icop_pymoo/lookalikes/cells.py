@@ -13,15 +13,16 @@ _FAILED = re.compile(
 )
 # What may stand between thousands, besides the mark that is not the decimal one
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}'\N{RIGHT SINGLE QUOTATION MARK}"
+# Fortran writes D for the exponent.
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_SPACES}][0-9]{{3}})+)([{mark}][0-9]*)?"
-        rf"|[{mark}][0-9]+)([eE][+-]?[0-9]+)?"
+        rf"|[{mark}][0-9]+)([eEdD][+-]?[0-9]+)?"
     )
     for mark, other in (".,", ",.")
 }
 _PLAIN = {
-    mark: str.maketrans({mark: ".", **dict.fromkeys(other + _SPACES)})
+    mark: str.maketrans({mark: ".", "d": "e", "D": "e", **dict.fromkeys(other + _SPACES)})
     for mark, other in (".,", ",.")
 }
 

@@ -65,7 +65,8 @@ def no_table(source: object) -> ValueError:
     """The error for a file in which no row holds two numbers."""
     return ValueError(
         f"{source} holds no table of numbers; give it a column for each variable and one for the "
-        "objective, and save it as .xlsx, or as CSV with commas, semicolons or tabs"
+        "objective, with no units or percent signs in the cells, and save it as .xlsx, or as CSV "
+        "with commas, semicolons or tabs"
     )
 
 

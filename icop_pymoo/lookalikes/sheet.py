@@ -1,6 +1,7 @@
 """A table of samples as people save it: its header, and the numbers in its columns."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -74,6 +75,13 @@ class Sheet:
         self._refuse_summary(numbers)
         return numbers
 
+    def take_codes(self, codes: list[str]) -> list[float]:
+        """Empty the cells that hold a code for failure in words. Returns those that are numbers."""
+        words = [code for code in map(cells.cleaned, codes) if not cells.is_number(code)]
+        self.rows = self.rows.mask(self.rows.isin(words), "")
+        marked = ((code, cells.decimal_mark([code]) or ".") for code in map(cells.cleaned, codes))
+        return [cells.number(code, mark) or 0.0 for code, mark in marked if code not in words]
+
     def _row(self, number: int) -> str:
         return f"{self.rows.index.name} {number} of {self.source}"
 
@@ -118,6 +126,7 @@ class Sheet:
                 "that is no sample"
             )
 
+    @np.errstate(over="ignore")  # A code for failure may be the largest float.
     def _refuse_summary(self, numbers: pd.DataFrame) -> None:
         """Look for the sums or means of the rows above among the last rows."""
         for at in range(max(len(numbers) - _MOST_SUMMARIES, 10), len(numbers)):
@@ -136,8 +145,9 @@ class Sheet:
             cause = "a formula without its result; open the file in a spreadsheet, and save it"
         elif re.search("[0-9]", cell) or any(map(cells.is_number, self.rows[at])):
             cause = (
-                "which is no number; remove any unit or sign from it, empty it if that evaluation "
-                "failed, or leave out its row, or its column with --variables"
+                f"which is no number; give --failed {shlex.quote(cell)} if it marks a failed "
+                "evaluation, remove any unit or sign from it, or leave out its row, or a "
+                "variable's column with --variables"
             )
         else:
             cause = "which is no number; name the columns to use with --objective and --variables"

@@ -34,20 +34,22 @@ def feasible(out: Mapping[str, np.ndarray]) -> np.ndarray:
     return violations(out) == 0
 
 
-def mark_failures(out: dict[str, np.ndarray]) -> None:
+def mark_failures(out: dict[str, np.ndarray]) -> bool:
     """Replace NaN by infinity, which an algorithm can compare, in F, G and H.
 
     A point that lacks one objective is the worst in all. If it meets the constraints it is made to
-    break them, lest an algorithm prefer it to points that are nearly feasible.
+    break them, lest an algorithm prefer it to points that are nearly feasible. Returns whether
+    an algorithm will see any other value than the problem gave.
     """
     if all(np.isfinite(out[name]).all() for name in VALUES if name in out and out[name].size):
-        return
-    F = out["F"]
+        return False
+    given, F = dict(out), out["F"]
     failed = ~(np.isfinite(F) if F.shape[1] > 1 else math.inf > F).all(axis=1, keepdims=True)
     misleading = failed & feasible(out)[:, None]
     out["F"] = np.where(failed, math.inf, F)
     for name in out.keys() & {"G", "H"}:
         out[name] = np.where(np.isnan(out[name]) | misleading, math.inf, out[name])
+    return F.shape[1] > 1 or any((out[name] != given[name]).any() for name in VALUES if name in out)
 
 
 def evaluated_aside(problem: Problem, X: np.ndarray) -> dict[str, np.ndarray]:

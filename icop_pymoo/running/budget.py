@@ -42,6 +42,7 @@ class Outcome:
         archive: With several objectives, this stands for the improvements and the best point.
         violations: As in `Score`.
         recommended: As in `Score`.
+        met_failures: As in `Meter`.
     """
 
     n_eval: int
@@ -57,6 +58,7 @@ class Outcome:
     archive: Archive | None
     violations: list[tuple[int, float]]
     recommended: RecommendedPoint | RecommendedFront | None
+    met_failures: bool
 
     @classmethod
     def of(cls, meter: Meter, why_stopped: str | None = None) -> Self:
@@ -76,6 +78,7 @@ class Outcome:
             archive=score.archive,
             violations=score.violations,
             recommended=score.recommended,
+            met_failures=meter.met_failures,
         )
 
 

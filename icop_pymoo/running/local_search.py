@@ -7,6 +7,7 @@ differences, which cost twice as much and are far more exact.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +19,23 @@ _NO_LIMIT = 2**31 - 1
 _NEW_RECORD = 100 * NO_GAIN  # Less than this is the same optimum, found again.
 _FAILED = 1e3  # the scaled height of a point without a value: 100 boxes at the first slope
 
-# The step of a difference, over the root of a variable's resolution. The first gives scipy's 1e-8.
-_FORWARD_STEP, _CENTRAL_STEP = 0.3, 3.0
-# A move of this share of that step ends L-BFGS-B: its gradient is no more exact than that.
+_FORWARD_STEP = 0.3  # times the root of a variable's resolution. That gives scipy's 1e-8.
+_WIDER = 10  # A central difference takes a step of this many forward ones.
+_WIDENINGS, _FAR_OFF = (
+    2,
+    100,
+)  # The first gradient is taken again if its step was that much too short.
+# A move of this share of the step ends a search: its gradient is no more exact than that.
 _FORWARD_END, _CENTRAL_END = 1.0, 1e-6
 
 # SLSQP learns sooner that a step is too long than too short. This did best on BBOB in 5-D.
 _SLSQP_GRADIENT = 30.0
 # Both methods near a constraint from outside, where no point counts. So they aim this far inside.
-_FIRST_MARGIN, _LAST_MARGIN = 1e-3, 1e-13
+_SAFE_MARGINS, _FINE_MARGINS = (
+    [1e-8],
+    [1e-12, 1e-15],
+)  # of SLSQP, by forward and central differences
+_FIRST_MARGIN, _LAST_MARGIN = 1e-3, 1e-13  # of L-BFGS-B
 _FIRST_WEIGHT, _LAST_WEIGHT = 10.0, 1e12  # of the augmented Lagrangian's penalty
 _ROUNDS = 30  # of its multipliers
 
@@ -49,23 +58,41 @@ class Scaled:
     """The scaled values and gradients of one search. It evaluates no point twice in a row.
 
     Attributes:
+        central: Whether the differences are central.
         best: The best point that the search has asked for.
         flat: Whether the start has no slope at all.
         least_move: In each variable, below which a search has converged.
     """
 
-    def __init__(self, form: StandardForm, start: Point, central: bool) -> None:
-        self.form, self.start, self._central = form, start.u, central
+    def __init__(self, form: StandardForm, start: Point, rough: "Scaled | None" = None) -> None:
+        """With the `rough` search that has led to the start, it takes central differences."""
+        self.form, self.start, self.central = form, start.u, rough is not None
         self.best = self._last = start
         self._last_slopes: np.ndarray | None = None
-        self._steps = np.sqrt(form.resolution) * (_CENTRAL_STEP if central else _FORWARD_STEP)
-        self.least_move = self._steps * (_CENTRAL_END if central else _FORWARD_END)
+        self._steps: np.ndarray = (
+            _FORWARD_STEP * np.sqrt(form.resolution) if rough is None else _WIDER * rough._steps
+        )
+        if rough is None:
+            self._suit_steps_to_rounding()
+        self.least_move = self._steps * (_CENTRAL_END if self.central else _FORWARD_END)
         lengths = np.hypot.reduce(abs(self._slopes(start.u)), axis=1)
         self.flat = not lengths.any()
         sizes = np.where(lengths > 0, lengths, abs(start.values))
         self._units = np.where((sizes > 0) & (sizes < WORST), sizes, 1.0)
         known = np.where(abs(start.values) < WORST, start.values, 0.0)
         self._failed = (known / self._units).clip(min=0) + _FAILED
+
+    def _suit_steps_to_rounding(self) -> None:
+        """Widen the steps if f is so large beside its slope that rounding spoils a difference."""
+        rounding = np.finfo(float).eps * abs(self._last.values[0])
+        for _ in range(_WIDENINGS if 0 < rounding < WORST else 0):
+            slope = np.hypot.reduce(abs(self._slopes(self.start)[0]))
+            wanted = math.sqrt(min(rounding / slope if slope else math.inf, self._steps.max()))
+            far_off = wanted > _FAR_OFF * self._steps.max()
+            self._steps = np.maximum(self._steps, wanted)
+            if not far_off:
+                break
+            self._last_slopes = None
 
     def values(self, u: np.ndarray) -> np.ndarray:
         """f, and then the constraints."""
@@ -92,7 +119,7 @@ class Scaled:
     def _differences(self, u: np.ndarray, here: np.ndarray) -> np.ndarray:
         if not (abs(here) < WORST).any():
             return np.zeros((len(here), len(u)))
-        if self._central:
+        if self.central:
             ahead, behind = np.minimum(self._steps, BOUND - u), np.minimum(self._steps, BOUND + u)
             both = self.form.values(u + np.vstack([np.diag(ahead), np.diag(-behind)]))
             steps, after, before = ahead + behind, both[: len(u)], both[len(u) :]
@@ -106,20 +133,38 @@ class Scaled:
 
 def slsqp(scaled: Scaled) -> None:
     """One search by SLSQP."""
+    if not scaled.form.n_constraints:
+        _run_slsqp(scaled, None)
+        return
+    for margin in _FINE_MARGINS if scaled.central else _SAFE_MARGINS:
+        _run_slsqp(scaled, margin)
+
+
+def _run_slsqp(scaled: Scaled, margin: float | None) -> None:
+    last = scaled.best.u
+
+    def stop_on_convergence(u: np.ndarray) -> None:
+        nonlocal last
+        if (abs(u - last) <= scaled.least_move).all():
+            raise StopIteration
+        last = u.copy()
+
     constraints = {
         "type": "ineq",
-        "fun": lambda u: -scaled.values(u)[1:] - _LAST_MARGIN,
+        "fun": lambda u: -scaled.values(u)[1:] - margin,
         "jac": lambda u: -scaled.slopes(u)[1:],
     }
-    optimize.minimize(
-        lambda u: _SLSQP_GRADIENT * scaled.values(u)[0],
-        scaled.start,
-        jac=lambda u: _SLSQP_GRADIENT * scaled.slopes(u)[0],
-        method="SLSQP",
-        bounds=scaled.form.bounds,
-        constraints=constraints if scaled.form.n_constraints else (),
-        options={"ftol": 1e-15, "maxiter": 1000},
-    )
+    with suppress(StopIteration):  # Before 1.17, scipy lets it through.
+        optimize.minimize(
+            lambda u: _SLSQP_GRADIENT * scaled.values(u)[0],
+            last,
+            jac=lambda u: _SLSQP_GRADIENT * scaled.slopes(u)[0],
+            method="SLSQP",
+            bounds=scaled.form.bounds,
+            constraints=() if margin is None else constraints,
+            callback=stop_on_convergence,
+            options={"ftol": 1e-15, "maxiter": 1000},
+        )
 
 
 def lbfgsb(scaled: Scaled) -> None:
@@ -187,14 +232,15 @@ class LocalSearch:
 
     def __call__(self, u: np.ndarray) -> Point:
         """The best point of a search from u."""
-        best = evaluated(self._form, u)
-        for central in (False, True):
-            scaled = Scaled(self._form, best, central)
-            if scaled.flat:
-                break
+        start = evaluated(self._form, u)
+        rough = self._searched(Scaled(self._form, start))
+        best = rough.best
+        if rough.flat or best.fitness >= self._record - _NEW_RECORD * abs(best.fitness):
+            return best
+        self._record = best.fitness
+        return self._searched(Scaled(self._form, best, rough)).best
+
+    def _searched(self, scaled: Scaled) -> Scaled:
+        if not scaled.flat:
             self._method(scaled)
-            best = scaled.best
-            if best.fitness >= self._record - _NEW_RECORD * abs(best.fitness):
-                break
-        self._record = min(self._record, best.fitness)
-        return best
+        return scaled

@@ -19,7 +19,7 @@ from .recommendation import RecommendedPoint
 from .score import Evaluation, Out, Score, copied, evaluation_of
 
 _FIRST_KEPT = 3  # evaluations
-_WATCHED_BATCHES, _WATCHED_EVALUATIONS = 3, 20  # A watch lasts until both are reached.
+_WATCHED_BATCHES, _WATCHED_EVALUATIONS = 3, 20
 
 
 class BudgetSpent(BaseException):
@@ -31,6 +31,11 @@ class Batch(NamedTuple):
 
     X: np.ndarray
     out: Out
+
+
+def is_whole_opening(batches: int, evaluations: int) -> bool:
+    """Whether so many are enough to recognise an algorithm by."""
+    return batches >= _WATCHED_BATCHES and evaluations >= _WATCHED_EVALUATIONS
 
 
 class Meter:
@@ -45,6 +50,7 @@ class Meter:
         first_evaluations: The first few, feasible or not.
         first_batches: The first few, if it was told to `watch`.
         drew_random: Whether the problem drew random numbers in one of them.
+        met_failures: Whether some point lacked a value, and the algorithm saw another.
     """
 
     def __init__(
@@ -64,7 +70,7 @@ class Meter:
         self.follows_opt = True
         self.first_evaluations: list[Evaluation] = []
         self.first_batches: list[Batch] = []
-        self.drew_random = False
+        self.drew_random = self.met_failures = False
 
     def finished(self) -> bool:
         """Whether the limit or the target is reached, or Ctrl-C was pressed."""
@@ -120,7 +126,7 @@ class Meter:
             self.first_evaluations.append(evaluation_of(X, out, row))
         self.score.add(X, out, self.spent, again)
         self.charge(len(X))
-        mark_failures(out)
+        self.met_failures |= mark_failures(out)
         if self.listener is not None:
             self.listener(out)
         _clock.check(evaluated=True)
@@ -146,8 +152,7 @@ class Meter:
         self.score.recommended.name(X[0], self.spent, true_value)
 
     def _watching(self) -> bool:
-        early = len(self.first_batches) < _WATCHED_BATCHES or self.spent < _WATCHED_EVALUATIONS
-        return self._watch and early
+        return self._watch and not is_whole_opening(len(self.first_batches), self.spent)
 
 
 class _MeteredProblem(Proxy):

@@ -57,6 +57,7 @@ class Run:
     archive: Archive | None = None
     violations: Trace = field(default_factory=lambda: Trace.of([]))
     recommended: Archive | None = None
+    met_failures: bool = False
     libraries: str = field(default_factory=lambda: versions())  # type: ignore[has-type]
 
     @classmethod
@@ -84,6 +85,7 @@ class Run:
             best_x=points.encode(outcome.best_point),
             violations=Trace.of(outcome.violations),
             recommended=None if outcome.recommended is None else outcome.recommended.history,
+            met_failures=outcome.met_failures,
             libraries=versions_with(settings.libraries),
         )
 

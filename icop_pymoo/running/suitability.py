@@ -26,6 +26,7 @@ from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of, what_suits
 from .budget import run_on_budget
+from .meter import BudgetSpent
 from .objective_counts import objectives_fault
 from .pair import Pair
 from .proxy import Proxy
@@ -72,13 +73,19 @@ class Suitability(NamedTuple):
 
 def suitability(pair: Pair) -> Suitability:
     """Look at the algorithm, and on a discrete space at the first points that it asks for."""
-    dry, space, inner = _DryRun(pair.problem), space_of(pair.problem), pair.algorithm
+    dry, inner = _DryRun(pair.problem), pair.algorithm
     fault = _mismatch(pair, dry)
     while isinstance(inner, Restarted):
         inner = inner.algorithm
-    undeclared = not isinstance(space, Permutations) and Permutations.may_be(pair.problem, space)
     permutes = _sampled_space(inner) is Permutations or dry.saw_only_permutations()
-    return Suitability(fault, undeclared and permutes)
+    return Suitability(fault, permutes and _may_hide_permutations(pair.problem))
+
+
+def _may_hide_permutations(problem: Problem) -> bool:
+    """Whether they fit its bounds, though its space is another. Two items tell nothing."""
+    space = space_of(problem)
+    fits = Permutations.may_be(problem, space)
+    return fits and not isinstance(space, Permutations) and space.n_var > 2
 
 
 def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
@@ -104,7 +111,7 @@ def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
         if sampled.discrete and not is_ours(pair.problem):
             remedy += f", or else give the problem the attribute space = {sampled.name!r}"
         return f"the algorithm samples {sampled.noun} and the problem takes {space.noun}; {remedy}"
-    if space.discrete:
+    if space.discrete or (sampled is None and _may_hide_permutations(pair.problem)):
         steps = count(1)
         with suppress(Exception):
             run_on_budget(
@@ -153,6 +160,8 @@ class _DryRun(Proxy):
         if self._permutations is not None and X.dtype.kind in "iuf":
             all_are = Permutations(self.n_var).holds(X).all()
             self._permutations = self._permutations | {x.tobytes() for x in X} if all_are else None
+        if self._permutations is None and not self._space.discrete:
+            raise BudgetSpent  # There is no more to find out.
         return {
             "F": np.random.random((len(X), self.n_obj)),
             "G": np.zeros((len(X), self.n_ieq_constr)),

@@ -102,7 +102,8 @@ def run_plan(plan: Plan, workers: Workers, out: PathLike | None, progress: bool 
         study.note(observed)
         try:
             _run_missing(study, pairs, out is not None, progress)
-            if study.review_optima():  # The runs that stopped at a wrong one get their budget.
+            # The runs that stopped at a wrong optimum get their budget.
+            if study.review_optima() or study.has_outdated_runs():
                 _run_missing(study, pairs, out is not None, progress)
         except KeyboardInterrupt:
             _note_changes(study, workers, out)

@@ -19,10 +19,10 @@ from .evidence import Evidence
 from .fingerprints import version1
 from .fingerprints.changes import changes, in_words
 from .observation import Observed, observing
-from .opening import Opening
+from .opening import Opening, signature
 from .plan import Described
 from .store import RunRow, Store
-from .stored_records import exempt_paths, fingerprint_of, problem_record
+from .stored_records import exempt_paths, fingerprint_of, finished_pairs, problem_record
 
 _RESTORE = "Restore it, rename it"
 _RESTORE_INPUTS = (
@@ -86,9 +86,10 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
                 "replaying the start of a stored run. Include an algorithm that has found a "
                 "feasible point on it in this call, or write to another file"
             )
-    _check_added_pairs(pairs, store, observed)
     _check_algorithms(pairs, store)
     if lasting:
+        _take_signatures(pairs, store)
+        _check_added_pairs(pairs, store, observed)
         _take_landmarks(pairs, store, stored)
         _check_not_renamed(pairs, store)
     return observed
@@ -115,10 +116,27 @@ def _take_landmarks(pairs: Pairs, store: Store, stored: Container[str]) -> None:
             pairs.plan.problems[name].record.landmarks = answer
 
 
+def _take_signatures(pairs: Pairs, store: Store) -> None:
+    """Those of the users' own algorithms that meet a new problem, or that the store lacks."""
+    plan, known = pairs.plan, names.recorded_algorithms(store.contents)
+    used = finished_pairs(store.contents)
+    wanted: dict[tuple[str, str], PairName] = {}
+    for name, label in plan.pairs():
+        planned = plan.problems[name]
+        kind = f"{planned.record.space}, {planned.record.n_obj}"
+        due = (name, label) not in used or label not in known
+        if due and label not in plan.makers and planned.algorithms[label].description.custom:
+            wanted.setdefault((label, kind), (name, label))
+    answers = pairs.ask(dict.fromkeys(wanted.values(), signature))
+    for (label, kind), key in wanted.items():
+        if isinstance(answers[key], list):  # It may suit only its own problems.
+            plan.signatures.setdefault(label, {})[kind] = answers[key]
+
+
 def _check_not_renamed(pairs: Pairs, store: Store) -> None:
     """Refuse a new name for a problem that the store holds, and that this call leaves out."""
     plan, contents = pairs.plan, store.contents
-    used = {row.problem for row in contents.runs.values() if row.status != "failed"}
+    used = {name for name, _ in finished_pairs(contents)}
     new = [
         names.NamedProblem(name, each.record, each.problem.description.fingerprint, set())
         for name, each in plan.problems.items()
@@ -136,7 +154,7 @@ def _check_not_renamed(pairs: Pairs, store: Store) -> None:
 
 def _check_added_pairs(pairs: Pairs, store: Store, observed: dict[PairName, Observed]) -> None:
     """Compare each algorithm that meets a new problem with its runs on problems of other calls."""
-    plan, used = pairs.plan, _used_pairs(store)
+    plan, used = pairs.plan, finished_pairs(store.contents)
     stored = names.stored_algorithms(store.contents, used)
     for label in (label for label in plan.algorithms if label in stored):
         added = [name for name in plan.problems if (name, label) not in used]
@@ -145,8 +163,9 @@ def _check_added_pairs(pairs: Pairs, store: Store, observed: dict[PairName, Obse
         maker = plan.makers[label].description.fingerprint if label in plan.makers else None
         exempt = [each.in_algorithm for (_, other), each in observed.items() if other == label]
         algorithm = plan.problems[added[0]].algorithms[label]
+        record = names.UNRECORDED._replace(signatures=plan.signatures.get(label, {}))
         new = names.NamedAlgorithm(
-            algorithm.description.fingerprint, set().union(*exempt), maker is None, maker
+            algorithm.description.fingerprint, set().union(*exempt), maker is None, maker, record
         )
         for name, old in stored[label].items():
             if name in plan.problems:
@@ -158,11 +177,6 @@ def _check_added_pairs(pairs: Pairs, store: Store, observed: dict[PairName, Obse
             if change:
                 remedy = f"{names.DEPENDS_ON_PROBLEM}, and include {name!r}. Else rename it"
                 _refuse(store, f"the algorithm {label!r}", change, remedy)
-
-
-def _used_pairs(store: Store) -> dict[PairName, None]:
-    rows = store.contents.runs.values()
-    return {(row.problem, row.algorithm): None for row in rows if row.status != "failed"}
 
 
 def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:
@@ -180,24 +194,17 @@ def _judge_problems(store: Store, answers: dict[PairName, Any]) -> None:
 
 def _check_algorithms(pairs: Pairs, store: Store) -> None:
     """Replay one recorded opening of each algorithm that has code of the user's."""
-    plan, checks, seen = pairs.plan, {}, set()
-    recorded = [row for row in store.contents.pairs.values() if row.opening is not None]
-    recorded.sort(key=lambda row: row.problem not in plan.problems)
-    for row in (row for row in recorded if row.algorithm in plan.algorithms):
-        here = row.problem in plan.problems
-        name = row.problem if here else next(iter(plan.problems))
-        algorithm = plan.problems[name].algorithms[row.algorithm]
-        if id(algorithm) in seen:
+    checks, seen = {}, set()
+    for name, label in pairs.plan.pairs():
+        row, planned = store.contents.pairs.get((name, label)), pairs.plan.problems[name]
+        if row is None or row.opening is None or id(planned.algorithms[label]) in seen:
             continue
-        opening = Opening.from_json(row.opening or "")
-        if here or (opening.shape is not None and row.algorithm not in plan.makers):
-            seen.add(id(algorithm))
-            record = problem_record(store.contents, row.problem)
-            checks[name, row.algorithm] = partial(
-                opening.contradiction if here else opening.contradiction_elsewhere,
-                budget=record.budget,
-                target=record.hit_value(plan.precision),
-            )
+        seen.add(id(planned.algorithms[label]))
+        checks[name, label] = partial(
+            Opening.from_json(row.opening).contradiction,
+            budget=planned.record.budget,
+            target=_stored_target(store, name, pairs.plan.precision),
+        )
     for (_, label), answer in pairs.ask(checks).items():
         if isinstance(answer, str):  # If there is no answer, its runs will fail and say why.
             _refuse(store, f"the algorithm {label!r}", answer, _RESTORE_INPUTS)

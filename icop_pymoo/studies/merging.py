@@ -113,7 +113,7 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
                 f"{record.optimum} and {other.optimum}",
                 _RENAME,
             )
-        record.learn(other.repeat, other.strayed)
+        record.learn(other.repeat, other.strayed, other.has_failures)
         record.permuting = sorted({*record.permuting, *other.permuting})
     return record
 

@@ -12,10 +12,11 @@ from .evidence import landmarks_change
 from .fingerprints.changes import changes, in_words, path_digests, summary
 from .fingerprints.description import Fingerprint
 from .fingerprints.outline import AnyFingerprint, baseline_editions, class_of, has_own_code
+from .opening import Digests, first_difference
 from .store import Contents
 from .stored_records import exempt_paths, fingerprint_of, problem_record
 
-FIXED, MAKERS = "fixed algorithms", "makers"  # the names of rows among the settings
+FIXED, ALGORITHMS = "fixed algorithms", "algorithms"  # the names of rows among the settings
 DEPENDS_ON_PROBLEM = "If it depends on the problem, give compare one function that makes it"
 OLDER_BASELINE = "some runs are those of an earlier release's baseline, which searched otherwise"
 PYMOO_NAMES = (
@@ -25,6 +26,23 @@ PYMOO_NAMES = (
 _NORMALISED = {"MOEAD": "NormalisedMOEAD", "NSGA3": "NormalisedNSGA3"}
 
 
+class AlgorithmRecord(NamedTuple):
+    """What a file holds of an algorithm, whatever the problem.
+
+    Attributes:
+        maker: The id of the fingerprint of the function that makes it, if one does.
+        exempt: The paths in that fingerprint which were seen to change in use.
+        signatures: Its `signature` on each kind of space, if it has code of the user's.
+    """
+
+    maker: str | None
+    exempt: list[str]
+    signatures: dict[str, Digests]
+
+
+UNRECORDED = AlgorithmRecord(None, [], {})
+
+
 class NamedAlgorithm(NamedTuple):
     """An algorithm on one problem.
 
@@ -32,12 +50,14 @@ class NamedAlgorithm(NamedTuple):
         exempt: The paths in its fingerprint that evaluation changes.
         fixed: Whether it was given as one object for all problems.
         maker: The function that made it. Older files lack that.
+        record: The rest.
     """
 
     fingerprint: AnyFingerprint
     exempt: set[str]
     fixed: bool
     maker: Fingerprint | None
+    record: AlgorithmRecord
 
 
 class NamedProblem(NamedTuple):
@@ -54,22 +74,24 @@ def fixed_algorithms(contents: Contents) -> set[str]:
     return set(json.loads(contents.settings[FIXED].value)) if FIXED in contents.settings else set()
 
 
-def makers(contents: Contents) -> dict[str, str]:
-    """The id of each function's fingerprint, by the name of the algorithm that it makes."""
-    return json.loads(contents.settings[MAKERS].value) if MAKERS in contents.settings else {}
+def recorded_algorithms(contents: Contents) -> dict[str, AlgorithmRecord]:
+    """By name. Files older than version 4 have none."""
+    row = contents.settings.get(ALGORITHMS)
+    return {k: AlgorithmRecord(*v) for k, v in json.loads(row.value).items()} if row else {}
 
 
 def stored_algorithms(
     contents: Contents, pairs: Iterable[tuple[str, str]]
 ) -> dict[str, dict[str, NamedAlgorithm]]:
     """The algorithm of each of these pairs, by its name and then by the problem's."""
-    fixed, made = fixed_algorithms(contents), makers(contents)
+    fixed, records = fixed_algorithms(contents), recorded_algorithms(contents)
     parsed = cache(lambda text_id: fingerprint_of(contents, text_id))
     found: dict[str, dict[str, NamedAlgorithm]] = {}
     for name, label in pairs:
-        row, maker = contents.pairs[name, label], parsed(made[label]) if label in made else None
+        row, record = contents.pairs[name, label], records.get(label, UNRECORDED)
+        maker = None if record.maker is None else parsed(record.maker)
         found.setdefault(label, {})[name] = NamedAlgorithm(
-            parsed(row.fingerprint), exempt_paths(row.exempt), label in fixed, maker
+            parsed(row.fingerprint), exempt_paths(row.exempt), label in fixed, maker, record
         )
     return found
 
@@ -84,10 +106,15 @@ def stored_problem(contents: Contents, name: str) -> NamedProblem:
 def algorithm_change(old: NamedAlgorithm, new: NamedAlgorithm) -> str | None:
     """How an algorithm differs between two problems in a way that it may not, in words."""
     a, b = old.fingerprint, new.fingerprint
+    for kind in old.record.signatures.keys() & new.record.signatures.keys():
+        if first_difference(old.record.signatures[kind], new.record.signatures[kind]) is not None:
+            return "on one and the same test problem it asks for other points"
+    if a == b and old.maker == new.maker:
+        return None
     if is_older_baseline(a, b) or is_older_baseline(b, a):
         return OLDER_BASELINE
     if old.maker is not None and new.maker is not None:
-        change = in_words(changes(old.maker, new.maker))
+        change = in_words(changes(old.maker, new.maker, {*old.record.exempt, *new.record.exempt}))
         return f"the function that makes it is another: {change}" if change else None
     if (old.fixed or new.fixed) and not (isinstance(a, dict) or isinstance(b, dict)):
         return in_words(changes(a, b, old.exempt | new.exempt)) or None

@@ -45,7 +45,7 @@ def execute(
         with observing(pair) as observed:
             run, outcome = run_once(pair, settings, watch=True)
             if outcome is not None:
-                observed.opening = Opening.of_run(pair.problem, outcome, run.seed, run.libraries)
+                observed.opening = Opening.of_run(outcome, run.seed, run.libraries)
                 with suppress(Exception, SystemExit, TimedOut), Stopwatch(settings.timeout):
                     observed.evidence = Evidence.of_run(pair, outcome)
         return run, observed

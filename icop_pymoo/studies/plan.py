@@ -1,12 +1,12 @@
 """Checking a study's arguments, and working out what it consists of, before anything runs."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
-from pymoo.problems.dyn import DynamicProblem
+from pymoo.problems.dyn import DynamicProblem, TimeSimulation
 
 from .. import _checks
 from ..analysis.records import ProblemRecord, check_objectives
@@ -70,6 +70,7 @@ class Plan:
     precision: float
     default_precision: bool
     timeout: float | None
+    signatures: dict[str, dict[str, Any]] = field(default_factory=dict)  # from `check_identity`
 
     @property
     def fixed(self) -> list[str]:
@@ -125,7 +126,7 @@ def make_plan(
             for label, entry in algorithms.items()
         }
         description = describe(problem)
-        _check_is_static(name, description)
+        _check_is_static(name, description, own.values())
         records[name].seeds = seeds_of(description.fingerprint)
         planned[name] = PlannedProblem(Described(problem, description), records[name], own)
     _check_for_copies(planned)
@@ -154,10 +155,11 @@ def _record(problem: Problem, budget: int) -> ProblemRecord:
     )
 
 
-def _check_is_static(name: str, description: Description) -> None:
-    """Refuse a problem that pymoo's `TimeSimulation` can move, or that holds such a problem."""
+def _check_is_static(name: str, description: Description, algorithms: Iterable[Described]) -> None:
+    """Refuse a problem that moves with time, or that holds such a problem."""
+    ticked = any(TimeSimulation in each.description.code for each in algorithms)
     for problem in description.problems:
-        moves = isinstance(problem, DynamicProblem) or callable(getattr(type(problem), "tic", None))
+        moves = isinstance(problem, DynamicProblem) or (ticked and hasattr(problem, "tic"))
         if moves and getattr(problem, "_time", None) is None:
             raise ValueError(
                 f"{name!r} is a dynamic problem, and a study scores all of a run's points on one "

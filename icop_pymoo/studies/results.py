@@ -112,7 +112,8 @@ class Results(Analysis):
         It has the error's `median`, quartiles, `mean` and `sd`. `level` numbers the budgets, and
         `above` says "best found" where that stands for an unknown optimum, and "best known" where
         a sample of the front may. `mark` is "better", "worse" or "similar" beside the "reference",
-        and missing if there are too few runs to tell.
+        and missing if there are too few runs to tell. `failed` counts the runs that had failed by
+        then. They have the error that they had reached, but rank last for the mark.
 
         Args:
             budgets: Each as for `select`. By default a tenth, a half and the whole of the study's.

@@ -28,6 +28,12 @@ def exempt_paths(stored: str | None) -> set[str]:
     return set(json.loads(stored or "[]"))
 
 
+def finished_pairs(contents: Contents) -> dict[tuple[str, str], None]:
+    """Each problem and algorithm with a run that did not fail, in order."""
+    rows = contents.runs.values()
+    return {(row.problem, row.algorithm): None for row in rows if row.status != "failed"}
+
+
 def facts_text(record: ProblemRecord) -> str:
     """A problem's record, as its row holds it."""
     return json.dumps(vars(record))

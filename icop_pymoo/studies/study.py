@@ -9,15 +9,23 @@ import numpy as np
 
 from ..analysis.metrics import beats
 from ..analysis.records import FIXED_FACTS, OUTDATED, Key, ProblemRecord, StudyRecord
+from ..running.archive import Archive
 from ..running.run import Run, RunSettings, run_seed
 from .dispatch import PairName
 from .fingerprints.changes import changed_since
 from .libraries import libraries
-from .names import FIXED, MAKERS, fixed_algorithms, makers
+from .names import (
+    ALGORITHMS,
+    FIXED,
+    UNRECORDED,
+    AlgorithmRecord,
+    fixed_algorithms,
+    recorded_algorithms,
+)
 from .observation import Observed
 from .plan import Described, Plan
 from .store import PairRow, ProblemRow, RunRow, SettingRow, Store
-from .stored_records import exempt_paths, facts_text, problem_record, run_records
+from .stored_records import exempt_paths, facts_text, finished_pairs, problem_record, run_records
 
 _NOTHING_FOUND: dict[str, Any] = {
     "n_eval": 0,
@@ -31,8 +39,7 @@ class Study:
 
     def __init__(self, plan: Plan, store: Store) -> None:
         self._plan, self._store, self._contents = plan, store, store.contents
-        rows = self._contents.runs.values()
-        used = {(row.problem, row.algorithm) for row in rows if row.status != "failed"}
+        used = set(finished_pairs(self._contents))
         used_problems = {name for name, _ in used}
         texts: dict[int, str] = {}
         self._libraries: dict[int, set[str]] = {}
@@ -45,17 +52,23 @@ class Study:
         with store.transaction():
             for name, value in plan.settings.items():
                 store.put(SettingRow(name, json.dumps(value)))
+            known = recorded_algorithms(self._contents)
             fixed = fixed_algorithms(self._contents) - set(plan.algorithms) | set(plan.fixed)
             store.put(SettingRow(FIXED, json.dumps(sorted(fixed))))
-            made = {k: v for k, v in makers(self._contents).items() if k not in plan.algorithms}
-            made |= {label: text_id(maker) for label, maker in plan.makers.items()}
-            store.put(SettingRow(MAKERS, json.dumps(made, sort_keys=True)))
+            with_runs = {label for _, label in used}
+            for label in plan.algorithms:
+                before = known.get(label, UNRECORDED) if label in with_runs else UNRECORDED
+                known[label] = before._replace(
+                    maker=text_id(plan.makers[label]) if label in plan.makers else None,
+                    signatures=plan.signatures.get(label, {}) | before.signatures,
+                )
+            self._put_algorithms(known)
             self._empty_stale_failures(used, text_id)
             for name, planned in plan.problems.items():
                 if name in used_problems:
                     row = self._contents.problems[name]
                     stored = problem_record(self._contents, name)
-                    planned.record.learn(stored.repeat, stored.strayed)
+                    planned.record.learn(stored.repeat, stored.strayed, stored.has_failures)
                     # The stored traces are on this scale, whatever pymoo's sample is by now.
                     planned.record.scale, planned.record.front = stored.scale, stored.front
                 else:
@@ -68,6 +81,13 @@ class Study:
                         new = new._replace(exempt=old.exempt, opening=old.opening)
                     store.put(new)
             self._review_optima()
+
+    def _put_algorithms(self, known: dict[str, AlgorithmRecord]) -> None:
+        """Store these, with what each function that makes an algorithm has changed in itself."""
+        for label, maker in self._plan.makers.items():
+            changed = changed_since(maker.description, maker.thing)
+            known[label] = known[label]._replace(exempt=sorted({*known[label].exempt, *changed}))
+        self._store.put(SettingRow(ALGORITHMS, json.dumps(known, sort_keys=True)))
 
     def _empty_stale_failures(
         self, used: set[PairName], text_id: Callable[[Described], str]
@@ -118,6 +138,11 @@ class Study:
             libraries=tuple(sorted(self._libraries[id(both[0])] | self._libraries[id(both[1])])),
         )
 
+    def has_outdated_runs(self) -> bool:
+        """Whether what the latest runs have shown means that stored ones must be made again."""
+        stored = (self._contents.runs.get(key) for key in self.missing())
+        return any(row is not None and row.status != "failed" for row in stored)
+
     def record(self) -> StudyRecord:
         """The part of the store that the plan asks for."""
         plan = self._plan
@@ -151,9 +176,9 @@ class Study:
                 recommended=None if run.recommended is None else run.recommended.to_bytes(),
             )
             self._store.put(row)
-            if run.repeat is not None or run.strayed:
-                record = self._plan.problems[key.problem].record
-                record.learn(run.repeat, [key.algorithm] if run.strayed else [])
+            record = self._plan.problems[key.problem].record
+            if run.repeat is not None or run.strayed or run.met_failures > record.has_failures:
+                record.learn(run.repeat, [key.algorithm] if run.strayed else [], run.met_failures)
                 stored = self._contents.problems[key.problem]
                 self._store.put(stored._replace(facts=facts_text(record)))
             if observed is not None:
@@ -174,6 +199,8 @@ class Study:
                 found[id(described)] = changed_since(described.description, described.thing)
             return found[id(described)]
 
+        with self._store.transaction():
+            self._put_algorithms(recorded_algorithms(self._contents))
         self.note(
             {
                 (name, label): Observed(changed(planned.problem), changed(algorithm))
@@ -198,7 +225,10 @@ class Study:
             record = records.get(row.problem)
             if record is None or record.optimum is None or row.best_f is None:
                 continue
-            if beats(row.best_f, record.optimum, precision):
+            least = row.best_f
+            if row.recommended and record.n_obj == 1:  # The point need not have been visited.
+                least = min(least, Archive.from_bytes(row.recommended, 1).F.min())
+            if beats(least, record.optimum, precision):
                 record.beaten, record.optimum, record.targets = record.optimum, None, None
                 refuted = True
         for name, record in records.items():
@@ -226,12 +256,14 @@ class Study:
 
 
 def _is_finished(row: RunRow, problem: ProblemRecord) -> bool:
-    """Older files lack what a run is ranked by under noise, or if no point of it counted."""
+    """Older files lack what a run is ranked by under noise, or if no point of it counted.
+
+    Their runs also saw NaN where a point had no value, which misleads many algorithms.
+    """
     if row.status == "failed" or row.reason == OUTDATED:
         return False
-    if problem.sd:
-        return row.recommended is not None
-    return row.violations is not None or row.has_points
+    is_older = row.violations is None
+    return not (is_older and (problem.sd or problem.has_failures or not row.has_points))
 
 
 def _facts(record: ProblemRecord) -> list[Any]:

@@ -201,3 +201,12 @@ def test_the_tutorials_samples_follow_its_formula():
     table = read((ROOT / "problems" / "beam.csv").read_text())
     h, cost = table[:, :5], table[:, 5]
     assert cost == pytest.approx(0.0624 * h.sum(1) + 0.45 * h**-3 @ [61, 37, 19, 7, 1], abs=1e-6)
+
+
+def test_a_code_for_failure_may_be_a_word_and_an_exponent_fortrans(tmp_path):
+    (path := tmp_path / "s.csv").write_text("x;f\n1;2,5D+01\n2;ERROR\n3;4,0\n")
+    sheet = Sheet.read(path)
+    with pytest.raises(ValueError, match="--failed ERROR"):
+        sheet.numbers([1], None)
+    assert sheet.take_codes(["ERROR", "-999,9", "0"]) == [-999.9, 0]
+    assert np.array_equal(sheet.numbers([1], None)["f"], [25, np.nan, 4], equal_nan=True)

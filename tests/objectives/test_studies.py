@@ -50,6 +50,7 @@ from icop_pymoo import (
 )
 from icop_pymoo.algorithms.multi_objective import reference_directions
 from icop_pymoo.analysis.fronts import median_surface
+from icop_pymoo.analysis.scales import scale_of
 from icop_pymoo.running import front_score
 from icop_pymoo.running.archive import Archive
 from icop_pymoo.running.hypervolume import Scale, grid, trace_of
@@ -319,6 +320,19 @@ def test_points_that_are_barely_better_and_far_worse_do_not_set_the_scale(far, u
     problem = Given()
     problem.xl, problem.xu = points.min(axis=0), points.max(axis=0)
     assert np.allclose(np.divide(study(problem, visiting(*points)).scale("p"), units), [[0], [1]])
+
+
+def test_nor_does_a_constant_penalty_however_many_points_have_it():
+    points = TWO.pareto_front(21)
+    points[points[:, 0] < 0.49, 1] += 1e6
+    assert np.allclose(scale_of([points]), [[0.5, 0], [1, 0.5]])
+
+
+def test_points_that_crowd_at_one_end_do_not_shrink_the_scale():
+    x = np.append(np.linspace(0, 1e-6, 500), np.linspace(0, 1, 20))
+    assert np.allclose(scale_of([np.c_[x, 1 - x]]), [[0, 0], [1, 1]])
+    X = np.random.default_rng(1).random((3000, 4))
+    assert min(scale_of([get_problem("dtlz4", n_var=4).evaluate(X)]).nadir) > 0.9
 
 
 @pytest.mark.parametrize("point", [(-0.2, 3), (0.2, 0.2)])

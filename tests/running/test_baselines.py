@@ -134,6 +134,12 @@ def test_a_wide_box_costs_a_local_search_no_digits(name):
     assert run(problem, name, 200, 1e-8).data["hit_evaluation"] is not None
 
 
+@pytest.mark.parametrize("name", ["lbfgsb", "slsqp", "dual-annealing"])
+def test_nor_does_a_large_constant_in_f(name):
+    problem = Function(lambda X: (X - 0.3) ** 2 @ [1, 10, 100] + 1e6)
+    assert run(problem, name, 300, 1e6 + 1e-8).data["hit_evaluation"] is not None
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_variable_with_equal_bounds_changes_nothing(name):
     fixed = Function(lambda X: bowl(X[:, [0, 2]]), xl=np.array([0, 7, 0]), xu=np.array([1, 7, 1]))

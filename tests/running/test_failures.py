@@ -95,6 +95,15 @@ def test_a_failed_run_keeps_what_it_had_evaluated_and_ranks_last(tmp_path):
     assert results.select(budget=3).runs.status.tolist() == ["budget", "budget"]
 
 
+def test_a_table_shows_that_runs_failed_and_does_not_crown_them(tmp_path):
+    algorithms = {"poor": Visits([0.8] * 3), "crashes": Optimiser(crashing)}
+    results = compare({"p": Function(bowl, optimum=0.0)}, algorithms, budget=9, runs=5, n_jobs=1)
+    table = results.error_table([3, 9]).query("algorithm == 'crashes'")
+    assert table.mark.tolist() == ["better", "worse"] and table.failed.tolist() == [0, 5]
+    results.to_latex(tmp_path / "t.tex", budgets=9)
+    assert r"7.50e$-$01} & 3.00e$-$04 [5 failed]" in (tmp_path / "t.tex").read_text()
+
+
 def test_a_run_that_fails_after_its_hit_has_none():
     def careless(f, xl, xu, budget, rng):
         f([0.3] * 3)

@@ -67,7 +67,8 @@ def test_it_is_the_last_recommendation_which_gives_no_hit(tmp_path):
     algorithms = {name: Optimiser(naming, last=x) for name, x in lasts.items()}
     problem = Noisy(Function(bowl, g=lambda X: 0.2 - X[:, 0], optimum=0.0), 1)
     options = {"budget": 3, "runs": 5, "n_jobs": 1, "out": tmp_path / "s.db"}
-    results = compare({"p": problem}, algorithms, **options)
+    with pytest.warns(UserWarning, match="10 runs of outside and infeasible would hand back"):
+        results = compare({"p": problem}, algorithms, **options)
     assert_same_runs(results, Results.load(tmp_path / "s.db"))
     expected = [0, 1.08, np.nan, np.nan]
     assert results.runs.final_f[::5].tolist() == pytest.approx(expected, nan_ok=True)
@@ -77,6 +78,15 @@ def test_it_is_the_last_recommendation_which_gives_no_hit(tmp_path):
     assert results.error_table(3)["median"].tolist() == pytest.approx([0, 1.08, np.inf, np.inf])
     found = minimize(problem, algorithms["poor"], ("n_eval", 3), seed=1)
     assert found.X.tolist() == [0.9] * 3
+
+
+def test_a_recommended_point_may_be_the_best_known_or_beat_the_optimum():
+    lasts = {"right": [0.3] * 3, "near": [0.3, 0.3, 0.35]}
+    algorithms = {name: Optimiser(naming, last=x) for name, x in lasts.items()}
+    problem = Noisy(Function(bowl, optimum=0.005), 1)
+    with pytest.warns(UserWarning, match="beat the stated optimum"):
+        results = compare({"p": problem}, algorithms, budget=3, runs=1, n_jobs=1)
+    assert results.error_table(3)["median"].tolist() == pytest.approx([0, 0.0025])
 
 
 def test_without_noise_a_recommendation_changes_nothing():

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import DATA, Function, Visits, bowl
+from helpers import DATA, Function, Visits, assert_same_runs, bowl, partly_failing
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.operators.repair.rounding import RoundingRepair
@@ -86,6 +86,16 @@ def test_one_function_may_make_another_algorithm_for_each_problem(both):
     assert len(both((sphere(2), {"a": small}), (sphere(3), {"a": small})).runs) == 2
 
 
+def test_such_a_function_may_keep_a_log(both):
+    made, asked = [], []
+
+    def logging(problem):
+        made.append(problem.n_var)
+        return Optimiser(lambda f, xl, *_: asked.append(f(xl)))
+
+    assert len(both((sphere(2), {"a": logging}), (sphere(3), {"a": logging})).runs) == 2
+
+
 def test_an_object_may_become_a_function_that_makes_the_same():
     study(sphere(2), {"a": DE(pop_size=8)})
     assert len(study(sphere(2) | sphere(3), {"a": small}).runs) == 2
@@ -105,11 +115,17 @@ def reading(f, xl, xu, budget, rng):
 
 def test_what_an_algorithm_reads_is_checked_on_a_new_problem_too(monkeypatch):
     monkeypatch.setenv("SHARE", "1")
-    study(sphere(2), {"a": reading})
+    for out in ("s.db", "2.db"):
+        study(sphere(2), {"a": reading}, out=out)
     study(sphere(3), {"a": reading})
+    study(sphere(3), {"a": reading}, out="3.db")
+    assert len(Results.load("2.db", "3.db").runs) == 2
     monkeypatch.setenv("SHARE", "0.5")
     with pytest.raises(ValueError, match="asks for other points"):
         study(sphere(4), {"a": reading})
+    study(sphere(4), {"a": reading}, out="4.db")
+    with pytest.raises(ValueError, match="asks for other points"):
+        Results.load("2.db", "4.db")
 
 
 def test_no_upgrade_switches_off_that_check(monkeypatch):
@@ -183,8 +199,9 @@ def shuffling(f, xl, xu, budget, rng):
 
 
 @pytest.mark.parametrize("orders", [PermutationGA(5), Restarted(Optimiser(shuffling))], ids=type)
-def test_permutations_do_not_compete_with_other_points(orders, both):
-    jobs = {"p": Function(lambda X: X.cumsum(axis=1).sum(axis=1), 5, vtype=int, xu=4)}
+@pytest.mark.parametrize("vtype", [int, None])
+def test_permutations_do_not_compete_with_other_points(orders, vtype, both):
+    jobs = {"p": Function(lambda X: X.cumsum(axis=1).sum(axis=1), 5, vtype=vtype, xu=4)}
     integers = GA(pop_size=5, repair=RoundingRepair())
     with pytest.raises(ValueError, match="declares no space"):
         study(jobs, {"orders": orders, "integers": integers}, out=None)
@@ -225,6 +242,15 @@ def test_so_it_is_with_several_objectives_where_they_changed():
         for problems in (zdt, {"zdt2": zdt["zdt2"]}):
             with pytest.raises(ValueError, match="earlier release's baseline"):
                 study(problems, baselines(name), budget=120)
+
+
+def test_runs_that_saw_nan_are_made_again_before_new_ones_join_them():
+    shutil.copy(DATA / "formats" / "study-3-nan.db", "s.db")
+    before = Results.load("s.db").runs.best_f[0]
+    arguments = {"p": Function(partly_failing)}, {"DE": DE(pop_size=10)}
+    resumed, new = (study(*arguments, budget=200, runs=2, out=out) for out in ("s.db", None))
+    assert_same_runs(resumed, new)
+    assert new.runs.best_f[0] != before
 
 
 def test_what_an_older_file_lacks_puts_no_run_at_a_disadvantage(old):
