@@ -21,20 +21,16 @@ _FAILED = 1e3  # the scaled height of a point without a value: 100 boxes at the 
 
 _FORWARD_STEP = 0.3  # times the root of a variable's resolution. That gives scipy's 1e-8.
 _WIDER = 10  # A central difference takes a step of this many forward ones.
-_WIDENINGS, _FAR_OFF = (
-    2,
-    100,
-)  # The first gradient is taken again if its step was that much too short.
+_FAR_OFF = 100  # The first gradient is taken again if its step was so many times too short,
+_WIDENINGS = 2  # but at most so often.
 # A move of this share of the step ends a search: its gradient is no more exact than that.
 _FORWARD_END, _CENTRAL_END = 1.0, 1e-6
 
 # SLSQP learns sooner that a step is too long than too short. This did best on BBOB in 5-D.
 _SLSQP_GRADIENT = 30.0
 # Both methods near a constraint from outside, where no point counts. So they aim this far inside.
-_SAFE_MARGINS, _FINE_MARGINS = (
-    [1e-8],
-    [1e-12, 1e-15],
-)  # of SLSQP, by forward and central differences
+_SAFE_MARGINS = [1e-8]  # of SLSQP with forward differences
+_FINE_MARGINS = [1e-12, 1e-15]  # of SLSQP with central ones, in turn
 _FIRST_MARGIN, _LAST_MARGIN = 1e-3, 1e-13  # of L-BFGS-B
 _FIRST_WEIGHT, _LAST_WEIGHT = 10.0, 1e12  # of the augmented Lagrangian's penalty
 _ROUNDS = 30  # of its multipliers

@@ -39,10 +39,8 @@ def connected(path: Path | None, *, writing: bool) -> Iterator[sqlite3.Connectio
         connection.execute(f"PRAGMA busy_timeout = {_PATIENCE * 1000}")
         with schema_as_text():
             connection.execute("PRAGMA synchronous = NORMAL")  # It reads the schema.
-        if writing and path is not None:
-            _check_integrity(
-                connection, path
-            )  # Reading does not use the indexes, but writing does.
+        if writing and path is not None:  # Reading does not use the indexes, but writing does.
+            _check_integrity(connection, path)
         yield connection
 
 
