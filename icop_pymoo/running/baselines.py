@@ -30,6 +30,9 @@ from .standard_form import BOUND, NO_GAIN, WORST, StandardForm
 # It is a part of each baseline's fingerprint. Raise it when their runs change.
 EDITION = 2
 
+# CMA-ES starts again when its values agree to this share of what it has gained, and of their size.
+# The second is at most 1e-9 on BBOB. A tighter one spends the budget on polishing local optima.
+_CMA_OF_GAIN, _CMA_OF_SIZE = 1e-10, 1e-12
 _ANNEALING_SAMPLE = 10  # random points, whose values give the temperature its unit
 _ANNEALING_GAP = 3.0  # their median gap, in that unit. From 1 to 10 did best on BBOB in 5-D.
 
@@ -97,7 +100,9 @@ def bipop_cmaes(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: 
     import cma  # It imports pyplot.
 
     def set_tolerances(strategy: Any) -> None:
-        strategy.opts["tolfun"] = strategy.opts["tolfunhist"] = NO_GAIN * abs(strategy.fit.fit[0])
+        size, gain = abs(strategy.fit.fit[0]), strategy.fit.median0 - strategy.fit.median_min
+        tolerance = np.clip(_CMA_OF_GAIN * gain, NO_GAIN * size, _CMA_OF_SIZE * size)
+        strategy.opts["tolfun"] = strategy.opts["tolfunhist"] = tolerance
 
     form = StandardForm(f, xl, xu)
     options = {"bounds": [-BOUND, BOUND], "tolfun": 0, "tolfunhist": 0}

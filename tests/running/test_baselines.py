@@ -23,7 +23,7 @@ BOX = [(-5.0, 5.0)] * 3
 
 def pycma(f, rng, budget):
     def relative(es):
-        es.opts["tolfun"] = es.opts["tolfunhist"] = 1e-14 * abs(es.fit.fit[0])
+        es.opts["tolfun"] = es.opts["tolfunhist"] = 1e-12 * abs(es.fit.fit[0])
 
     options = {"bounds": [-5, 5], "seed": rng.integers(1, 2**30), "verbose": -9}
     start = lambda: rng.uniform(-5, 5, 3)  # noqa: E731
@@ -36,7 +36,7 @@ def minion(f, rng, budget):
     minionpy.LSHADE(lambda X: list(map(f, X)), BOX, None, budget, None, seed, options).optimize()
 
 
-# The calls that the manual gives.
+# The calls that the manual gives, where f is not large beside what a run gains.
 DIRECT = {
     "scipy-de": lambda f, rng, budget: optimize.differential_evolution(f, BOX, tol=1e-14, rng=rng),
     "bipop-cmaes": pycma,
