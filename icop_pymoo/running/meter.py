@@ -138,6 +138,8 @@ class Meter:
         """Name the one point of a table as that which the run would hand back. It is free."""
         if not isinstance(self.score.recommended, RecommendedPoint):
             return
+        if self.score.recommended.keeps(X[0]):
+            return
         X = copied(self.space.snapped(X))
 
         def true_value() -> float:

@@ -26,24 +26,29 @@ class RecommendedPoint:
         self.point: Any = None
         self.value = self._least_seen = math.inf
         self._values: dict[int, float] = {}  # by the evaluation from which on each holds
-        self._named = False
+        self._named: bytes | None = None  # the last named point; empty if it is no plain data
         self._recent: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_RECENT)
 
     def see(self, X: np.ndarray, seen: np.ndarray, true: np.ndarray, spent: int) -> None:
         """Take a batch that follows `spent` evaluations. `true` is as for `value`."""
         self._recent.append((X, true[:, 0]))
-        if not self._named:
+        if self._named is None:
             for row in np.flatnonzero((seen < self._least_seen) & (true < math.inf)).tolist():
                 if seen[row, 0] < self._least_seen:
                     self._least_seen = seen[row, 0]
                     self._hold(X[row], true[row, 0], spent + row + 1)
 
+    def keeps(self, x: Any) -> bool:
+        """Whether the algorithm had named this point already."""
+        return self._named is not None and self._named == points.encode(x)
+
     def name(self, x: Any, spent: int, true_value: Callable[[], float]) -> None:
         """Take the algorithm's own choice. `true_value` evaluates it."""
-        self._named, key = True, points.encode(x)
+        key = points.encode(x)
         if key is None or key != points.encode(self.point):
             known = None if key is None else self._among_recent(x)
             self._hold(x, true_value() if known is None else known, spent)
+        self._named = key or b""
 
     @property
     def history(self) -> Archive:

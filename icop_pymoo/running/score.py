@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ..problems.evaluation import VALUES, violations
+from ..problems.evaluation import VALUES, feasible, violations
 from ..problems.noisy import TRUE_F, is_noisy
 from ..spaces.registry import space_of
 from .archive import Archive
@@ -113,7 +113,8 @@ class Score:
 
     def counts(self, X: np.ndarray, F: np.ndarray, out: Out) -> np.ndarray:
         """Whether each point has its values, lies in the space, and meets the constraints."""
-        return self._has_values(F) & self._space.contains_each(X) & (violations(out) == 0)
+        usable = self._has_values(F) & self._space.contains_each(X)
+        return usable & feasible(out) if self._constrained else usable
 
     def _has_values(self, F: np.ndarray) -> np.ndarray:
         return F[:, 0] < math.inf
