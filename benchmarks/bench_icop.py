@@ -9,7 +9,7 @@ from pymoo.problems import get_problem
 from scipy.spatial.distance import cdist
 
 from icop_pymoo import ICOP
-from icop_pymoo._compile import one_thread
+from icop_pymoo._numba.compiling import one_thread
 
 
 def baseline(problem: ICOP, X: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from bench_shapes import random_targets, reached
 from harness import Figure, extra_megabytes, ratio, seconds
 
 from icop_pymoo import ICOP, fit_icop, get_suite
-from icop_pymoo._compile import one_thread
+from icop_pymoo._numba.compiling import one_thread
 
 # Rugged, and with decoys, so that no step of the fit is skipped
 SAMPLES = """

@@ -8,7 +8,7 @@ from harness import Figure, ratio
 from joblib import Parallel, delayed
 
 from icop_pymoo import PermutationICOP, evolve_icop
-from icop_pymoo._compile import one_thread
+from icop_pymoo._numba.compiling import one_thread
 
 
 def signs(P: np.ndarray) -> np.ndarray:

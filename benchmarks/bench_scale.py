@@ -8,7 +8,7 @@ import numpy as np
 from harness import Figure, extra_megabytes, python, ratio, seconds
 
 from icop_pymoo import ICOP, Suite, measure
-from icop_pymoo._compile import one_thread
+from icop_pymoo._numba.compiling import one_thread
 
 IMPORTS = "import numpy as np\nfrom icop_pymoo import ICOP, Suite, measure\n"
 MAKE = "Suite({{str(i): ICOP.random(5, 30, seed=i) for i in range({})}})"

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from scipy.spatial.distance import cdist
 
 from icop_pymoo import ICOP, ela_features, evolve_icop
-from icop_pymoo._compile import one_thread
+from icop_pymoo._numba.compiling import one_thread
 
 HARDEST = {"condition": 1e4, "ruggedness": 0.5}
 

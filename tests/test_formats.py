@@ -18,23 +18,22 @@ from icop_pymoo import (
     Jump,
     Results,
     Suite,
-    _files,
-    _toml,
     compare,
     get_suite,
     load_lineup,
     run_recipe,
 )
-from icop_pymoo.lookalikes import sample_file
-from icop_pymoo.studies import store
+from icop_pymoo._util import files, toml
+from icop_pymoo.lookalikes.probing import sample_file
+from icop_pymoo.studies.store import database
 
 FORMATS = DATA / "formats"
 pytestmark = pytest.mark.filterwarnings("ignore:This study mixes versions")
 
 
 def test_each_version_of_each_format_has_a_sample():
-    newest = {**_files.VERSIONS, "study": store.VERSION, "samples": sample_file.VERSION}
-    newest |= dict.fromkeys(("lineup", "recipe"), _toml.VERSION)
+    newest = {**files.VERSIONS, "study": database.VERSION, "samples": sample_file.VERSION}
+    newest |= dict.fromkeys(("lineup", "recipe"), toml.VERSION)
     wanted = {f"{kind}-{v}" for kind, last in newest.items() for v in range(1, last + 1)}
     assert wanted <= {path.stem for path in FORMATS.iterdir()}
 

@@ -16,9 +16,10 @@ import pytest
 from helpers import Function, assert_same_runs, bowl, small_study
 from numba.core.caching import IndexDataCacheFile, _CacheLocator
 
-from icop_pymoo import Jump, MultiObjectiveICOP, Results, _files, _peek, _sqlite, _toml
-from icop_pymoo._compile import kernel
-from icop_pymoo.studies import store
+from icop_pymoo import Jump, MultiObjectiveICOP, Results
+from icop_pymoo._numba.compiling import kernel
+from icop_pymoo._util import files, peek, sqlite, toml
+from icop_pymoo.studies.store import database
 
 # numba's cache
 
@@ -139,7 +140,7 @@ def test_other_files_are_read_and_replaced_where_sqlite_fails(finished, tmp_path
     file, results = tmp_path / "file", finished[1]
     file.write_text("seed = 1\n" + "#" * 200)
     break_sqlite(monkeypatch, "SQLITE_IOERR_LOCK", at)
-    assert _toml.read(file, ["seed"]) == {"seed": 1}
+    assert toml.read(file, ["seed"]) == {"seed": 1}
     results.to_csv(file)
     Jump(99, 2, seed=1).save(file)
     assert Jump.load(file).n_var == 99
@@ -162,7 +163,7 @@ def test_a_study_is_refused_for_the_true_reason_and_kept(path, monkeypatch, name
         with pytest.raises(ValueError, match=words):
             call()
     with pytest.raises(ValueError, match="holds a study"):
-        _files.write_text(path, "")
+        files.write_text(path, "")
     assert list(path.parent.iterdir()) == [path] and path.read_bytes() == before
 
 
@@ -170,12 +171,12 @@ def test_a_disk_that_has_no_lock_to_give_is_not_waited_for(path, monkeypatch):
     """To SQLite, ENOLCK looks like the lock of another connection."""
     with monkeypatch.context() as patch:
         patch.setattr(fcntl, "lockf", failing(errno.ENOLCK))
-        assert _peek._answer("lock", path) == b"no"
+        assert peek._answer("lock", path) == b"no"
     with closing(sqlite3.connect(path, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        assert _peek.can_be_locked(path)
-        assert _sqlite.is_database(path)
-        monkeypatch.setattr(_peek, "can_be_locked", lambda path: False)
+        assert peek.can_be_locked(path)
+        assert sqlite.is_database(path)
+        monkeypatch.setattr(peek, "can_be_locked", lambda path: False)
         with pytest.raises(ValueError, match="without working file locks"):
             Results.load(path)
 
@@ -183,9 +184,9 @@ def test_a_disk_that_has_no_lock_to_give_is_not_waited_for(path, monkeypatch):
 def test_a_file_that_the_disk_cannot_read_is_not_called_damaged(path, monkeypatch):
     """To SQLite, a page that it cannot read looks like a corrupt one."""
     with pytest.raises(FileNotFoundError):
-        _peek.check_readable(path.with_name("missing"))
+        peek.check_readable(path.with_name("missing"))
     os.truncate(path, 9000)
-    monkeypatch.setattr(_peek, "check_readable", failing(errno.EIO))
+    monkeypatch.setattr(peek, "check_readable", failing(errno.EIO))
     with pytest.raises(ValueError, match="cannot be used: Input/output error"):
         Results.load(path)
 
@@ -206,9 +207,9 @@ def test_a_passing_failure_of_sqlite_drops_no_lock_that_the_process_holds(path, 
 def test_a_file_has_one_writer_without_flock(tmp_path, monkeypatch, number):
     monkeypatch.setattr(fcntl, "flock", failing(number))
     file = tmp_path / "s.json"
-    with _files.exclusive(file):
-        _files.write_text(file, "{}")
-        with pytest.raises(ValueError, match=r"in use.*delete .*icop-lock"), _files.exclusive(file):
+    with files.exclusive(file):
+        files.write_text(file, "{}")
+        with pytest.raises(ValueError, match=r"in use.*delete .*icop-lock"), files.exclusive(file):
             pass
     assert list(tmp_path.iterdir()) == [file]
 
@@ -227,7 +228,7 @@ def test_a_file_has_one_writer_without_flock(tmp_path, monkeypatch, number):
     ids=str,
 )
 def test_sqlite_is_given_the_very_path_and_no_host(path):
-    parts = urlsplit(_sqlite.address(path, "mode=ro"))
+    parts = urlsplit(sqlite.address(path, "mode=ro"))
     assert (parts.netloc, unquote(parts.path), parts.query) == ("", str(path), "mode=ro")
 
 
@@ -235,8 +236,8 @@ def test_sqlite_takes_the_address_of_a_share(path, monkeypatch):
     share = PureWindowsPath(r"\\server\share\s.db")
     monkeypatch.chdir(path.parent)
     path.rename(str(share))  # Here that is the name of a file.
-    with closing(sqlite3.connect(_sqlite.address(share, "mode=ro"), uri=True)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (store.VERSION,)
+    with closing(sqlite3.connect(sqlite.address(share, "mode=ro"), uri=True)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (database.VERSION,)
 
 
 @pytest.mark.parametrize("name", ["a b?mode=ro#%41é.db", "file:s.db", ":memory:"])

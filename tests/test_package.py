@@ -13,11 +13,13 @@ from helpers import ROOT
 import icop_pymoo
 from icop_pymoo import ICOP, Jump, dispersion_metric, measure
 from icop_pymoo.landscape import _correlation
-from icop_pymoo.problems import _bits, _idw
+from icop_pymoo.problems.bits import _bits
+from icop_pymoo.problems.icop import _idw
 from icop_pymoo.spaces import _vectors
 
 PACKAGE = ROOT / "icop_pymoo"
 LAYERS = [
+    *("_util", "_numba", "_workers"),
     *("spaces", "problems", "algorithms", "running", "landscape", "generation", "suites"),
     *("analysis", "theory", "reporting", "studies", "lookalikes", "cli"),
 ]
@@ -57,12 +59,18 @@ def test_a_package_imports_only_from_those_above_it():
     assert [(a, b) for a in graph for b in graph[a] if rank(b) > rank(a)] == []
 
 
+def test_a_folder_is_small_enough_to_see_whole():
+    folders = [path.parent for path in PACKAGE.rglob("__init__.py")]
+    sizes = {folder: len(list(folder.glob("*.py"))) - 1 for folder in folders}
+    assert {folder: size for folder, size in sizes.items() if size > 16} == {}
+
+
 def test_no_files_import_each_other_in_a_circle():
     graph = import_graph()
     assert len(list(TopologicalSorter(graph).static_order())) == len(graph) > 100
 
 
-@pytest.mark.parametrize("path", sorted(PACKAGE.glob("*/_[a-z]*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("_[a-z]*.py")), ids=lambda path: path.name)
 def test_kernels_know_nothing_of_pymoo(path):
     assert not [name for name in imports(path) if name.startswith("pymoo")]
 
@@ -79,7 +87,7 @@ def test_importing_the_package_loads_no_library():
 
 
 def test_what_a_worker_imports_needs_no_library_of_the_analysis():
-    modules = ", ".join(f"icop_pymoo.studies.{name}" for name in ("preflight", "identity"))
+    modules = ", ".join(f"icop_pymoo.studies.{name}" for name in ("preflight", "identity.resuming"))
     heavy = {"pandas", "matplotlib", "scipy.stats"}
     code = f"import sys, {modules}; print(*{heavy} & set(sys.modules))"
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()

@@ -8,8 +8,8 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from ..problems.fronts import lattice
+from .._util import checks
+from ..problems.icop.pareto.fronts import lattice
 from ..spaces.registry import what_suits
 from .small_boxes import suit_to_small_boxes
 
@@ -55,7 +55,7 @@ def _with_directions(name: str, problem: Problem, /, **settings: Any) -> Algorit
         raise ValueError(
             f"{name} needs several objectives, and {problem.name()} has one; {what_suits(problem)}"
         )
-    size = _checks.integer(
+    size = checks.integer(
         f"the pop_size of {name}", settings.pop("pop_size", POP_SIZE), problem.n_obj, MAX_DIRECTIONS
     )
     if name == "nsga3":  # MOEA/D has one member for each direction.

@@ -10,7 +10,7 @@ from pymoo.operators.crossover.ox import OrderCrossover
 from pymoo.operators.mutation.inversion import InversionMutation
 from pymoo.operators.sampling.rnd import PermutationRandomSampling
 
-from .. import _checks
+from .._util import checks
 from ..problems.base import for_one_objective
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of, what_suits
@@ -43,13 +43,13 @@ class PermutationGA(GA):
     def __init__(
         self, pop_size: int = 50, *, crossover: str = "order", n_offsprings: int | None = None
     ) -> None:
-        pop_size = _checks.integer("pop_size", pop_size, 1, _checks.MAX_POPULATION)
+        pop_size = checks.integer("pop_size", pop_size, 1, checks.MAX_POPULATION)
         n_offsprings = pop_size if n_offsprings is None else n_offsprings
         super().__init__(
             pop_size=pop_size,
-            n_offsprings=_checks.integer("n_offsprings", n_offsprings, 1, _checks.MAX_POPULATION),
+            n_offsprings=checks.integer("n_offsprings", n_offsprings, 1, checks.MAX_POPULATION),
             sampling=PermutationRandomSampling(),
-            crossover=_CROSSOVERS[_checks.choice("crossover", crossover, _CROSSOVERS)](),
+            crossover=_CROSSOVERS[checks.choice("crossover", crossover, _CROSSOVERS)](),
             mutation=InversionMutation(),
             eliminate_duplicates=True,
         )
@@ -59,7 +59,7 @@ class PermutationGA(GA):
         if problem.n_obj > 1:
             raise ValueError(f"{type(self).__name__} {for_one_objective(problem)}")
         members = self.pop_size + self.n_offsprings
-        _checks.array_size("(pop_size + n_offsprings) * n_var", members * problem.n_var)
+        checks.array_size("(pop_size + n_offsprings) * n_var", members * problem.n_var)
         super()._setup(problem, **options)
 
 

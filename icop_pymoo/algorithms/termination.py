@@ -14,10 +14,10 @@ from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.termination.max_gen import MaximumGenerationTermination
 from pymoo.termination.max_time import TimeBasedTermination
 
-from .. import _checks
+from .._util import checks
 from ..problems.base import check_single_objective
 from ..problems.noisy import TRUE_F, is_noisy
-from ..problems.optimum import hit_threshold
+from ..problems.optimum.known import hit_threshold
 from ..spaces.registry import space_of
 
 
@@ -45,9 +45,9 @@ class TargetTermination(Termination):
 
     def __init__(self, f: float | None = None, *, n_max_evals: int | None = None) -> None:
         super().__init__()
-        self.f = None if f is None else _checks.number("f", f)
+        self.f = None if f is None else checks.number("f", f)
         self.n_max_evals = (
-            None if n_max_evals is None else _checks.integer("n_max_evals", n_max_evals)
+            None if n_max_evals is None else checks.integer("n_max_evals", n_max_evals)
         )
 
     def target(self, problem: Problem) -> float:

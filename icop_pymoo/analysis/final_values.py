@@ -5,8 +5,8 @@ import math
 import moocore
 import numpy as np
 
-from ..running.archive import non_dominated
-from ..running.hypervolume import score
+from ..running.fronts.archive import non_dominated
+from ..running.fronts.hypervolume import score
 from .metrics import best_so_far
 from .records import ProblemRecord, RunRecord
 

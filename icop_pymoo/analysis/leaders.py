@@ -5,7 +5,7 @@ import pandas as pd
 
 from . import metrics
 from .metrics import Standing
-from .statistics import algorithm_ranks
+from .statistics.comparisons import algorithm_ranks
 from .tables import Analysis
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .front_notes import doubtful_scales, front_notes
+from .fronts.notes import doubtful_scales, front_notes
 from .records import OUTDATED, ProblemRecord
 from .tables import Analysis
 from .words import count, listing

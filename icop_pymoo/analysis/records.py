@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..running.archive import Archive
-from ..running.hypervolume import Scale
-from ..running.score import Repeat, widest
+from ..running.fronts.archive import Archive
+from ..running.fronts.hypervolume import Scale
+from ..running.metering.score import Repeat, widest
 from ..running.trace import Trace
 from ..spaces.registry import SPACES
 

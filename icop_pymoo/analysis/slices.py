@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import _checks
-from ..running.hypervolume import cut_trace
+from .._util import checks
+from ..running.fronts.hypervolume import cut_trace
 from ..running.run import REASONS
 from .records import OUTDATED, ProblemRecord, RunRecord, StudyRecord
 from .words import count, listing
@@ -27,7 +27,7 @@ def rows(table: pd.DataFrame) -> dict[str, SimpleNamespace]:
 def chosen_problems(table: pd.DataFrame, wanted: Problems) -> list[str]:
     """The names that a user asks for, in the study's order."""
     if callable(wanted):
-        if _checks.binding_fault(wanted, None) is not None:
+        if checks.binding_fault(wanted, None) is not None:
             raise TypeError(
                 "a function that selects problems takes one row: lambda p: p.n_var == 5"
             )
@@ -46,12 +46,10 @@ def chosen_problems(table: pd.DataFrame, wanted: Problems) -> list[str]:
 
 def known(what: str, wanted: Any, valid: list[str]) -> list[str]:
     """One name or several, which must be in the study, in the order given."""
-    names, present = _checks.one_or_several(wanted), set(valid)
+    names, present = checks.one_or_several(wanted), set(valid)
     for name in names:
         if not isinstance(name, str) or name not in present:
-            raise ValueError(
-                f"there is no {what} {_checks.brief(name)}; there are {listing(valid)}"
-            )
+            raise ValueError(f"there is no {what} {checks.brief(name)}; there are {listing(valid)}")
     if not names:
         raise ValueError(f"the slice is empty: it has no {what}; there are {listing(valid)}")
     return list(dict.fromkeys(names))
@@ -61,7 +59,7 @@ def budgets(table: pd.DataFrame, budget: Budget) -> dict[str, int]:
     """The smaller budget of each problem."""
     found = {}
     for name, row in rows(table).items():
-        found[name] = _checks.integer("budget", budget(row) if callable(budget) else budget)
+        found[name] = checks.integer("budget", budget(row) if callable(budget) else budget)
         if found[name] > row.budget:
             raise ValueError(
                 f"a budget of {found[name]:,} is above the study's, which is {row.budget:,} on "

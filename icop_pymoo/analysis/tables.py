@@ -10,19 +10,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .. import _checks
+from .._util import checks
 from ..problems.base import LABELS
-from ..problems.optimum import DEFAULT_PRECISION
+from ..problems.optimum.known import DEFAULT_PRECISION
 from ..running import points
 from ..running.run import REASONS
 from ..running.trace import Trace
 from ..spaces.bits import Bits
-from . import metrics, slices, statistics
+from . import metrics, slices
 from .final_values import final_value, least_violation
-from .front_tables import FrontTables
-from .fronts import rescaled
+from .fronts.indicators import rescaled
+from .fronts.tables import FrontTables
 from .records import ProblemRecord, RunRecord, StudyRecord
-from .statistics import Overall
+from .statistics import comparisons
+from .statistics.comparisons import Overall
 from .targets import ranked_targets
 from .words import listing
 
@@ -130,8 +131,8 @@ class Analysis(FrontTables):
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """The same results with other names for some algorithms, as a paper is to print them."""
-        _checks.names("names", names)
-        _checks.names("algorithms", dict.fromkeys(names.values()))
+        checks.names("names", names)
+        checks.names("algorithms", dict.fromkeys(names.values()))
         slices.known("algorithm", names, self.algorithms)
         return type(self)(
             slices.renamed(self._study, {a: names.get(a, a) for a in self.algorithms})
@@ -143,7 +144,7 @@ class Analysis(FrontTables):
         No run is made again, and the study's file stays as it is.
         """
         self.check_multi_objective("a scale")
-        _checks.names("scales", scales)
+        checks.names("scales", scales)
         slices.known("problem", scales, list(self.records))
         return type(self)(rescaled(self._study, scales))
 
@@ -152,7 +153,7 @@ class Analysis(FrontTables):
 
         Problems that have no value there come under a key such as "no group".
         """
-        column = _checks.choice("column of .problems", key, self.problems.columns)
+        column = checks.choice("column of .problems", key, self.problems.columns)
         parts = {}
         for value, names in slices.grouped(self.problems, column).items():
             title = ", ".join(filter(None, [self.title, slices.title(column, value)]))
@@ -269,7 +270,7 @@ class Analysis(FrontTables):
             run_rank = metrics.ranks(runs, self.precisions[problem])
             cost, status = metrics.spent(runs, record.budget), runs["status"].to_numpy()
             labels, final = runs["algorithm"].to_numpy(), runs["final_f"].fillna(np.inf).to_numpy()
-            for algorithm, rank in statistics.algorithm_ranks(runs, run_rank).items():
+            for algorithm, rank in comparisons.algorithm_ranks(runs, run_rank).items():
                 own = labels == algorithm
                 times = self.runtimes(problem, algorithm, targets).times
                 row = {
@@ -306,11 +307,11 @@ class Analysis(FrontTables):
 
     @cached_property
     def _tests(self) -> pd.DataFrame:
-        return statistics.per_problem(self.runs, self.precisions)
+        return comparisons.per_problem(self.runs, self.precisions)
 
     @cached_property
     def _overall(self) -> Overall:
-        return statistics.across_problems(
+        return comparisons.across_problems(
             self.runs, self._tests, self.algorithms, self.precisions, self.records
         )
 

@@ -13,11 +13,11 @@ from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
 from ..problems.base import inherits
-from ..problems.bits import BitProblem
-from ..problems.icop import ICOP
-from ..problems.ioh_problem import BBOB, ManyAffineBBOB
+from ..problems.bits.base import BitProblem
+from ..problems.external.ioh_problem import BBOB, ManyAffineBBOB
+from ..problems.icop.permutation import PermutationICOP
+from ..problems.icop.real import ICOP
 from ..problems.noisy import noise_free
-from ..problems.permutation_icop import PermutationICOP
 from ..running.trace import HUGE, Trace
 from ..spaces.registry import space_of
 from .metrics import best_so_far

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from .leaders import hit_counts, leaders
-from .rank_tests import holm
-from .statistics import ALPHA, blocks_needed, least_p
+from .statistics.comparisons import ALPHA, blocks_needed, least_p
+from .statistics.rank_tests import holm
 from .tables import Analysis
 from .words import count, listing, percent
 

@@ -69,16 +69,16 @@ def fit(
 
     Example: icop fit samples.csv --objective cost --bounds 0:10 --variants 10
     """
-    from .. import _checks
+    from .._util import checks
     from ..lookalikes.answers import Answers
-    from ..lookalikes.columns import read_samples
     from ..lookalikes.fit import fit_table
     from ..lookalikes.result import MAX_VARIANTS
-    from ..lookalikes.sheet import Sheet
+    from ..lookalikes.tables.columns import read_samples
+    from ..lookalikes.tables.sheet import Sheet
 
     out = out or Path(samples.name).with_suffix(".json")
     if variants is not None:
-        _checks.integer("--variants", variants, 1, MAX_VARIANTS)
+        checks.integer("--variants", variants, 1, MAX_VARIANTS)
     files = [path.resolve() for path in (samples, out, plot) if path is not None]
     if len(set(files)) < len(files):
         raise ValueError("SAMPLES, --out and --plot must be different files; choose another name")
@@ -110,7 +110,7 @@ def _box(
     texts: list[str], names: list[str], lower: list[float], upper: list[float]
 ) -> tuple[list[float], list[float]]:
     """The given bounds in place of the samples'. A variable's own override those of all."""
-    from .._checks import choice
+    from .._util.checks import choice
 
     seen = set()
     for text in sorted(texts, key=lambda text: "=" in text):

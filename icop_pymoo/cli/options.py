@@ -103,8 +103,8 @@ def open_suite(
     text: str, n_var: int | list[int] | None, instances: str | None, n_obj: int | list[int] | None
 ) -> "Suite":
     """A named suite in these sizes, or all that a file holds."""
-    from .. import _files
-    from ..problems.records import from_record
+    from .._util import files
+    from ..problems.storage import from_record
     from ..suites.catalogue import get_suite
     from ..suites.suite import Suite
 
@@ -118,12 +118,12 @@ def open_suite(
         raise ValueError(
             f"{path} is no suite file; for problems that are code, call compare from Python"
         )
-    document = _files.read_json(path, "suite", "problem")
+    document = files.read_json(path, "suite", "problem")
     if instances is not None:
         raise ValueError(f"--instances is for suites given by name, and {path} is a file")
     if "problems" in document:
         return Suite.from_document(document, path)
-    with _files.damaged(path):
+    with files.damaged(path):
         return Suite({path.stem: from_record(document)})
 
 
@@ -147,7 +147,7 @@ def check_new(path: Path, force: bool) -> None:
 
 def check_new_picture(path: Path, force: bool) -> None:
     """Refuse that too, and a type of file that `picture` cannot write."""
-    from .._checks import choice
+    from .._util.checks import choice
 
     check_new(path, force)
     choice("type of picture", path.suffix, [".png", ".svg", ".pdf"])
@@ -158,7 +158,7 @@ def picture(path: Path, size: tuple[float, float]) -> Iterator["Axes"]:
     """Axes to draw on, which are then written to the file."""
     from matplotlib.figure import Figure
 
-    from .._files import write_bytes
+    from .._util.files import write_bytes
 
     figure = Figure(figsize=size, layout="constrained")
     yield figure.subplots()
@@ -172,7 +172,7 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
     if address is None:
         yield None
         return
-    from .._optional import require
+    from .._util.optional import require
 
     distributed = require("distributed", "dask", "--scheduler")
     # It logs tracebacks for a lost cluster, which the command reports in one line.

@@ -53,7 +53,7 @@ def generate(
 
     Example: icop generate --n-var 5 --fdc -0.6 --dm 0.1 --copies 3 -o deceptive.json
     """
-    from .._parallel import Workers
+    from .._workers.parallel import Workers
     from ..suites.recipe import build_suite
 
     targets = _given(fdc=fdc, il=il, dm=dm)
@@ -171,7 +171,7 @@ def measure(
     force: Force = False,
 ) -> None:
     """Measure FDC, IL and DM of each problem, and the suite's coverage; or ELA features too."""
-    from ..analysis.export import write_csv
+    from ..analysis.export.writing import write_csv
     from ..landscape.ela.features import SHORT_NAMES
     from ..spaces.registry import SPACES
     from ..suites.coverage import is_ela
@@ -198,7 +198,7 @@ def list_(
     n_obj: options.NObj = None,
 ) -> None:
     """List the named suites and algorithms, or a suite's problems."""
-    from ..running.baselines import BASELINES
+    from ..running.adapters.baselines import BASELINES
     from ..studies.short_names import SHORT_NAMES
     from ..suites.catalogue import NAMES
 

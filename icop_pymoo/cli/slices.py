@@ -80,7 +80,7 @@ def sliced(
 
 def parts(results: "Results", by: str | None) -> Iterator[tuple["Results", Callable[[Path], Path]]]:
     """Each slice, and what gives an output its name for that slice."""
-    from ..analysis.export import file_name
+    from ..analysis.export.writing import file_name
 
     if by is None:
         yield results, lambda path: path
@@ -95,7 +95,7 @@ def parts(results: "Results", by: str | None) -> Iterator[tuple["Results", Calla
 
 
 def _named(what: str, typed: Any, names: list[str]) -> str:
-    from .._checks import choice
+    from .._util.checks import choice
 
     return typed if typed in names else choice(what, typed, names)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._compile import kernel
-from .._simd import HALF, WIDTH, fma, full, item, load, load_half, maximum, minimum, store
-from ..problems._power import power_of
+from .._numba.compiling import kernel
+from .._numba.lanes import HALF, WIDTH, fma, full, item, load, load_half, maximum, minimum, store
+from ..problems.icop._power import power_of
 from ..spaces._vectors import EUCLIDEAN, empty_block, gather, squared_distances
 
 

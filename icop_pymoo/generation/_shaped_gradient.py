@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from .._compile import kernel
-from .._simd import WIDTH, fma, full, load, maximum, minimum, store
-from ..problems._power import power_of
-from ..problems._shaped import Geometry, map_points, map_seeds, ripple, sums
+from .._numba.compiling import kernel
+from .._numba.lanes import WIDTH, fma, full, load, maximum, minimum, store
+from ..problems.icop._power import power_of
+from ..problems.icop._shaped import Geometry, map_points, map_seeds, ripple, sums
 from ..spaces._vectors import empty_block
 
 
@@ -25,7 +25,7 @@ def shaped_gradient(
     """The gradient of a loss in the rotated seeds t, the values u and the logs of the weights.
 
     `slope` is its gradient in each f(x). With the shares s_j = w_j / sum(w), D_j = d_j**2, and the
-    symbols of `problems/shape.py`,
+    symbols of `problems/icop/shape.py`,
 
         df/du_j = s_j,    df/dlog(weight_j) = s_j (u_j - f),
         df/dt_ji = power s_j (u_j - f) / D_j * (1 + (lambda_i - 1) / (1 + c e)**2)

@@ -11,14 +11,15 @@ import pandas as pd
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.core.algorithm import Algorithm
 
-from .. import __version__, _checks
-from .._compile import one_thread
-from .._progress import progress_bar
+from .. import __version__
+from .._numba.compiling import one_thread
+from .._util import checks
+from .._util.progress import progress_bar
 from ..landscape.ela.designs import Designs
 from ..landscape.features import DEFAULT_SAMPLES, Features, features_of
 from ..problems.base import BenchmarkProblem
+from ..running.adapters.whole_run import WholeRun
 from ..running.budget import check_algorithm
-from ..running.whole_run import WholeRun
 from .encodings.base import Encoding
 from .search import Search
 from .seed_evolution import MIN_SPREAD, SeedEvolution
@@ -107,10 +108,10 @@ def evolve_icop(
         >>> result.reached, abs(result.measured.fdc + 0.6) <= 0.03
         (True, True)
     """
-    _checks.keywords("evolve_icop", options, option_names())
+    checks.keywords("evolve_icop", options, option_names())
     problem = SeedEvolution(n_var, n_seeds, targets, seed=seed, tolerance=tolerance, **options)
-    budget = _checks.integer("budget", budget)
-    share = _checks.number("explore_share", explore_share, 0.0, 1.0)
+    budget = checks.integer("budget", budget)
+    share = checks.number("explore_share", explore_share, 0.0, 1.0)
     algorithm = default_algorithm(problem.encoding) if algorithm is None else algorithm
     check_algorithm(algorithm, "algorithm")
     if isinstance(algorithm, WholeRun):

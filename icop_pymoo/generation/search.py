@@ -9,10 +9,10 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 from tqdm import tqdm
 
-from .. import _checks
-from .._isolation import algorithm_seed
+from .._util import checks
+from .._workers.isolation import algorithm_seed
 from ..running.budget import run_on_budget
-from ..running.meter import Meter
+from ..running.metering.meter import Meter
 from .encodings.smooth import SmoothEncoding
 from .loss import Loss
 from .polish import Polishing, descend
@@ -90,7 +90,7 @@ class Search:
 
     def capped(self, size: int) -> int:
         """The size of a sample, within the limits."""
-        return min(size, _checks.MAX_SAMPLES, _checks.MAX_ARRAY // self.encoding.n_var)
+        return min(size, checks.MAX_SAMPLES, checks.MAX_ARRAY // self.encoding.n_var)
 
     @property
     def _left(self) -> int:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from .._isolation import random_stream
+from .._util import checks
+from .._workers.isolation import random_stream
 from ..landscape.ela.designs import Designs
 from ..landscape.features import MIN_SAMPLES
 from ..problems.base import BenchmarkProblem
-from ..problems.pieces import DEFAULT_PIECES
+from ..problems.icop.pareto.pieces import DEFAULT_PIECES
 from ..spaces.points import Points
 from .encodings.base import DEFAULT_GAP
 from .encodings.registry import DEFAULT_FADE, make_encoding
@@ -98,7 +98,7 @@ class SeedEvolution(Problem):
         tolerance: Tolerance = None,
     ) -> None:
         self.targets = Targets(targets, tolerance)
-        self.seed = _checks.random_seed(seed)
+        self.seed = checks.random_seed(seed)
         self.encoding = make_encoding(
             n_var,
             n_seeds,
@@ -121,7 +121,7 @@ class SeedEvolution(Problem):
         )
         for measure in self.targets.measures.values():
             measure.check_target(self.encoding.space)
-        self.n_samples = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+        self.n_samples = checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)
         super().__init__(n_var=self.encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
         self.sample = self.draw("fit", self.n_samples)
         self.draw_optimum(attempt=0)

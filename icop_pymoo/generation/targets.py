@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from .. import _checks
+from .._util import checks
 from ..landscape.base import BaseMeasure
 from ..landscape.ela.measures import OnDesigns
 from ..landscape.registry import BUILT_IN, NAMED, as_measure
@@ -22,7 +22,7 @@ class Targets:
     def __init__(self, targets: TargetMap, tolerance: Tolerance = None) -> None:
         if not isinstance(targets, Mapping):
             raise TypeError(
-                f"targets must be a mapping such as {{'fdc': 0.5}}, not {_checks.brief(targets)}"
+                f"targets must be a mapping such as {{'fdc': 0.5}}, not {checks.brief(targets)}"
             )
         if not targets:
             raise ValueError("targets is empty; give at least one, such as {'fdc': 0.5}")
@@ -35,10 +35,10 @@ class Targets:
                 raise ValueError(f"targets names {name} twice")
             self.measures[name] = measure
             if not isinstance(goal, str):
-                self.numbers[name] = _checks.number(f"the target for {name}", goal, *measure.bounds)
+                self.numbers[name] = checks.number(f"the target for {name}", goal, *measure.bounds)
             elif isinstance(measure, OnDesigns):
                 raise ValueError(
-                    f"the target for {name} must be a number, not {_checks.brief(goal)}; one that "
+                    f"the target for {name} must be a number, not {checks.brief(goal)}; one that "
                     "is out of reach gives the nearest landscape"
                 )
             elif goal.lower() in ("min", "max"):
@@ -46,15 +46,15 @@ class Targets:
             else:
                 raise ValueError(
                     f"the target for {name} must be 'min', 'max' or a number, "
-                    f"not {_checks.brief(goal)}"
+                    f"not {checks.brief(goal)}"
                 )
         self.tolerance = {name: measure.tolerance for name, measure in self.measures.items()}
         if tolerance is not None and not isinstance(tolerance, Mapping):
             tolerance = dict.fromkeys(self.measures, tolerance)
         for key, value in (tolerance or {}).items():
             name = key.name if isinstance(key, BaseMeasure) else key
-            name = _checks.choice("measure in tolerance", name, {**NAMED, **self.measures})
-            self.tolerance[name] = _checks.positive(f"the tolerance of {name}", value)
+            name = checks.choice("measure in tolerance", name, {**NAMED, **self.measures})
+            self.tolerance[name] = checks.positive(f"the tolerance of {name}", value)
 
     @property
     def further(self) -> list[BaseMeasure]:

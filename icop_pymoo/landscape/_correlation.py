@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._compile import inline, kernel
+from .._numba.compiling import inline, kernel
 
 
 @inline

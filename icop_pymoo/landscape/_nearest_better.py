@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from .._compile import inline, kernel
-from .._simd import WIDTH, full, load, minimum, store, where
+from .._numba.compiling import inline, kernel
+from .._numba.lanes import WIDTH, full, load, minimum, store, where
 from ..spaces._vectors import EUCLIDEAN, empty_block, gather, squared_distances
 
 _LOCAL = 8  # the neighbours whose values set the scale on which a point is compared

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks
+from .._util import checks
 from ..spaces.base import Space
 from ..spaces.bits import Bits
 from ..spaces.box import Box
@@ -15,8 +15,8 @@ def landscape_of(
     X: ArrayLike, f: ArrayLike, space: str | None, least: int, optima: ArrayLike | None = None
 ) -> Landscape:
     """The points as they are given. Without a `space`, booleans are bits and all else is real."""
-    table, column = _checks.finite_array("X", X, 2), np.asarray(f)
-    values = _checks.finite_array("f", column[:, 0] if column.shape[1:] == (1,) else column, 1)
+    table, column = checks.finite_array("X", X, 2), np.asarray(f)
+    values = checks.finite_array("f", column[:, 0] if column.shape[1:] == (1,) else column, 1)
     if len(values) != len(table):
         raise ValueError(f"X has {len(table)} rows but f has {len(values)} values")
     if len(table) < least:
@@ -30,7 +30,7 @@ def landscape_of(
 
 def checked_optima(optima: ArrayLike, space: Space) -> np.ndarray:
     """Optima as a table, with one row for each."""
-    table = _checks.finite_array("optima", np.atleast_2d(np.asarray(optima)), 2)
+    table = checks.finite_array("optima", np.atleast_2d(np.asarray(optima)), 2)
     if table.shape[1] != space.n_var:
         raise ValueError(
             f"optima needs one row of {space.n_var} variables each, not shape {table.shape}"

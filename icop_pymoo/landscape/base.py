@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ..problems.pieces import Pieces
+from ..problems.icop.pareto.pieces import Pieces
 from ..spaces.base import Space
 from ..spaces.points import Points, parts
 

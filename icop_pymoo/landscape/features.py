@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
-from .. import _checks
+from .._util import checks
 from ..problems.base import check_problem
 from ..problems.evaluation import VALUES
-from ..problems.multi_objective_icop import MultiObjectiveICOP
+from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
+from ..problems.icop.pareto.pieces import Pieces
 from ..problems.noisy import noise_free
-from ..problems.pieces import Pieces
-from ..problems.stated_front import has_exact_front
-from ..problems.stated_optimum import stated_points, stated_value
+from ..problems.optimum.stated_front import has_exact_front
+from ..problems.optimum.stated_optimum import stated_points, stated_value
 from ..spaces.base import Space
 from ..spaces.permutations import Permutations
 from ..spaces.points import Points
@@ -172,9 +172,9 @@ def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
     """Evaluate the sample of the ELA features."""
     check_has_landscape(problem, "measure")
     problem = noise_free(problem)
-    size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+    size = checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)
     check_suits_ela(problem)
-    stream = _checks.random_seed(seed) + (1 << 131)
+    stream = checks.random_seed(seed) + (1 << 131)
     X, points = space_of(problem).place(_shared_sample(Designs, problem.n_var, size, stream))
     return Landscape(points, _values(problem, X), None)
 
@@ -185,18 +185,18 @@ def sample_landscape(
     """Evaluate a sample. Also says where the optima came from."""
     check_has_landscape(problem, "measure")
     problem = noise_free(problem)
-    size = _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
+    size = checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)
     space = space_of(problem)
     space.check_measurable(problem.name())
     given = None
     if isinstance(optima, str):
-        _checks.choice("optima", optima, ["best"])
+        checks.choice("optima", optima, ["best"])
     elif optima is not None:
         given = checked_optima(optima, space)
         if not space.roughly_holds(given):
             raise ValueError("optima must lie inside the problem's box, in its own coordinates")
     # Its own stream, so that it does not repeat what a user drew from `default_rng(seed)`.
-    stream = _checks.random_seed(seed) + (1 << 130)
+    stream = checks.random_seed(seed) + (1 << 130)
     X, points = space.place(_shared_sample(space.points, problem.n_var, size, stream))
     f = _values(problem, X)
     if given is not None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .. import _checks
+from .._util import checks
 from .base import BaseMeasure, Landscape
 from .registry import BUILT_IN
 
@@ -32,16 +32,16 @@ class Measure(BaseMeasure):
             raise TypeError("Measure takes a name, a function of (X, f), and bounds (low, high)")
         if self.name.lower() in BUILT_IN:
             raise ValueError(f"{self.name!r} is a built-in measure; choose another name")
-        bounds = _checks.finite_array("bounds", self.bounds, 1)
+        bounds = checks.finite_array("bounds", self.bounds, 1)
         if len(bounds) != 2 or bounds[0] >= bounds[1]:
             raise ValueError(
-                f"bounds must be (low, high) with low < high, not {_checks.brief(self.bounds)}"
+                f"bounds must be (low, high) with low < high, not {checks.brief(self.bounds)}"
             )
         object.__setattr__(self, "bounds", tuple(bounds.tolist()))
 
     def of(self, landscape: Landscape) -> float:
         """The measure's value."""
-        X, f = _checks.read_only(landscape.points.X), _checks.read_only(landscape.f)
+        X, f = checks.read_only(landscape.points.X), checks.read_only(landscape.f)
         try:
             value = float(self.function(X, f))
         except Exception as error:

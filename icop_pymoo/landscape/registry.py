@@ -4,7 +4,7 @@ import pkgutil
 from importlib import import_module
 from typing import Any
 
-from .. import _checks
+from .._util import checks
 from . import measures
 from .base import BaseMeasure
 from .ela.measures import ELA
@@ -28,17 +28,15 @@ def as_measure(key: Any) -> BaseMeasure:
     if callable(key):
         raise TypeError("wrap a function of your own as Measure(name, function, bounds)")
     if not isinstance(key, str):
-        raise TypeError(
-            f"a measure is a name such as 'fdc', or a Measure, not {_checks.brief(key)}"
-        )
-    return NAMED[_checks.choice("measure", key, NAMED)]
+        raise TypeError(f"a measure is a name such as 'fdc', or a Measure, not {checks.brief(key)}")
+    return NAMED[checks.choice("measure", key, NAMED)]
 
 
 def further_measures(given: Any) -> list[BaseMeasure]:
     """What `measures=` asks for beside the built-in ones: "ela", names or objects, or a list."""
     found = dict(BUILT_IN)
-    for key in _checks.one_or_several(given):
-        typed = _checks.choice("measure", key, [*_SETS, *NAMED]) if isinstance(key, str) else ""
+    for key in checks.one_or_several(given):
+        typed = checks.choice("measure", key, [*_SETS, *NAMED]) if isinstance(key, str) else ""
         for each in _SETS[typed] if typed in _SETS else [as_measure(key)]:
             if found.setdefault(each.name, each) != each:
                 raise ValueError(f"measures must have distinct names, but two are {each.name!r}")

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
-from .. import _checks
+from .._util import checks
 
 
 class Answers(NamedTuple):
@@ -26,7 +26,7 @@ class Answers(NamedTuple):
             raise ValueError(
                 f"{exactly(min(both))} is given as {dashes}failed and as {dashes}real; choose one"
             )
-        return cls(codes, values, _checks.flag("independent", independent), command)
+        return cls(codes, values, checks.flag("independent", independent), command)
 
     def adding(self, option: str, values: Iterable[float]) -> str:
         """What to type for `failed` or `real` to hold these values as well."""
@@ -48,5 +48,5 @@ def variables_flag(names: Sequence[str]) -> str:
 
 
 def _numbers(name: str, given: Any) -> tuple[float, ...]:
-    values = [] if given is None else _checks.one_or_several(given)
-    return tuple(_checks.number(name, value) for value in values)
+    values = [] if given is None else checks.one_or_several(given)
+    return tuple(checks.number(name, value) for value in values)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import _checks
+from .._util import checks
 from ..analysis.words import count, listing
 from .answers import Answers, exactly, variables_flag
 from .codes import is_nines, possible_codes
@@ -45,7 +45,7 @@ def refuse_dependence(
     if answers.independent or not (found := dependent_columns(points)):
         return
     places = np.flatnonzero(varies)
-    names = [_checks.brief(labels[at]) for at in places]
+    names = [checks.brief(labels[at]) for at in places]
     findings = [
         f"column {names[column]} is nearly a linear function of {listing(names[i] for i in others)}"
         if others

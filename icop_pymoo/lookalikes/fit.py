@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from .._compile import one_thread
-from .._files import PathLike
-from .._isolation import random_stream
-from .._progress import progress_bar
+from .._numba.compiling import one_thread
+from .._util import checks
+from .._util.files import PathLike
+from .._util.progress import progress_bar
+from .._workers.isolation import random_stream
 from ..problems.base import check_single_objective
-from ..problems.fitted_icop import MAX_VARIABLES
+from ..problems.icop.fitted import MAX_VARIABLES
 from ..spaces.box import Box
 from ..spaces.registry import space_of
 from .answers import Answers
 from .crowding import standing_for_the_cube
-from .fitting import fit_copy
-from .log import Log
-from .probing import Budgets, probe
+from .fitting.stages import fit_copy
+from .probing.log import Log
+from .probing.sampling import Budgets, probe
 from .result import Lookalike
 from .samples import Samples, least_points, n_held_out
 
@@ -80,7 +80,7 @@ def fit_table(
     seed: int | None,
 ) -> Lookalike:
     """What `fit_icop` and the command share."""
-    maximise, seed = _checks.flag("maximise", maximise), _checks.random_seed(seed)
+    maximise, seed = checks.flag("maximise", maximise), checks.random_seed(seed)
     samples = Samples.of_a_table(X, f, xl, xu, -1.0 if maximise else 1.0, answers)
     rng = np.random.default_rng(random_stream(seed, "fit"))
     held_out, spread = _split(samples.points, rng, seed)
@@ -125,10 +125,10 @@ def lookalike(
         (True, True)
     """
     _check_problem(problem)
-    n_var, same_problem = problem.n_var, _checks.flag("same_problem", same_problem)
+    n_var, same_problem = problem.n_var, checks.flag("same_problem", same_problem)
     if budget is None:
         budget = 500 * n_var
-    budget = _checks.integer("budget", budget, least_points(n_var) + _RESERVE, _checks.MAX_SAMPLES)
+    budget = checks.integer("budget", budget, least_points(n_var) + _RESERVE, checks.MAX_SAMPLES)
     budgets = Budgets.of(budget - _RESERVE, n_var)
     with progress_bar(budgets.total, "evaluation", progress) as bar:
         log = Log(problem, budget, seed, Answers.checked(failed, real, False), bar.update)
@@ -170,7 +170,7 @@ def _check_problem(problem: Problem) -> None:
         raise ValueError(
             f"lookalike copies problems on real vectors, and {problem.name()} takes {space.noun}"
         )
-    _checks.integer("the number of variables", problem.n_var, 1, MAX_VARIABLES)
+    checks.integer("the number of variables", problem.n_var, 1, MAX_VARIABLES)
     if problem.has_constraints():
         raise ValueError(
             f"{problem.name()} has constraints, and a copy has none; add them to f as a penalty, "

@@ -5,7 +5,7 @@ import math
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from .. import _checks
+from .._util import checks
 from ..reporting.style import COLOURS, axes
 from .result import Lookalike
 
@@ -21,7 +21,7 @@ def plot_lookalike(result: Lookalike, *, ax: Axes | None = None) -> Axes:
     """
     if not isinstance(result, Lookalike):
         raise TypeError(
-            f"plot_lookalike takes what fit_icop or lookalike gives, not {_checks.brief(result)}"
+            f"plot_lookalike takes what fit_icop or lookalike gives, not {checks.brief(result)}"
         )
     rows = result.held_out[:: math.ceil(len(result.held_out) / _MOST_POINTS)]
     original, copy = result.f[rows], result.problem.evaluate(result.X[rows])[:, 0]

@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from .. import _checks
-from .._isolation import random_stream
+from .._util import checks
+from .._workers.isolation import random_stream
 from ..analysis.words import count, listing
-from ..problems.fitted_icop import FittedICOP
-from ..studies.fingerprints.description import digest
+from ..problems.icop.fitted import FittedICOP
+from ..studies.identity.fingerprints.description import digest
 from ..suites.suite import Suite
-from .lines import Lines
-from .ranks import rank_correlation
+from .fitting.ranks import rank_correlation
+from .probing.lines import Lines
 from .samples import Samples
 from .variants import variants_of
 
@@ -91,7 +91,7 @@ class Lookalike:
         They keep its box, values, conditioning and ripples. They and the copy are instances of one
         function, and so one block in a study. A larger `n` gives the same first ones.
         """
-        n = _checks.integer("n", n, 1, MAX_VARIANTS)
+        n = checks.integer("n", n, 1, MAX_VARIANTS)
         rng = np.random.default_rng(random_stream(self.seed, "variants"))
         problems, function = {}, self.problem.function
         for instance, problem in enumerate(islice(variants_of(self.problem, rng), n), 1):

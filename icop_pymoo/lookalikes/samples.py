@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .. import _checks
+from .._util import checks
 from ..analysis.words import count
-from ..problems.fitted_icop import MAX_VARIABLES
+from ..problems.icop.fitted import MAX_VARIABLES
 from ..spaces.box import one_per_variable
 from . import doubts
 from .answers import Answers, exactly
 
-MAX_SIZE = _checks.MAX_MAGNITUDE / 10  # of a variable or a value
+MAX_SIZE = checks.MAX_MAGNITUDE / 10  # of a variable or a value
 _FIXED_WIDTH = 1e-6  # of the box around a fixed variable, as a share of its size
 
 
@@ -118,8 +118,8 @@ class _Table:
                 f"f must have one value for each of the {len(points):,} rows of X, but has shape "
                 f"{values.shape}"
             )
-        _checks.integer("the number of rows", len(points), 0, _checks.MAX_SAMPLES)
-        _checks.integer("the number of variables", points.shape[1], 1, MAX_VARIABLES)
+        checks.integer("the number of rows", len(points), 0, checks.MAX_SAMPLES)
+        checks.integer("the number of variables", points.shape[1], 1, MAX_VARIABLES)
         framed = isinstance(X, pd.DataFrame)
         if framed and isinstance(f, pd.Series | pd.DataFrame) and not X.index.equals(f.index):
             raise ValueError(
@@ -131,9 +131,9 @@ class _Table:
         self._framed = framed
         self._rows = X.index if framed else pd.RangeIndex(len(points))
         self.labels = list(X.columns if framed else range(points.shape[1]))
-        self.columns = [f"column {_checks.brief(name)}" for name in self.labels]
+        self.columns = [f"column {checks.brief(name)}" for name in self.labels]
         named = isinstance(f, pd.Series) and f.name is not None
-        self.columns.append(f"column {_checks.brief(f.name)}" if named else "f")
+        self.columns.append(f"column {checks.brief(f.name)}" if named else "f")
         self.numbers = np.column_stack(
             [self._numbers(column, at) for at, column in enumerate([*points.T, values.ravel()])]
         )
@@ -156,7 +156,7 @@ class _Table:
                 numbers[row] = float(cell)
             except (TypeError, ValueError, OverflowError):
                 raise ValueError(
-                    f"{self.place(row, column)} holds {_checks.brief(cell)}, which is no real "
+                    f"{self.place(row, column)} holds {checks.brief(cell)}, which is no real "
                     "number; correct it, or make it NaN if that evaluation failed"
                 ) from None
         return numbers
@@ -238,5 +238,5 @@ def _bound(name: str, given: Any, default: np.ndarray) -> np.ndarray:
     if given is None:
         return default
     bound = one_per_variable(name, given, len(default))
-    _checks.number(f"the size of {name}", abs(bound).max(), 0, MAX_SIZE)
+    checks.number(f"the size of {name}", abs(bound).max(), 0, MAX_SIZE)
     return bound

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..problems.fitted_icop import FittedICOP
-from .model import folded
+from ..problems.icop.fitted import FittedICOP
+from .fitting.model import folded
 
 # The greatest shift in each try, as a share of the box. Mirroring keeps the ELA features, and a
 # shift does not, so the first try that is far enough from earlier optima is taken.

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .. import _checks, _files
-from .._files import PathLike
+from .._util import checks, files
+from .._util.files import PathLike
 from ..spaces.registry import what_suits
 
 LABELS = ("function", "instance", "group")
@@ -74,19 +74,19 @@ class BenchmarkProblem(Problem):
 
     def save(self, path: PathLike) -> None:
         """Write the problem to a JSON file, from which `load` restores the same bits."""
-        _files.write_json(path, "problem", {**self.definition(), **metadata(self)})
+        files.write_json(path, "problem", {**self.definition(), **metadata(self)})
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a file that `save` wrote."""
-        record, types = _files.read_json(path, "problem"), cls.stored_types()
-        with _files.damaged(path):
+        record, types = files.read_json(path, "problem"), cls.stored_types()
+        with files.damaged(path):
             found = record["type"]
             for name, stored_type in types.items():
                 if name.lower() == found.strip().lower():
                     return stored_type.from_record(record)
         raise ValueError(
-            f"{path} holds a problem of type {_checks.brief(found)}, not {cls.__name__}; open it "
+            f"{path} holds a problem of type {checks.brief(found)}, not {cls.__name__}; open it "
             "with the `load` of its own class"
         )
 
@@ -165,16 +165,16 @@ def restore(problem: Problem, settings: dict[str, Any], record: dict[str, Any]) 
     if "origin" in record:
         problem.origin = dict(record["origin"])
     if "features" in record:
-        problem.features = {k: _checks.number(k, v) for k, v in record["features"].items()}
+        problem.features = {k: checks.number(k, v) for k, v in record["features"].items()}
     for name, value in record.get("labels", {}).items():
-        setattr(problem, _checks.choice("label", name, set(LABELS) - settings.keys()), value)
+        setattr(problem, checks.choice("label", name, set(LABELS) - settings.keys()), value)
 
 
 def check_problem(problem: Any, who: str) -> None:
     """Refuse anything but a pymoo problem."""
     if not isinstance(problem, Problem):
-        raise TypeError(f"{who} needs an instance of a pymoo Problem, not {_checks.brief(problem)}")
-    _checks.integer(f"n_obj of {who}", problem.n_obj, 1, _checks.MAX_OBJECTIVES)
+        raise TypeError(f"{who} needs an instance of a pymoo Problem, not {checks.brief(problem)}")
+    checks.integer(f"n_obj of {who}", problem.n_obj, 1, checks.MAX_OBJECTIVES)
 
 
 def check_single_objective(problem: Any, who: str) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .._isolation import isolated
-from .._pickling import Packer
+from .._workers.isolation import isolated
+from .._workers.pickling import Packer
 
 # pymoo's wrappers raise KeyError unless all three are asked for.
 VALUES = ["F", "G", "H"]

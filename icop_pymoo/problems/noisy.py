@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from .._isolation import random_stream
+from .._util import checks
+from .._workers.isolation import random_stream
 from ..spaces.base import declared_name
 from ..spaces.registry import space_of
 from .base import EVALUATION, BenchmarkProblem, check_problem, inherits
 from .evaluation import VALUES
-from .stated_optimum import stated_points, stated_value
+from .optimum.stated_optimum import stated_points, stated_value
 
 TRUE_F = "true_F"
 
@@ -52,9 +52,9 @@ class Noisy(Problem):
             requires_kwargs=True,
         )
         self.problem, self.xl, self.xu = problem, problem.xl, problem.xu
-        self.sd = _checks.number("sd", sd, 0, _checks.MAX_MAGNITUDE)
-        self.seed = None if seed is None else _checks.random_seed(seed)
-        self._rng = _generator(_checks.random_seed(seed))
+        self.sd = checks.number("sd", sd, 0, checks.MAX_MAGNITUDE)
+        self.seed = None if seed is None else checks.random_seed(seed)
+        self._rng = _generator(checks.random_seed(seed))
         space = space_of(problem)
         self.space = space.name if space.is_pymoos(problem) else declared_name(problem)
 

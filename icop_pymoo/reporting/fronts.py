@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .. import _checks
-from ..analysis.fronts import median_surface, section
+from .._util import checks
+from ..analysis.fronts.indicators import median_surface, section
 from ..analysis.records import ProblemRecord
 from ..analysis.tables import Analysis
 from ..analysis.words import listing
-from ..problems.fronts import EXPONENTS, REFERENCE
-from ..problems.multi_objective_icop import MultiObjectiveICOP
+from ..problems.icop.pareto.fronts import EXPONENTS, REFERENCE
+from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
 from ..problems.noisy import noise_free
 from ..spaces.registry import space_of
 from .style import COLOURS, axes, label, legend, line_style, problem_title
@@ -51,7 +51,7 @@ def plot_attainment(
     fronts = {name: results.fronts(problem, name) for name in results.algorithms}
     levels = _levels(record, fronts, shown) if hidden and at is None else np.zeros(record.n_obj)
     if at is not None:
-        given = _checks.finite_array("at", np.atleast_1d(at), 1)
+        given = checks.finite_array("at", np.atleast_1d(at), 1)
         if len(given) != len(hidden):
             raise ValueError(f"at needs {len(hidden)} values: one for each objective not shown")
         levels[hidden] = given
@@ -84,12 +84,10 @@ def plot_attainment(
 
 
 def _two_of(objectives: Any, n_obj: int) -> list[int]:
-    given = _checks.one_or_several(objectives, 2)
-    shown = [_checks.integer("each of objectives", k, 0, n_obj - 1) for k in given]
+    given = checks.one_or_several(objectives, 2)
+    shown = [checks.integer("each of objectives", k, 0, n_obj - 1) for k in given]
     if len(shown) != 2 or shown[0] == shown[1]:
-        raise ValueError(
-            f"objectives must name two different ones, not {_checks.brief(objectives)}"
-        )
+        raise ValueError(f"objectives must name two different ones, not {checks.brief(objectives)}")
     return shown
 
 
@@ -159,11 +157,11 @@ def plot_objectives(
     With more than two objectives this is a projection, in which the front fills an area.
     """
     if not isinstance(problem := noise_free(problem), MultiObjectiveICOP):
-        raise TypeError(f"plot_objectives needs a MultiObjectiveICOP, not {_checks.brief(problem)}")
+        raise TypeError(f"plot_objectives needs a MultiObjectiveICOP, not {checks.brief(problem)}")
     shown = _two_of(objectives, problem.n_obj)
-    size = _checks.integer("n_samples", n_samples, 1, _checks.MAX_SAMPLES)
-    _checks.array_size("n_samples * n_var", size * problem.n_var)
-    X = space_of(problem).sample(size, _checks.problem_generator(seed).spawn(1)[0])
+    size = checks.integer("n_samples", n_samples, 1, checks.MAX_SAMPLES)
+    checks.array_size("n_samples * n_var", size * problem.n_var)
+    X = space_of(problem).sample(size, checks.problem_generator(seed).spawn(1)[0])
     ax = axes(ax, (5.0, 4.6))
     layers: dict[str, tuple[np.ndarray, Any]] = {
         "uniform points": (problem.evaluate(X), {"s": 3, "c": COLOURS[0], "alpha": 0.3, "lw": 0}),

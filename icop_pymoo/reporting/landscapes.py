@@ -8,14 +8,14 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
-from .. import _checks
+from .._util import checks
 from ..generation.evolve import Evolved
 from ..landscape.features import check_has_landscape, sample_landscape
 from ..landscape.measures.fdc import FDC
-from ..problems.icop import ICOP
-from ..problems.multi_objective_icop import MultiObjectiveICOP
+from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
+from ..problems.icop.real import ICOP
 from ..problems.noisy import noise_free
-from ..problems.optimum import known_optimum
+from ..problems.optimum.known import known_optimum
 from ..spaces.box import Box
 from ..spaces.registry import space_of
 from .style import COLOURS, axes, legend, line_style
@@ -61,13 +61,13 @@ def plot_landscape(
         optima, height = known_optimum(problem).points, "f"
         values = lambda X: problem.evaluate(X, return_values_of=["F"])[:, 0]  # noqa: E731
     seeded = isinstance(problem, ICOP | MultiObjectiveICOP)
-    resolution = _checks.integer("resolution", resolution, 2, 2000)
-    shown = [_checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
+    resolution = checks.integer("resolution", resolution, 2, 2000)
+    shown = [checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
     if len(set(shown)) != min(n_var, 2):
         raise ValueError(
-            f"variables must name two different variables, not {_checks.brief(variables)}"
+            f"variables must name two different variables, not {checks.brief(variables)}"
         )
-    _checks.array_size("resolution**2 * n_var", resolution**2 * n_var)
+    checks.array_size("resolution**2 * n_var", resolution**2 * n_var)
     centre = (problem.xl + problem.xu) / 2 if optima is None else optima[0]
     ticks = [np.linspace(problem.xl[k], problem.xu[k], resolution) for k in shown]
     if optima is not None:  # A narrow basin would fall between the grid's lines.

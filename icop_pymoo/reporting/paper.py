@@ -12,13 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from .. import _files
-from .._files import PathLike
-from ..analysis import latex
-from ..analysis.export import write_output
-from ..analysis.latex_text import escape
+from .._util import files
+from .._util.files import PathLike
+from ..analysis.export import latex
+from ..analysis.export.latex_text import escape
+from ..analysis.export.paper_tables import ert_table
+from ..analysis.export.writing import write_output
 from ..analysis.notes import notes
-from ..analysis.paper_tables import ert_table
 from ..analysis.tables import Analysis, compared_part
 from ..analysis.verdict import verdict
 from .fronts import plot_attainment
@@ -62,7 +62,7 @@ def write_paper(
     for name, table in tables.items():
         write_output(root / f"{name}.tex", table.text)
     for name, content in pictures.items():
-        _files.write_bytes(root / f"{name}.pdf", content)
+        files.write_bytes(root / f"{name}.pdf", content)
     write_output(root / _DOCUMENT, _document(results, tables, captions))
 
 

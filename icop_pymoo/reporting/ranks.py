@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import _checks
-from ..analysis.budget_ranks import ranks_by_budget
-from ..analysis.statistics import Overall, critical_difference
+from .._util import checks
+from ..analysis.statistics.budget_ranks import ranks_by_budget
+from ..analysis.statistics.comparisons import Overall, critical_difference
 from ..analysis.tables import Analysis
 from ..analysis.verdict import problems_compared
 from .style import axes, label, legend, line_style
@@ -55,7 +55,7 @@ def plot_critical_difference(
             whose mean ranks differ by less than the critical difference, which is drawn too.
         ax: Where to draw.
     """
-    test = _checks.choice("test", test, ["wilcoxon", "nemenyi"])
+    test = checks.choice("test", test, ["wilcoxon", "nemenyi"])
     overall, k = results.overall(), len(results.algorithms)
     if k < 2 or overall.ranks.empty:
         raise ValueError("the diagram needs two algorithms, and a problem with runs of all of them")

@@ -16,8 +16,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterSciNotation, NullLocator
 
-from .._files import PathLike
-from ..analysis.export import write_output
+from .._util.files import PathLike
+from ..analysis.export.writing import write_output
 from ..analysis.metrics import median
 from ..analysis.notes import notes
 from ..analysis.tables import Analysis, compared_part

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
-from .. import _checks
-from ..algorithms.recorder import FrequencyRecorder
+from .._util import checks
+from ..algorithms.bits.recorder import FrequencyRecorder
 from ..analysis.runtimes import RuntimeTable
 from .style import COLOURS, axes, label, legend, line_style
 
@@ -34,7 +34,7 @@ def plot_runtime(sweep: RuntimeTable, x: str, *, ax: Axes | None = None) -> Axes
     Bars span the quartiles. A hollow dot had some runs cut off. Where half or more were, the
     median is unknown, and a triangle stands just above the budget instead.
     """
-    x = _checks.choice("parameter", x, sweep.parameters)
+    x = checks.choice("parameter", x, sweep.parameters)
     table, ax = sweep.table.sort_values(x, kind="stable"), axes(ax)
     others = [name for name in sweep.parameters if name != x and table[name].nunique(False) > 1]
     handles: list[Any] = []

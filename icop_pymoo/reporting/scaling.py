@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from .. import _checks
+from .._util import checks
 from ..analysis.ecdf import ecdf
-from ..analysis.paper_tables import ert_table
+from ..analysis.export.paper_tables import ert_table
 from ..analysis.tables import Analysis, compared_part
 from ..analysis.words import listing
 from .style import axes, label, legend, line_style
@@ -98,6 +98,6 @@ def _family(results: Analysis, function: int | str) -> str:
     if not families:
         raise ValueError("no problem carries a `function`; leave it out, to draw all problems")
     raise ValueError(
-        f"{'several functions are' if matching else 'no function is'} {_checks.brief(function)}; "
+        f"{'several functions are' if matching else 'no function is'} {checks.brief(function)}; "
         f"name one of {listing(map(str, matching or families))}"
     )

@@ -9,16 +9,16 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.individual import Individual
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from .._interrupts import guarded_interrupt
-from .._isolation import isolated
-from . import pymoo_quirks
-from .archive import Archive
-from .front_score import FrontScore
-from .meter import Batch, Meter
-from .proxy import intercepting, original
-from .recommendation import RecommendedFront, RecommendedPoint
-from .score import Evaluation, Repeat, Score
+from .._util import checks
+from .._workers.interrupts import guarded_interrupt
+from .._workers.isolation import isolated
+from .adapters import pymoo_quirks
+from .fronts.archive import Archive
+from .fronts.score import FrontScore
+from .metering.meter import Batch, Meter
+from .metering.proxy import intercepting, original
+from .metering.recommendation import RecommendedFront, RecommendedPoint
+from .metering.score import Evaluation, Repeat, Score
 from .search import NOT_FREE, AfterStep, search
 
 HOW_TO_WRAP = "write it as function(f, xl, xu, budget, rng), and pass Optimiser(function)"
@@ -87,7 +87,7 @@ def check_algorithm(algorithm: Any, label: str) -> None:
     if not isinstance(algorithm, Algorithm):
         raise TypeError(
             f"{label} must be a pymoo Algorithm such as DE(), or an Optimiser(function), not "
-            f"{_checks.brief(algorithm)}"
+            f"{checks.brief(algorithm)}"
         )
     if algorithm.problem is not None:
         raise ValueError(f"{label} was already set up on a problem; pass a new one")

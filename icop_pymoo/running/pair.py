@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
-from .._isolation import GLOBAL_STATE_LOCK
+from .._workers.isolation import GLOBAL_STATE_LOCK
 
 
 class Pair(NamedTuple):

@@ -10,16 +10,17 @@ from functools import cache
 from importlib import metadata
 from typing import NamedTuple
 
-from .. import __version__, _clock
-from .._clock import Stopwatch, TimedOut
-from .._isolation import algorithm_seed
+from .. import __version__
+from .._workers import clock
+from .._workers.clock import Stopwatch, TimedOut
+from .._workers.isolation import algorithm_seed
 from . import points
-from .archive import Archive
 from .budget import Outcome, run_on_budget
-from .hypervolume import Scale, trace_of
-from .meter import Meter
+from .fronts.archive import Archive
+from .fronts.hypervolume import Scale, trace_of
+from .metering.meter import Meter
+from .metering.score import Repeat
 from .pair import Pair
-from .score import Repeat
 from .trace import Trace
 
 REASONS = {"hit": "hit the optimum", "budget": "spent the budget"}
@@ -154,7 +155,7 @@ def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outco
         return Run.failed(settings, cause, seconds, Outcome.of(meters[0]) if meters else None)
 
     try:
-        with _clock.if_hung(lambda: failed(TimedOut())), stopwatch:
+        with clock.if_hung(lambda: failed(TimedOut())), stopwatch:
             outcome = run_on_budget(
                 pair.problem,
                 pair.algorithm,

@@ -9,14 +9,14 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.termination import TerminateIfAny
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 
-from .. import _clock
-from ..algorithms.base import BitAlgorithm
-from ..algorithms.compiled import CompiledAlgorithm
+from .._workers import clock
+from ..algorithms.bits.base import BitAlgorithm
+from ..algorithms.bits.compiled import CompiledAlgorithm
 from ..algorithms.termination import TargetTermination
-from . import pymoo_quirks
-from .meter import BudgetSpent, Meter
-from .proxy import uncharged
-from .score import Evaluation
+from .adapters import pymoo_quirks
+from .metering.meter import BudgetSpent, Meter
+from .metering.proxy import uncharged
+from .metering.score import Evaluation
 
 _MAX_IDLE_STEPS = 10_000  # without an evaluation, after which an algorithm counts as stopped
 NOT_FREE = (
@@ -67,7 +67,7 @@ def _step(algorithm: Algorithm, meter: Meter, start: int) -> None:
         chosen = np.atleast_1d([] if algorithm.opt is None else algorithm.opt)
         if len(chosen):
             meter.recommend(np.array([chosen[0].X]))
-    _clock.check(evaluated=False)
+    clock.check(evaluated=False)
 
 
 def _why_stopped(algorithm: Algorithm) -> str:

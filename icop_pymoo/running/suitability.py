@@ -17,7 +17,7 @@ from pymoo.operators.sampling.rnd import (
     PermutationRandomSampling,
 )
 
-from ..algorithms.base import BitAlgorithm
+from ..algorithms.bits.base import BitAlgorithm
 from ..problems.noisy import is_ours
 from ..spaces.base import Space
 from ..spaces.bits import Bits
@@ -25,13 +25,13 @@ from ..spaces.box import Box
 from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of, what_suits
+from .adapters.restarted import Restarted
+from .adapters.whole_run import WholeRun
 from .budget import run_on_budget
-from .meter import BudgetSpent
+from .metering.meter import BudgetSpent
+from .metering.proxy import Proxy
 from .objective_counts import objectives_fault
 from .pair import Pair
-from .proxy import Proxy
-from .restarted import Restarted
-from .whole_run import WholeRun
 
 _DRY_STEPS = 4
 _DRY_EVALUATIONS = 100  # of an algorithm that has no steps

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from .._compile import inline, kernel
-from .._simd import WIDTH, popcount
+from .._numba.compiling import inline, kernel
+from .._numba.lanes import WIDTH, popcount
 
 
 def pack(bits: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ distance between those bit strings.
 
 import numpy as np
 
-from .._compile import inline, kernel
-from .._simd import WIDTH, load, to_bits
+from .._numba.compiling import inline, kernel
+from .._numba.lanes import WIDTH, load, to_bits
 from ._hamming import hamming
 
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from .._compile import inline, kernel
-from .._simd import WIDTH, Lanes, fabs, fma, full, load, maximum, sqrt, store, where
+from .._numba.compiling import inline, kernel
+from .._numba.lanes import WIDTH, Lanes, fabs, fma, full, load, maximum, sqrt, store, where
 
 METRICS = ("euclidean", "manhattan", "chebyshev")
 EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from .._compile import in_chunks
+from .._numba.compiling import in_chunks
+from .._util import checks
 from ._vectors import euclidean_row_sums
 from .base import Space
 from .points import Points, parts
@@ -24,7 +24,7 @@ class Vectors(Points):
 
     @classmethod
     def draw_in_parts(cls, n_var: int, size: int, seed: int) -> Self:
-        _checks.array_size("n_samples * n_var", size * n_var)
+        checks.array_size("n_samples * n_var", size * n_var)
         sizes = [part.stop - part.start for part in parts(size)]
         seeds = np.random.SeedSequence(seed).generate_state(len(sizes), np.uint64).tolist()
         return cls(
@@ -129,7 +129,7 @@ class Box(Space):
 
 def one_per_variable(name: str, bound: Any, n_var: int) -> np.ndarray:
     """A finite bound, given as one number or one for each variable."""
-    array = _checks.finite_array(name, np.atleast_1d(bound), 1)
+    array = checks.finite_array(name, np.atleast_1d(bound), 1)
     if len(array) not in (1, n_var):
         raise ValueError(f"{name} must be one number or {n_var}, not {len(array)}")
     return np.broadcast_to(array, n_var).copy()
@@ -140,8 +140,8 @@ def checked_bounds(xl: Any, xu: Any, n_var: int) -> tuple[np.ndarray, np.ndarray
     bounds = []
     for name, bound in (("xl", xl), ("xu", xu)):
         array = one_per_variable(name, bound, n_var)
-        if np.abs(array).max() > _checks.MAX_MAGNITUDE:
-            raise ValueError(f"{name} must lie within ±{_checks.MAX_MAGNITUDE:g}; rescale the box")
+        if np.abs(array).max() > checks.MAX_MAGNITUDE:
+            raise ValueError(f"{name} must lie within ±{checks.MAX_MAGNITUDE:g}; rescale the box")
         bounds.append(array)
     lower, upper = bounds
     if (lower >= upper).any():

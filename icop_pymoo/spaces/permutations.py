@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from .._compile import in_chunks
+from .._numba.compiling import in_chunks
+from .._util import checks
 from ._kendall import kendall_sums, nearest_kendall, pair_bits
 from .base import Space, declared_name, vtype_kind
 from .bits import Bits
@@ -115,7 +115,7 @@ class Permutations(Space):
         return rng.permuted(rows, axis=1, out=rows)
 
     def check_measurable(self, name: str) -> None:
-        _checks.integer(f"the number of items of {name}", self.n_var, 1, _checks.MAX_ITEMS)
+        checks.integer(f"the number of items of {name}", self.n_var, 1, checks.MAX_ITEMS)
 
     def neighbour(self, x: np.ndarray) -> np.ndarray:
         return np.concatenate([x[:2][::-1], x[2:]])

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .. import _checks
+from .._util import checks
 
 
 class Points(ABC):
@@ -20,7 +20,7 @@ class Points(ABC):
     @classmethod
     def draw(cls, n_var: int, size: int, seed: int) -> Self:
         """Uniform points, spread as evenly as the space allows."""
-        _checks.array_size("n_samples * n_var", size * n_var)
+        checks.array_size("n_samples * n_var", size * n_var)
         return cls(cls._uniform(n_var, size, seed))
 
     @classmethod

@@ -5,7 +5,7 @@ from typing import Any
 
 from pymoo.core.problem import Problem
 
-from .. import _checks
+from .._util import checks
 from .base import Space, declared_name
 from .bits import Bits
 from .box import Box
@@ -20,14 +20,14 @@ SPACES = {space.name: space for space in _IN_ORDER}
 
 def space_named(name: Any) -> type[Space]:
     """The kind of space that a user names."""
-    return SPACES[_checks.choice("space", name, SPACES)]
+    return SPACES[checks.choice("space", name, SPACES)]
 
 
 @singledispatch
 def space_of(problem: Problem) -> Space:
     """The space that a problem declares as `space`, or else that of its `vtype` or `vars`."""
     if (declared := declared_name(problem)) is not None:
-        return SPACES[_checks.choice(f"space of {problem.name()}:", declared, SPACES)].of(problem)
+        return SPACES[checks.choice(f"space of {problem.name()}:", declared, SPACES)].of(problem)
     return next(space for space in _IN_ORDER if space.recognises(problem)).of(problem)
 
 

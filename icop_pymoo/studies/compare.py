@@ -7,22 +7,22 @@ from functools import partial
 
 from pymoo.core.problem import Problem
 
-from .._clock import TimedOut
-from .._files import PathLike
-from .._parallel import Workers
-from .._processes import Task
-from .._progress import progress_bar
-from ..analysis.fronts import scaled_by_union
+from .._util.files import PathLike
+from .._util.progress import progress_bar
+from .._workers.clock import TimedOut
+from .._workers.parallel import Workers
+from .._workers.processes import Task
+from ..analysis.fronts.indicators import scaled_by_union
 from ..analysis.notes import serious_notes
 from ..analysis.records import Key
 from ..running.run import Run
-from . import store
 from .dispatch import PairName, Pairs
-from .identity import check_identity
+from .identity.resuming import check_identity
 from .observation import Observed, execute
 from .plan import Algorithms, Budget, Plan, make_plan
 from .preflight import preflight
 from .results import Results
+from .store import database
 from .study import Study
 
 
@@ -96,7 +96,7 @@ def run_plan(plan: Plan, workers: Workers, out: PathLike | None, progress: bool 
     """Compute what the store lacks of the plan."""
     pairs = Pairs(plan, workers)
     preflight(pairs)
-    with store.writing(out) as file:
+    with database.writing(out) as file:
         observed = check_identity(pairs, file, lasting=out is not None)
         study = Study(plan, file)
         study.note(observed)

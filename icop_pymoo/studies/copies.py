@@ -5,12 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _source
+from .._workers import source
 from ..running.pair import Pair
 from .dispatch import NoAnswer, Pairs, PickledPair
-from .evidence import Evidence
-from .fingerprints.changes import changes, in_words
-from .fingerprints.description import Description, Fingerprint, definition_parts, describe, digest
+from .identity.evidence import Evidence
+from .identity.fingerprints.changes import changes, in_words
+from .identity.fingerprints.description import (
+    Description,
+    Fingerprint,
+    definition_parts,
+    describe,
+    digest,
+)
 
 
 class _Copy(NamedTuple):
@@ -79,15 +85,13 @@ def _imported(found: list[Description], by_value: bool) -> Fingerprint:
     state = {}
     for definition in (each for description in found for each in description.definitions):
         in_main = getattr(definition, "__module__", None) == "__main__"
-        if in_main or (by_value and not _source.is_installed(definition)):
+        if in_main or (by_value and not source.is_installed(definition)):
             continue
         parts = definition_parts(definition)
         if isinstance(definition, types.FunctionType):
             code, variables = definition.__code__, definition.__globals__
-            parts |= {
-                k: variables[k] for k in _source.names(code, "LOAD_GLOBAL") & variables.keys()
-            }
-            parts["source"] = digest(_source.bytecode(code))  # A worker may not have the file.
+            parts |= {k: variables[k] for k in source.names(code, "LOAD_GLOBAL") & variables.keys()}
+            parts["source"] = digest(source.bytecode(code))  # A worker may not have the file.
         name = getattr(definition, "__qualname__", definition.__name__)
         state[name] = {key: parts[key] for key in sorted(parts) if _is_data(parts[key], depth=4)}
     return describe(dict(sorted(state.items()))).fingerprint

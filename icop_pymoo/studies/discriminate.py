@@ -14,20 +14,21 @@ from pymoo.core.problem import Problem
 from pymoo.core.termination import NoTermination
 from pymoo.problems.static import StaticProblem
 
-from .. import __version__, _checks
-from .._isolation import random_stream
-from .._parallel import Workers
-from .._progress import progress_bar
+from .. import __version__
+from .._util import checks
+from .._util.progress import progress_bar
+from .._workers.isolation import random_stream
+from .._workers.parallel import Workers
 from ..algorithms.multi_objective import made_for
 from ..analysis.metrics import Standing
-from ..analysis.statistics import PairTest, pair_tests
+from ..analysis.statistics.comparisons import PairTest, pair_tests
 from ..generation.encodings.registry import make_encoding
 from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
 from ..landscape.features import measure
-from ..problems.shape import FRONT_OPTIONS, SHAPE_OPTIONS
-from ..running.baselines import BASELINES, Baseline
-from ..running.optimiser import Optimiser
-from ..running.restarted import Restarted
+from ..problems.icop.shape import FRONT_OPTIONS, SHAPE_OPTIONS
+from ..running.adapters.baselines import BASELINES, Baseline
+from ..running.adapters.optimiser import Optimiser
+from ..running.adapters.restarted import Restarted
 from .compare import run_plan
 from .plan import MAX_RUNS, make_plan
 from .results import Results
@@ -103,15 +104,15 @@ def evolve_discriminating(
             `n_pieces` and `connected` it makes a `MultiObjectiveICOP`.
     """
     valid = ("space", "power", "xl", "xu", "gap", *SHAPE_OPTIONS, *FRONT_OPTIONS)
-    _checks.keywords("evolve_discriminating", options, valid)
-    seed = _checks.random_seed(seed)
+    checks.keywords("evolve_discriminating", options, valid)
+    seed = checks.random_seed(seed)
     encoding = make_encoding(n_var, n_seeds, seed, **options)
     sample = encoding.space.points.draw(encoding.n_var, DEFAULT_SAMPLES, random_stream(seed, "fit"))
     genes = Problem(n_var=encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
-    generations = _checks.integer("budget", budget, _POPULATION) // _POPULATION
-    run_budget = _checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
-    runs = _checks.integer("runs", runs, 1, MAX_RUNS // (2 * _POPULATION))
-    test_runs = _checks.integer("test_runs", test_runs, 5, MAX_RUNS // 2)
+    generations = checks.integer("budget", budget, _POPULATION) // _POPULATION
+    run_budget = checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
+    runs = checks.integer("runs", runs, 1, MAX_RUNS // (2 * _POPULATION))
+    test_runs = checks.integer("test_runs", test_runs, 5, MAX_RUNS // 2)
     with (
         Workers(n_jobs, executor) as workers,
         progress_bar(generations * _POPULATION, "problem", progress) as bar,

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from .._clock import Stopwatch, TimedOut
-from .._parallel import Workers
-from .._pickling import CannotPickle, Packer, Pickled
-from .._processes import Task, WorkerDied
+from .._workers.clock import Stopwatch, TimedOut
+from .._workers.parallel import Workers
+from .._workers.pickling import CannotPickle, Packer, Pickled
+from .._workers.processes import Task, WorkerDied
 from ..running.pair import Pair
-from .fingerprints.description import describe
+from .identity.fingerprints.description import describe
 from .plan import Plan
 
 PairName = tuple[str, str]  # problem, algorithm

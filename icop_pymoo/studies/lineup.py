@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import cloudpickle
 from pymoo.core.algorithm import Algorithm
 
-from .. import _checks, _toml
-from .._files import PathLike
+from .._util import checks, toml
+from .._util.files import PathLike
 from ..algorithms.multi_objective import MULTI_OBJECTIVE, POP_SIZE, made_for
-from ..running.baselines import BASELINES, Baseline
-from ..running.optimiser import ARGUMENTS, Optimiser
-from ..running.restarted import Restarted
+from ..running.adapters.baselines import BASELINES, Baseline
+from ..running.adapters.optimiser import ARGUMENTS, Optimiser
+from ..running.adapters.restarted import Restarted
 from .short_names import SHORT_NAMES
 
 # pymoo takes these from any constructor, and then ignores them or leaves them to `minimize`.
@@ -66,25 +66,25 @@ def load_lineup(path: PathLike) -> dict[str, Any]:
     an `Optimiser` of your own. That file is run, so trust a line-up as you would code. The four
     baselines for several objectives come as functions that make the algorithm for a problem.
     """
-    entries = _toml.read(path, ["algorithms"]).get("algorithms")
+    entries = toml.read(path, ["algorithms"]).get("algorithms")
     if not isinstance(entries, dict) or not entries:
         raise ValueError(f"{path} names no algorithm; add a table such as [algorithms.DE]")
     lineup = {}
     for name, entry in entries.items():
         where = f"{path}, algorithm {name!r}"
         if not isinstance(entry, dict):
-            raise ValueError(f"{where} must be a table of settings, not {_checks.brief(entry)}")
+            raise ValueError(f"{where} must be a table of settings, not {checks.brief(entry)}")
         kind = next((value for key, value in entry.items() if key.lower() == "type"), name)
         own = ":" in str(kind)
         try:
             make, defaults = from_file(str(kind), Path(path).parent) if own else by_name(kind)
         except ValueError as error:
             raise ValueError(f"{where}, key 'type': {error}") from None
-        given = _toml.table(where, entry, ["type", "restarted", "restart_every", *defaults])
+        given = toml.table(where, entry, ["type", "restarted", "restart_every", *defaults])
         given.pop("type", None)
         try:
             ours = {key: given.pop(key) for key in list(given) if key not in defaults}
-            every = _toml.scalar(ours.get("restart_every"))
+            every = toml.scalar(ours.get("restart_every"))
             restarted = _typed("restarted", ours.get("restarted", every is not None), False)
             settings = {key: _typed(key, value, defaults[key]) for key, value in given.items()}
             algorithm = make(**(settings if own else _checked(settings)))
@@ -99,7 +99,7 @@ def load_lineup(path: PathLike) -> dict[str, Any]:
 def _restarted(algorithm: Any, every: Any) -> Any:
     if not isinstance(algorithm, partial):
         return Restarted(algorithm, every=every)
-    every = None if every is None else _checks.integer("every", every)
+    every = None if every is None else checks.integer("every", every)
     return lambda problem: Restarted(algorithm(problem), every=every)
 
 
@@ -112,7 +112,7 @@ class Maker(NamedTuple):
 
 def by_name(short_name: Any) -> Maker:
     """What a short name stands for."""
-    name = _checks.choice("algorithm", short_name, [*SHORT_NAMES, *BASELINES])
+    name = checks.choice("algorithm", short_name, [*SHORT_NAMES, *BASELINES])
     if name in BASELINES:
         return Maker(partial(Baseline, name), {})
     if name in MULTI_OBJECTIVE:
@@ -149,25 +149,25 @@ def _typed(key: str, typed: Any, default: Any) -> Any:
     """The value, in the type of the setting's default."""
     if isinstance(default, str):
         return str(typed)
-    value = _toml.scalar(typed)
+    value = toml.scalar(typed)
     if isinstance(default, bool) and key != "borders":
         if not isinstance(value, bool):
-            raise ValueError(f"{key} must be true or false, not {_checks.brief(typed)}")
+            raise ValueError(f"{key} must be true or false, not {checks.brief(typed)}")
     elif key in ("pop_size", "n_offsprings", "n_neighbors"):
-        return _checks.integer(key, value, 1, _checks.MAX_POPULATION)
+        return checks.integer(key, value, 1, checks.MAX_POPULATION)
     elif isinstance(default, float):
-        return _checks.number(key, value)
+        return checks.number(key, value)
     elif type(default) is int:
-        _checks.number(key, value)
+        checks.number(key, value)
     return value
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:
     for key, value in settings.items():
         if key in _CHOICES:
-            settings[key] = _checks.choice(key, value, _CHOICES[key])
+            settings[key] = checks.choice(key, value, _CHOICES[key])
         elif key in _RANGES:
-            _checks.number(key, value, *_RANGES[key])
+            checks.number(key, value, *_RANGES[key])
     return settings
 
 

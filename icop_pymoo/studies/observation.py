@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from .._clock import Stopwatch, TimedOut
+from .._workers.clock import Stopwatch, TimedOut
 from ..running.pair import Pair
 from ..running.run import Run, RunSettings, run_once
 from .dispatch import PickledPair
-from .evidence import Evidence
-from .fingerprints.changes import changed_since
-from .fingerprints.description import describe
-from .opening import Opening
+from .identity.evidence import Evidence
+from .identity.fingerprints.changes import changed_since
+from .identity.fingerprints.description import describe
+from .identity.opening import Opening
 
 
 @dataclass

@@ -8,20 +8,20 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 from pymoo.problems.dyn import DynamicProblem, TimeSimulation
 
-from .. import _checks
+from .._util import checks
 from ..analysis.records import ProblemRecord, check_objectives
 from ..problems.base import carried_features, carried_labels
-from ..problems.ioh_problem import BBOB, NumberedFunction
+from ..problems.external.ioh_problem import BBOB, NumberedFunction
+from ..problems.external.pbo import PBO
 from ..problems.noisy import is_noisy, noise_free
-from ..problems.optimum import DEFAULT_PRECISION
-from ..problems.pbo import PBO
+from ..problems.optimum.known import DEFAULT_PRECISION
+from ..running.adapters.optimiser import ARGUMENTS
 from ..running.budget import HOW_TO_WRAP, check_algorithm
-from ..running.optimiser import ARGUMENTS
 from ..running.pair import Pair
 from ..spaces.registry import space_of
 from ..suites.suite import Suite
-from .fingerprints.description import Description, describe
-from .fingerprints.outline import seeds_of
+from .identity.fingerprints.description import Description, describe
+from .identity.fingerprints.outline import seeds_of
 
 MAX_RUNS = 10_000_000  # in one study
 
@@ -98,23 +98,21 @@ def make_plan(
 ) -> Plan:
     """Check the arguments of `compare`, and resolve those that are functions of the problem."""
     suite = Suite(problems)
-    _checks.names("algorithms", algorithms)
+    checks.names("algorithms", algorithms)
     if not suite or not algorithms:
         raise ValueError("compare needs at least one problem and one algorithm")
-    runs = _checks.integer("runs", runs)
-    _checks.integer(
-        "problems * algorithms * runs", len(suite) * len(algorithms) * runs, 1, MAX_RUNS
-    )
-    seed = _checks.integer("seed", seed, 0, 2**128)
-    given = None if precision is None else _checks.number("precision", precision, 0)
-    timeout = None if timeout is None else _checks.positive("timeout", timeout)
+    runs = checks.integer("runs", runs)
+    checks.integer("problems * algorithms * runs", len(suite) * len(algorithms) * runs, 1, MAX_RUNS)
+    seed = checks.integer("seed", seed, 0, 2**128)
+    given = None if precision is None else checks.number("precision", precision, 0)
+    timeout = None if timeout is None else checks.positive("timeout", timeout)
     fixed = {
         name: _described(name, entry)
         for name, entry in algorithms.items()
         if isinstance(entry, Algorithm | type) or not callable(entry)
     }
     records = {
-        name: _record(each, _checks.integer("budget", budget(each) if callable(budget) else budget))
+        name: _record(each, checks.integer("budget", budget(each) if callable(budget) else budget))
         for name, each in suite.items()
     }
     check_objectives(records, "this study", "make a study of each kind")
@@ -209,7 +207,7 @@ def _check_for_copies(planned: dict[str, PlannedProblem]) -> None:
 def _made_for(problem: Problem, label: str, make: Any) -> Any:
     """The algorithm that a function makes for a problem, which it may not evaluate."""
     hint = f"if {label!r} is an optimiser, {HOW_TO_WRAP}"
-    if _checks.binding_fault(make, problem) is not None:
+    if checks.binding_fault(make, problem) is not None:
         raise TypeError(
             f"the algorithm {label!r} is a bare function, but not one that makes an algorithm "
             f"from a problem; {hint}"
@@ -219,7 +217,7 @@ def _made_for(problem: Problem, label: str, make: Any) -> Any:
     try:
         algorithm = make(problem)
     except TypeError as error:
-        if "not callable" not in str(error) and _checks.binding_fault(make, *ARGUMENTS) is not None:
+        if "not callable" not in str(error) and checks.binding_fault(make, *ARGUMENTS) is not None:
             raise
         raise TypeError(
             f"{label!r} was given a problem to make an algorithm for, and raised {error!r}; {hint}"

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from .._isolation import GLOBAL_GENERATORS, isolated, states
-from .._pickling import Packer
-from ..analysis.front_facts import front_facts
+from .._workers.isolation import GLOBAL_GENERATORS, isolated, states
+from .._workers.pickling import Packer
+from ..analysis.fronts.facts import front_facts
 from ..analysis.targets import own_targets
 from ..problems.evaluation import VALUES
-from ..problems.optimum import Checked, check_default_precision, checked_value
+from ..problems.optimum.known import Checked, check_default_precision, checked_value
 from ..running.pair import Pair
 from ..running.suitability import Suitability, kind_of, suitability
 from ..spaces.registry import space_of
 from .copies import check_copies
 from .dispatch import NoAnswer, PairName, Pairs
-from .fingerprints.description import describe
+from .identity.fingerprints.description import describe
 
 
 def preflight(pairs: Pairs) -> None:

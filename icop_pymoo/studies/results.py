@@ -6,18 +6,18 @@ from typing import Any, Self
 
 import pandas as pd
 
-from .. import _checks, _files
-from .._files import PathLike
-from ..analysis import export, ioh_export, latex, paper_tables
-from ..analysis.budget_ranks import ranks_by_budget
+from .._util import checks, files
+from .._util.files import PathLike
 from ..analysis.ecdf import ecdf
-from ..analysis.fronts import scaled_by_union
+from ..analysis.export import iohprofiler, latex, paper_tables, writing
+from ..analysis.fronts.indicators import scaled_by_union
 from ..analysis.notes import notes
 from ..analysis.slices import Budget
+from ..analysis.statistics.budget_ranks import ranks_by_budget
 from ..analysis.tables import Analysis
 from ..analysis.verdict import verdict
-from . import store
-from .merging import merged
+from .store import database
+from .store.merging import merged
 
 Budgets = Budget | Iterable[Budget] | None
 Targets = float | Iterable[float] | None
@@ -62,8 +62,8 @@ class Results(Analysis):
         paths = [path, *more] if isinstance(path, str | os.PathLike) else [*path, *more]
         if not paths:
             raise ValueError("Results.load was given no file; check the pattern that lists them")
-        study = merged([(str(each), store.read(each)) for each in paths])
-        with _files.damaged(" or ".join(map(str, paths))):
+        study = merged([(str(each), database.read(each)) for each in paths])
+        with files.damaged(" or ".join(map(str, paths))):
             return cls(scaled_by_union(study))
 
     def verdict(self) -> str:
@@ -166,9 +166,9 @@ class Results(Analysis):
             "indicators": self.indicators,
         }
         tables: dict[str, Any] = {**plain, "errors": self.error_table, "ert": self.ert_table}
-        table = _checks.choice("table", table, tables)
+        table = checks.choice("table", table, tables)
         _check_options(table, options)
-        export.write_csv(tables[table](**options), path)
+        writing.write_csv(tables[table](**options), path)
 
     def to_latex(self, path: PathLike, *, table: str | None = None, **options: Any) -> None:
         """Write `error_table` or `ert_table` with significance marks. It needs booktabs.
@@ -186,13 +186,13 @@ class Results(Analysis):
             hits = (self.runs["status"] == "hit").any() and not self.multi_objective
             for_ert = "targets" in options or hits
             table = "ert" if for_ert and not for_errors else "errors"
-        table = _checks.choice("table", table, _OPTIONS)
+        table = checks.choice("table", table, _OPTIONS)
         _check_options(table, options)
         if table == "ert":
             made = latex.ert(self.ert_table(**options), self.algorithms)
         else:
             made = self._errors_in_latex(**options)
-        export.write_output(path, made.text)
+        writing.write_output(path, made.text)
 
     def to_paper(
         self,
@@ -245,8 +245,8 @@ class Results(Analysis):
 
     def to_ioh(self, folder: PathLike) -> None:
         """Write IOHprofiler files into a new or empty folder."""
-        ioh_export.write(self, folder)
+        iohprofiler.write(self, folder)
 
 
 def _check_options(table: str, options: dict[str, Any]) -> None:
-    _checks.keywords(f"the table {table!r}", options, _OPTIONS.get(table, ()))
+    checks.keywords(f"the table {table!r}", options, _OPTIONS.get(table, ()))

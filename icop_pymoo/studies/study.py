@@ -9,12 +9,12 @@ import numpy as np
 
 from ..analysis.metrics import beats
 from ..analysis.records import FIXED_FACTS, OUTDATED, Key, ProblemRecord, StudyRecord
-from ..running.archive import Archive
+from ..running.fronts.archive import Archive
 from ..running.run import Run, RunSettings, run_seed
 from .dispatch import PairName
-from .fingerprints.changes import changed_since
-from .libraries import libraries
-from .names import (
+from .identity.fingerprints.changes import changed_since
+from .identity.libraries import libraries
+from .identity.names import (
     ALGORITHMS,
     FIXED,
     UNRECORDED,
@@ -24,8 +24,8 @@ from .names import (
 )
 from .observation import Observed
 from .plan import Described, Plan
-from .store import PairRow, ProblemRow, RunRow, SettingRow, Store
-from .stored_records import exempt_paths, facts_text, finished_pairs, problem_record, run_records
+from .store.database import PairRow, ProblemRow, RunRow, SettingRow, Store
+from .store.reading import exempt_paths, facts_text, finished_pairs, problem_record, run_records
 
 _NOTHING_FOUND: dict[str, Any] = {
     "n_eval": 0,

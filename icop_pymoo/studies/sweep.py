@@ -12,12 +12,12 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
-from .. import _checks
+from .._util import checks
 from ..analysis.runtimes import RuntimeTable, hitting_times
 from ..problems.base import check_problem
 from ..problems.noisy import noise_free
-from ..problems.optimum import DEFAULT_PRECISION, checked_value
-from ..problems.stated_front import has_exact_front
+from ..problems.optimum.known import DEFAULT_PRECISION, checked_value
+from ..problems.optimum.stated_front import has_exact_front
 from .compare import compare
 from .results import Results
 
@@ -64,9 +64,9 @@ def sweep(
         [5, 5, 5, 5]
     """
     for_problem, for_algorithm = _keywords(problem), _keywords(algorithm)
-    _checks.keywords("sweep's grid", grid, {**for_problem, **for_algorithm})
+    checks.keywords("sweep's grid", grid, {**for_problem, **for_algorithm})
     axes = {name: _values(name, values) for name, values in grid.items()}
-    _checks.integer("the size of the grid", math.prod(map(len, axes.values())), 1, _MAX_POINTS)
+    checks.integer("the size of the grid", math.prod(map(len, axes.values())), 1, _MAX_POINTS)
     problem_points = _points({k: v for k, v in axes.items() if k in for_problem}, "problem")
     own_points = _points({k: v for k, v in axes.items() if k not in for_problem}, "algorithm")
     _check_size(problem_points.values())
@@ -92,7 +92,7 @@ def _check_can_be_hit(name: str, problem: Problem, precision: float | None) -> N
             return
         cause, remedy = "its front's hypervolume is not known exactly", "Use compare"
     else:
-        given = DEFAULT_PRECISION if precision is None else _checks.number("precision", precision)
+        given = DEFAULT_PRECISION if precision is None else checks.number("precision", precision)
         optimum, doubt = checked_value(problem, given)
         if optimum is not None:
             return
@@ -111,24 +111,24 @@ def _check_size(points: Iterable[dict[str, Any]]) -> None:
         for n, seeds in sizes
         if isinstance(n, int | float) and isinstance(seeds, int | float)
     )
-    if total > _checks.MAX_VARIABLES:
+    if total > checks.MAX_VARIABLES:
         raise ValueError(
             "the grid's problems have more variables in all, counted for each seed, than the "
-            f"limit of {_checks.MAX_VARIABLES:,}; sweep it in parts"
+            f"limit of {checks.MAX_VARIABLES:,}; sweep it in parts"
         )
 
 
 def _keywords(factory: Callable[..., Any]) -> dict[str, None]:
     if isinstance(factory, Problem | Algorithm) or not callable(factory):
         raise TypeError(
-            f"sweep takes a class or function, such as Jump, not {_checks.brief(factory)}"
+            f"sweep takes a class or function, such as Jump, not {checks.brief(factory)}"
         )
     parameters = inspect.signature(factory).parameters.values()
     return {p.name: None for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
 
 
 def _values(name: str, given: Any) -> list[Any]:
-    values = _checks.one_or_several(given, _MAX_POINTS)
+    values = checks.one_or_several(given, _MAX_POINTS)
     if not values:
         raise ValueError(f"the grid has no value for {name}")
     return [value.item() if isinstance(value, np.generic) else value for value in values]

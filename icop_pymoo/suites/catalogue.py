@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from pymoo.core.problem import Problem
 
-from .. import _checks, _files
-from ..problems import pbo, pymoo_problem
-from ..problems.ioh_problem import BBOB, ManyAffineBBOB
-from ..problems.records import from_record
-from ..problems.unitation import Jump
+from .._util import checks, files
+from ..problems.bits.unitation import Jump
+from ..problems.external import pbo, pymoo_problem
+from ..problems.external.ioh_problem import BBOB, ManyAffineBBOB
+from ..problems.storage import from_record
 from .suite import Suite
 
 _MAX_INSTANCES = 10_000
@@ -34,7 +34,7 @@ def _ma_bbob(n_var: int, instances: list[int]) -> Problems:
 
 
 def _pbo(n_var: int, instances: list[int]) -> Problems:
-    n_var = _checks.integer("n_var", n_var, pbo.MIN_BITS, pbo.MAX_BITS)
+    n_var = checks.integer("n_var", n_var, pbo.MIN_BITS, pbo.MAX_BITS)
     functions = range(1, pbo.N_FUNCTIONS + 1)
     if missing := [f"f{f}" for f in functions if not pbo.exists(f, n_var)]:
         side = math.isqrt(n_var)
@@ -48,7 +48,7 @@ def _pbo(n_var: int, instances: list[int]) -> Problems:
 
 
 def _pymoo(n_var: int, instances: list[int]) -> Problems:
-    n_var = _checks.integer("n_var", n_var, 2)
+    n_var = checks.integer("n_var", n_var, 2)
     problems = {name: pymoo_problem.build(name, n_var=n_var) for name in pymoo_problem.SCALABLE}
     return problems | ({"himmelblau": pymoo_problem.build("himmelblau")} if n_var == 2 else {})
 
@@ -58,7 +58,7 @@ def _jump(n_var: int, instances: list[int]) -> Problems:
 
 
 def _zdt(n_var: int | None, n_obj: int | None) -> Problems:
-    _checks.integer("n_obj of the suite 'zdt'", n_obj or 2, 2, 2)
+    checks.integer("n_obj of the suite 'zdt'", n_obj or 2, 2, 2)
     size = {} if n_var is None else {"n_var": n_var}
     problems = {name: pymoo_problem.build(name, **size) for name in pymoo_problem.ZDT}
     return {f"{name}-d{problem.n_var}": problem for name, problem in problems.items()}
@@ -73,7 +73,7 @@ def _dtlz(n_var: int | None, n_obj: int | None) -> Problems:
 
 
 def _mo_atlas(n_var: int | None, n_obj: int | None) -> Problems:
-    records = _files.read_json(Path(__file__).with_name("mo-atlas-1.json"), "suite")["problems"]
+    records = files.read_json(Path(__file__).with_name("mo-atlas-1.json"), "suite")["problems"]
     sizes = [np.shape(record["settings"]["pieces"])[1:] for record in records]
     wanted = [(count, n_var or 5) for count in ([n_obj] if n_obj else [2, 3])]
     if not set(wanted) <= set(sizes):
@@ -91,7 +91,7 @@ def _mo_atlas(n_var: int | None, n_obj: int | None) -> Problems:
 
 def _atlas(edition: int, n_var: int, instances: list[int]) -> Problems:
     path = Path(__file__).with_name(f"atlas-{edition}.json")
-    records = _files.read_json(path, "suite")["problems"]
+    records = files.read_json(path, "suite")["problems"]
     dimensions = [len(record["settings"]["xl"]) for record in records]
     if n_var not in dimensions:
         raise ValueError(
@@ -203,10 +203,10 @@ def get_suites(requests: Iterable[dict[str, Any]]) -> Suite:
         checked.append(parts := _parts(**request))
         count += sum(part.n_problems for part in parts)
         variables += sum(part.n_problems * (part.n_var or 0) for part in parts)
-        if count > _MAX_PROBLEMS or variables > _checks.MAX_VARIABLES:
+        if count > _MAX_PROBLEMS or variables > checks.MAX_VARIABLES:
             raise ValueError(
                 f"that is {count:,} problems with {variables:,} variables in all, and the limits "
-                f"are {_MAX_PROBLEMS:,} and {_checks.MAX_VARIABLES:,}; ask for fewer instances or "
+                f"are {_MAX_PROBLEMS:,} and {checks.MAX_VARIABLES:,}; ask for fewer instances or "
                 "dimensions, and load the studies of several such suites as one"
             )
     suite = Suite()
@@ -219,7 +219,7 @@ def get_suites(requests: Iterable[dict[str, Any]]) -> Suite:
 
 
 def _parts(name: Any, n_var: Any = None, instances: Any = None, n_obj: Any = None) -> list[_Part]:
-    name = _checks.choice("suite", name, NAMES)
+    name = checks.choice("suite", name, NAMES)
     dimensions, counts = _sizes("n_var", n_var), _sizes("n_obj", n_obj)
     if instances is not None and not (name in SUITES and SUITES[name][1]):
         raise ValueError(f"the suite {name!r} has no instances; pick problems with Suite.filter")
@@ -242,9 +242,9 @@ def _parts(name: Any, n_var: Any = None, instances: Any = None, n_obj: Any = Non
 def _sizes(name: str, given: Any) -> list[Any]:
     if given is None:
         return [None]
-    sizes = _checks.one_or_several(given, _MAX_SIZES)
-    _checks.integer(f"the number of values in {name}", len(sizes), 1, _MAX_SIZES)
-    return list(dict.fromkeys(_checks.integer(name, size) for size in sizes))
+    sizes = checks.one_or_several(given, _MAX_SIZES)
+    checks.integer(f"the number of values in {name}", len(sizes), 1, _MAX_SIZES)
+    return list(dict.fromkeys(checks.integer(name, size) for size in sizes))
 
 
 def _instances(name: str, n_var: int, instances: Any) -> list[int]:
@@ -252,7 +252,7 @@ def _instances(name: str, n_var: int, instances: Any) -> list[int]:
     if instances is None:
         instances = min(default, n_var) if name == "jump" else default
     if not isinstance(instances, list):
-        count = _checks.integer("instances", instances, min(default, 1), _MAX_INSTANCES)
+        count = checks.integer("instances", instances, min(default, 1), _MAX_INSTANCES)
         instances = range(1, count + 1)
-    _checks.integer("the number of instances", len(instances), 0, _MAX_INSTANCES)
-    return [_checks.integer("each of instances", each) for each in instances]
+    checks.integer("the number of instances", len(instances), 0, _MAX_INSTANCES)
+    return [checks.integer("each of instances", each) for each in instances]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import _checks
+from .._util import checks
 from ..spaces.base import Space
 from ..spaces.box import Box
 from ..spaces.registry import SPACES
@@ -22,7 +22,7 @@ Cell = tuple[int, int]  # its bins of FDC and of DM
 
 def is_ela(measures: object) -> bool:
     """Whether a user's `measures` names the space of the ELA features, and not the grid."""
-    return _checks.choice("value of measures", measures, (FDC_DM, "ela")) == "ela"
+    return checks.choice("value of measures", measures, (FDC_DM, "ela")) == "ela"
 
 
 def space_of_table(features: "pd.DataFrame") -> type[Space]:

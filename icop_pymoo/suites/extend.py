@@ -7,14 +7,14 @@ from typing import Any
 
 from pymoo.core.problem import Problem
 
-from .. import _checks, _files
-from .._files import PathLike
-from .._parallel import Workers
-from .._progress import progress_bar
+from .._util import checks, files
+from .._util.files import PathLike
+from .._util.progress import progress_bar
+from .._workers.parallel import Workers
 from ..generation.encodings.registry import encoding_for
 from ..landscape.ela.designs import check_dimension
 from ..landscape.ela.measures import check_space
-from ..problems.shape import FRONT_OPTIONS, SHAPE_OPTIONS
+from ..problems.icop.shape import FRONT_OPTIONS, SHAPE_OPTIONS
 from ..spaces.registry import space_named, space_of
 from . import coverage, ela_gaps, gaps
 from .ela_gaps import ElaGaps
@@ -83,13 +83,13 @@ def extend_suite(
         >>> extend_suite({}, 2, n_var=3, seed=1, n_jobs=1).coverage()
         2
     """
-    suite, n_new = Suite(suite), _checks.integer("n_new", n_new, 0, MAX_NEW)
+    suite, n_new = Suite(suite), checks.integer("n_new", n_new, 0, MAX_NEW)
     arguments = search_arguments(suite, n_var, {**options, "measures": measures})
     earlier = {} if out is None else stored_job(out)
-    seed = _checks.random_seed(earlier.get("seed") if seed is None else seed)
+    seed = checks.random_seed(earlier.get("seed") if seed is None else seed)
     if out is not None and earlier.get("finished") is False and "base" in earlier:
         # A suite that is extended in its own file comes back with some of the new problems.
-        begun = {record["name"] for record in _files.read_json(out, "suite")["problems"]}
+        begun = {record["name"] for record in files.read_json(out, "suite")["problems"]}
         suite = suite.filter(lambda name, _: name in earlier["base"] or name not in begun)
     stored = Suite() if only_new or out is None else suite
     try:
@@ -114,7 +114,7 @@ def extend_suite(
 
 def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -> dict[str, Any]:
     """The checked arguments that all new problems share: `evolve_icop`'s, and `shapes`."""
-    _checks.keywords("extend_suite", options, OPTIONS)
+    checks.keywords("extend_suite", options, OPTIONS)
     options = dict(options)
     in_ela = coverage.is_ela(options.pop("measures", coverage.FDC_DM))
     if n_var is None:
@@ -123,7 +123,7 @@ def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -
             found = f"mixes the dimensions {dimensions}" if dimensions else "is empty"
             raise ValueError(f"the suite {found}; give the new ones' dimension as n_var (--n-var)")
         n_var = dimensions[0]
-    n_var = _checks.integer("n_var", n_var)
+    n_var = checks.integer("n_var", n_var)
     counts = sorted({problem.n_obj for problem in suite.values()} or {1})
     if len(counts) > 1 and "n_obj" not in options:
         raise ValueError(
@@ -173,7 +173,7 @@ def find_gaps(
 
 def _holds_only(out: PathLike, records: list[dict[str, Any]]) -> bool:
     try:
-        held = _files.read_json(out, "suite")["problems"]
+        held = files.read_json(out, "suite")["problems"]
     except (OSError, ValueError, KeyError):
         return False
     return {signature(record) for record in held} <= {signature(record) for record in records}

@@ -14,18 +14,18 @@ import numpy as np
 from pymoo.core.problem import Problem
 from tqdm import tqdm
 
-from .. import _checks, _files
-from .._files import PathLike
-from .._parallel import Workers
-from .._processes import Task, WorkerDied
+from .._util import checks, files
+from .._util.files import PathLike
+from .._workers.parallel import Workers
+from .._workers.processes import Task, WorkerDied
 from ..generation.encodings.box import BoxEncoding
 from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved, evolve_icop
 from ..generation.seed_evolution import SeedEvolution
-from ..problems.icop import ICOP
-from ..problems.multi_objective_icop import MultiObjectiveICOP
-from ..problems.records import to_record
-from ..problems.shape import refuse_real_options
+from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
+from ..problems.icop.real import ICOP
+from ..problems.icop.shape import refuse_real_options
+from ..problems.storage import to_record
 from ..spaces.registry import space_named
 from .shapes import drawn_shape, group_of
 from .suite import Suite
@@ -98,7 +98,7 @@ class SuiteJob:
         """Take over the content of the job's file."""
         assert self._out is not None
         self._made = dict(Suite.from_document({"problems": document.get("problems")}, self._out))
-        with _files.damaged(self._out):
+        with files.damaged(self._out):
             self._records = {record["name"]: record for record in document["problems"]}
             self._rejected = set(document["job"]["rejected"])
 
@@ -171,13 +171,13 @@ class SuiteJob:
         if self._out is not None:
             job = {**self._header, "finished": finished, "rejected": sorted(self._rejected)}
             problems = [self._records[name] for name in names]
-            _files.write_json(self._out, "suite", {"job": job, "problems": problems})
+            files.write_json(self._out, "suite", {"job": job, "problems": problems})
 
 
 def stored_job(path: PathLike) -> dict[str, Any]:
     """The job that wrote a file; empty if it is no such file."""
     try:
-        job = _files.read_json(path, "suite").get("job")
+        job = files.read_json(path, "suite").get("job")
     except (FileNotFoundError, ValueError):
         return {}
     return job if isinstance(job, dict) else {}
@@ -192,12 +192,12 @@ def open_job(
     job = SuiteJob(workers, bar, path, {**header, "method": _METHOD})
     with ExitStack() as stack:
         if path is not None:
-            stack.enter_context(_files.exclusive(path))
+            stack.enter_context(files.exclusive(path))
             stored = stored_job(path)
             outdated = stored.get("method") != _METHOD
             if header.items() <= stored.items() and not (outdated and overwrite):
                 job = SuiteJob(workers, bar, path, stored)
-                job.resume(_files.read_json(path, "suite"))
+                job.resume(files.read_json(path, "suite"))
                 if outdated and job.has_numeric_targets():
                     warnings.warn(
                         f"{out} is from a release that often left the optimum at 5% of a range, "
@@ -215,15 +215,15 @@ def open_job(
 def checked_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
     """A request's arguments with their default number of seeds. Bad ones are refused at once."""
     if "shapes" in arguments:
-        shapes = _checks.choice("value of shapes", arguments["shapes"], ("given", "varied"))
+        shapes = checks.choice("value of shapes", arguments["shapes"], ("given", "varied"))
         arguments = {**arguments, "shapes": shapes}
     encoding = encoding_for(arguments.get("space", "real"))
     if arguments.get("shapes") != "varied":
         arguments = {"n_seeds": encoding.default_seeds, **arguments}
     elif encoding is not BoxEncoding:
         refuse_real_options(encoding.space.noun, ["shapes"])
-    _checks.integer("n_var", arguments["n_var"])
-    _checks.integer("budget", arguments.get("budget", 50), 50)
+    checks.integer("n_var", arguments["n_var"])
+    checks.integer("budget", arguments.get("budget", 50), 50)
     own = Request.seeded("", arguments, seed=0, turn=0).arguments
     SeedEvolution(**{k: v for k, v in own.items() if k not in ("budget", "polish")})
     return arguments

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import islice, product
 from typing import Any
 
-from .. import _checks, _toml
-from .._files import PathLike
-from .._parallel import Workers
-from .._progress import progress_bar
+from .._util import checks, toml
+from .._util.files import PathLike
+from .._util.progress import progress_bar
+from .._workers.parallel import Workers
 from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved
 from ..landscape.ela.features import SHORT_NAMES
@@ -60,7 +60,7 @@ def run_recipe(
     A recipe has a `seed`, and any number of `[[suite]]`, `[[icop]]` and `[[extend]]` tables, which
     are carried out in that order.
     """
-    recipe = _toml.read(path, ["seed", *_TABLES])
+    recipe = toml.read(path, ["seed", *_TABLES])
     with Workers(n_jobs, executor) as workers:
         return build_suite(recipe, str(path), workers, out, progress, overwrite)
 
@@ -75,7 +75,7 @@ def build_suite(
 ) -> Suite:
     """Check all of a recipe, and then carry it out."""
     try:
-        seed = _checks.integer("seed", _toml.scalar(recipe.get("seed", 0)), 0)
+        seed = checks.integer("seed", toml.scalar(recipe.get("seed", 0)), 0)
         steps = {kind: _steps(kind, recipe.get(kind, [])) for kind in _TABLES}
         if not any(steps.values()):
             raise ValueError("it makes nothing; add an [[icop]], [[extend]] or [[suite]] table")
@@ -103,14 +103,14 @@ def build_suite(
 
 def _steps(kind: str, tables: Any) -> list[dict[str, Any]]:
     steps = list(islice(_expand(kind, tables), extend.MAX_NEW + 1))
-    _checks.integer(f"the number of [[{kind}]] combinations", len(steps), 0, extend.MAX_NEW)
+    checks.integer(f"the number of [[{kind}]] combinations", len(steps), 0, extend.MAX_NEW)
     return steps
 
 
 def _expand(kind: str, tables: Any) -> Iterator[dict[str, Any]]:
     needed, optional = _TABLES[kind]
     for typed in tables if isinstance(tables, list) else [tables]:
-        table = _toml.table(f"[[{kind}]]", typed, [*needed, *optional])
+        table = toml.table(f"[[{kind}]]", typed, [*needed, *optional])
         if missing := [key for key in needed if key not in table]:
             raise ValueError(f"[[{kind}]] needs the key {missing[0]!r}")
         axes = {}
@@ -125,18 +125,18 @@ def _expand(kind: str, tables: Any) -> Iterator[dict[str, Any]]:
 
 def _value(key: str, typed: Any) -> Any:
     if key == "targets":
-        targets = _toml.table("targets", _dotted(typed), NAMED)
+        targets = toml.table("targets", _dotted(typed), NAMED)
         if any(isinstance(goal, list) for goal in targets.values()):
             raise ValueError("write several targets as a list of tables: [{fdc = 0}, {fdc = 0.5}]")
-        goals = {name: _toml.scalar(targets[name]) for name in NAMED if name in targets}
+        goals = {name: toml.scalar(targets[name]) for name in NAMED if name in targets}
         return {k: goal.lower() if isinstance(goal, str) else goal for k, goal in goals.items()}
     if key == "space":
         return encoding_for(typed).space.name
-    value = str(typed) if key == "name" else _toml.scalar(typed)
+    value = str(typed) if key == "name" else toml.scalar(typed)
     if key in ("measures", "shapes", "front") and isinstance(value, str):
         return value.strip().lower()
     return (
-        _checks.flag(key, value) if key in ("polish", "rotated", "weighted", "connected") else value
+        checks.flag(key, value) if key in ("polish", "rotated", "weighted", "connected") else value
     )
 
 
@@ -159,7 +159,7 @@ def _requests(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[R
     requests: list[Request] = []
     for step in steps:
         arguments = dict(step)
-        copies = _checks.integer(
+        copies = checks.integer(
             "copies", arguments.pop("copies", 1), 1, extend.MAX_NEW - len(requests)
         )
         given = arguments.pop("name", None)
@@ -200,5 +200,5 @@ def _warn_if_missed(name: str, result: Evolved) -> bool:
 
 def _extension(suite: Suite, step: dict[str, Any]) -> tuple[int, dict[str, Any]]:
     options = {key: value for key, value in step.items() if key in extend.OPTIONS}
-    n_new = _checks.integer("n_new", step["n_new"], 0, extend.MAX_NEW)
+    n_new = checks.integer("n_new", step["n_new"], 0, extend.MAX_NEW)
     return n_new, extend.search_arguments(suite, step.get("n_var"), options)

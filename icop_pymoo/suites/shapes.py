@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..problems.icop import ICOP
-from ..problems.multi_objective_icop import MultiObjectiveICOP
+from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
+from ..problems.icop.real import ICOP
 
 ILL_CONDITIONED = 100  # from this condition number on
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pymoo.core.problem import Problem
 
-from .. import _checks, _files
-from .._files import PathLike
-from .._progress import progress_bar
+from .._util import checks, files
+from .._util.files import PathLike
+from .._util.progress import progress_bar
 from ..landscape.base import BaseMeasure
 from ..landscape.ela.measures import OnDesigns
 from ..landscape.features import (
@@ -22,7 +22,7 @@ from ..landscape.features import (
 )
 from ..landscape.registry import BUILT_IN, further_measures
 from ..problems.base import check_problem
-from ..problems.records import from_record, to_record
+from ..problems.storage import from_record, to_record
 from ..spaces.registry import space_of
 from . import coverage
 
@@ -42,7 +42,7 @@ class Suite(Mapping[str, Problem]):
 
     def __init__(self, mapping: Mapping[str, Problem] | None = None) -> None:
         mapping = {} if mapping is None else mapping
-        _checks.names("problems", mapping)
+        checks.names("problems", mapping)
         for name, problem in mapping.items():
             check_problem(problem, f"the entry {name!r}")
         self._problems = dict(mapping)
@@ -91,8 +91,8 @@ class Suite(Mapping[str, Problem]):
         "wrong", FDC and IL are NaN. A problem that cannot be measured has "unmeasured" there and no
         numbers, and a warning says why.
         """
-        _checks.integer("n_samples", n_samples, MIN_SAMPLES, _checks.MAX_SAMPLES)
-        _checks.random_seed(seed)
+        checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)
+        checks.random_seed(seed)
         further = further_measures(measures)
         names = [*BUILT_IN, *(each.name for each in further)]
         numbers = [*names, *(f"{name}_stderr" for name in names)]
@@ -118,7 +118,7 @@ class Suite(Mapping[str, Problem]):
         On bit strings and permutations there are ten bins of FDC. The options are those of
         `features`. ELA space has no grid.
         """
-        _checks.keywords("coverage", options, ("n_samples", "seed", "progress"))
+        checks.keywords("coverage", options, ("n_samples", "seed", "progress"))
         return len(coverage.occupied(self.features(**options)))
 
     def save(self, path: PathLike) -> None:
@@ -127,7 +127,7 @@ class Suite(Mapping[str, Problem]):
         Raises:
             ValueError: Naming each problem that is defined by code. Nothing is written then.
         """
-        _files.write_json(path, "suite", {"problems": self.records()})
+        files.write_json(path, "suite", {"problems": self.records()})
 
     def records(self) -> list[dict[str, Any]]:
         """The problems as plain data, as the file holds them."""
@@ -144,13 +144,13 @@ class Suite(Mapping[str, Problem]):
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a file that `save` wrote."""
-        return cls.from_document(_files.read_json(path, "suite"), path)
+        return cls.from_document(files.read_json(path, "suite"), path)
 
     @classmethod
     def from_document(cls, document: dict[str, Any], path: PathLike) -> Self:
         """The suite in a file that has been parsed already."""
         problems = {}
-        with _files.damaged(path):
+        with files.damaged(path):
             if not document.get("job", {}).get("finished", True):
                 warnings.warn(
                     f"{path} is unfinished; repeat the call or command that began it to resume",

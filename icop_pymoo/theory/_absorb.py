@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._compile import kernel
+from .._numba.compiling import kernel
 
 
 @kernel

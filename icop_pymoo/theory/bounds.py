@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 from scipy.stats import poisson_binom
 
-from .. import _checks
+from .._util import checks
 from ..problems.base import check_single_objective
-from ..problems.bits import has_kernel
-from ..problems.optimum import known_optimum
-from ..problems.unitation import Unitation
+from ..problems.bits.base import has_kernel
+from ..problems.bits.unitation import Unitation
+from ..problems.optimum.known import known_optimum
 from ..spaces.bits import Bits
 from ..spaces.registry import space_of
 
@@ -37,8 +37,8 @@ def lemma1_bound(n_var: int, mu: float) -> Lemma1:
         >>> bound.iterations, f"{bound.probability:.2g}"
         (50.0, '5.7e-05')
     """
-    n = _checks.integer("n_var", n_var)
-    iterations = min(_checks.number("mu", mu, 1.0) / 4, 1.3 ** min(n, 2700))
+    n = checks.integer("n_var", n_var)
+    iterations = min(checks.number("mu", mu, 1.0) / 4, 1.3 ** min(n, 2700))
     return Lemma1(iterations, min(1.0, math.exp(math.log(2 * iterations) + n * math.log(0.75))))
 
 
@@ -72,7 +72,7 @@ def ones_distribution(frequencies: np.ndarray) -> np.ndarray:
 
 def checked_frequencies(frequencies: ArrayLike, n_var: int) -> np.ndarray:
     """One probability per bit."""
-    f = _checks.finite_array("frequencies", frequencies, 1)
+    f = checks.finite_array("frequencies", frequencies, 1)
     if len(f) != n_var or f.min() < 0 or f.max() > 1:
         raise ValueError(f"frequencies must be {n_var} numbers from 0 to 1")
     return f

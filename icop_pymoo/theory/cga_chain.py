@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..algorithms.cga import CompactGA
-from ..problems.unitation import Unitation
+from ..algorithms.bits.cga import CompactGA
+from ..problems.bits.unitation import Unitation
 from .bounds import ones_distribution
 from .chain import Chain
 

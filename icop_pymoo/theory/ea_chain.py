@@ -4,8 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import gammaln, logsumexp, xlog1py, xlogy
 
-from ..algorithms.one_plus_one import OnePlusOneEA
-from ..problems.unitation import Unitation
+from ..algorithms.bits.one_plus_one import OnePlusOneEA
+from ..problems.bits.unitation import Unitation
 from .chain import Chain
 
 MAX_BITS = 1000  # 2**-n must still be a float.

@@ -6,9 +6,9 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
-from .. import _checks
-from ..algorithms.cga import CompactGA
-from ..algorithms.one_plus_one import OnePlusOneEA
+from .._util import checks
+from ..algorithms.bits.cga import CompactGA
+from ..algorithms.bits.one_plus_one import OnePlusOneEA
 from ._absorb import expected_costs
 from .bounds import check_unitation
 from .cga_chain import cga_chain
@@ -37,7 +37,7 @@ def expected_runtime(problem: Problem, algorithm: Algorithm, *, unit: str = "eva
         >>> f"{expected_runtime(Jump(100, 15), OnePlusOneEA()):.4g}"
         '2.35e+30'
     """
-    unit = _checks.choice("unit", unit, ["evaluations", "iterations"])
+    unit = checks.choice("unit", unit, ["evaluations", "iterations"])
     unitation = check_unitation(problem, "expected_runtime")
     endless = None  # why a run may never end
     if type(algorithm) is CompactGA:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
-from .. import _checks
+from .._util import checks
 from .bounds import check_unitation, checked_frequencies, ones_distribution
 
 _MAX_BITS = 1000
@@ -21,7 +21,7 @@ def rise_probability(problem: Problem, frequencies: ArrayLike) -> np.ndarray:
         0.278174
     """
     unitation = check_unitation(problem, "rise_probability")
-    f = checked_frequencies(frequencies, _checks.integer("n_var", problem.n_var, 1, _MAX_BITS))
+    f = checked_frequencies(frequencies, checks.integer("n_var", problem.n_var, 1, _MAX_BITS))
     seen, fitness = np.where(unitation.mask, 1 - f, f), unitation.values
     # The sample with the one against that with the zero, by their other ones. Either may be x1,
     # so a tie counts half.
@@ -36,8 +36,8 @@ def rise_probability(problem: Problem, frequencies: ArrayLike) -> np.ndarray:
 def expected_drift(problem: Problem, frequencies: ArrayLike, mu: float) -> float:
     """The expected change of D = n - sum of frequencies in one iteration, borders included."""
     rise = rise_probability(problem, frequencies)
-    f, border = np.asarray(frequencies, dtype=float), 1 / _checks.integer("n_var", problem.n_var, 3)
+    f, border = np.asarray(frequencies, dtype=float), 1 / checks.integer("n_var", problem.n_var, 3)
     if f.min() < border - 1e-12 or f.max() > 1 - border + 1e-12:
         raise ValueError(f"frequencies must lie within the borders [{border:g}, {1 - border:g}]")
-    step, fall = 1 / _checks.number("mu", mu, 1.0), 2 * f * (1 - f) - rise
+    step, fall = 1 / checks.number("mu", mu, 1.0), 2 * f * (1 - f) - rise
     return float(fall @ np.minimum(step, f - border) - rise @ np.minimum(step, 1 - border - f))

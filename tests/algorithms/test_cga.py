@@ -9,7 +9,7 @@ from pymoo.optimize import minimize
 from scipy import stats
 
 from icop_pymoo import CompactGA, Jump, OneMax, Unitation, well_behaved_mu
-from icop_pymoo.algorithms import _cga, _sampling
+from icop_pymoo.algorithms.bits import _cga, _sampling
 from icop_pymoo.spaces._hamming import unpack
 
 

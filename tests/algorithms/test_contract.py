@@ -24,7 +24,7 @@ from icop_pymoo import (
     TargetTermination,
     Unitation,
 )
-from icop_pymoo.algorithms import compiled
+from icop_pymoo.algorithms.bits import compiled
 
 ALGORITHMS = {
     "cga": lambda **o: CompactGA(13.5, **o),

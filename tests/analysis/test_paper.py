@@ -29,10 +29,10 @@ from icop_pymoo import (
     plot_scaling,
 )
 from icop_pymoo.analysis.ecdf import simulated_restarts
-from icop_pymoo.analysis.latex_text import escape
+from icop_pymoo.analysis.export.latex_text import escape
 from icop_pymoo.analysis.metrics import Runtimes
-from icop_pymoo.analysis.statistics import critical_difference
-from icop_pymoo.problems.ioh_problem import BBOB_NAMES
+from icop_pymoo.analysis.statistics.comparisons import critical_difference
+from icop_pymoo.problems.external.ioh_problem import BBOB_NAMES
 
 MINE = "(μ+λ)-ES_2"
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from icop_pymoo.analysis import rank_tests
-from icop_pymoo.analysis.rank_tests import friedman, holm, wilcoxon
+from icop_pymoo.analysis.statistics import rank_tests
+from icop_pymoo.analysis.statistics.rank_tests import friedman, holm, wilcoxon
 
 TIED = st.lists(st.integers(0, 3), min_size=1, max_size=6)
 

@@ -6,8 +6,8 @@ from scipy.spatial.distance import pdist
 from scipy.stats import qmc, spearmanr
 
 from icop_pymoo import ICOP, Suite, compare, ela_distance, ela_features, fit_icop, plot_lookalike
-from icop_pymoo.lookalikes import fitting
-from icop_pymoo.problems.ioh_problem import BBOB
+from icop_pymoo.lookalikes.fitting import stages
+from icop_pymoo.problems.external.ioh_problem import BBOB
 
 XL, XU = np.array([1e-6, -4e5, 20]), np.array([3e-6, 4e5, 30])
 CENTRE = np.array([0.3, 0.6, 0.45])
@@ -115,7 +115,7 @@ def test_a_slope_has_its_optimum_in_the_corner():
 
 
 def test_a_large_table_is_thinned(monkeypatch):
-    monkeypatch.setattr(fitting, "_MOST_POINTS", 500)
+    monkeypatch.setattr(stages, "_MOST_POINTS", 500)
     result = fit_icop(*small(20_000), seed=1)
     assert (result.n_eval, len(result.held_out)) == (20_000, 3000)
     assert result.agreement > 0.999

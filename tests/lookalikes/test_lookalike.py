@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from pymoo.constraints.as_penalty import ConstraintsAsPenalty
 from pymoo.problems import get_problem
 
-from icop_pymoo import Jump, Noisy, _files, lookalike
-from icop_pymoo.lookalikes.probing import Budgets
+from icop_pymoo import Jump, Noisy, lookalike
+from icop_pymoo._util import files
+from icop_pymoo.lookalikes.probing.sampling import Budgets
 from icop_pymoo.lookalikes.samples import least_points
 
 TURN = np.linalg.qr(np.random.default_rng(1).normal(size=(3, 3)))[0]
@@ -254,7 +255,7 @@ def test_other_files_are_refused_and_kept(stored, change, words):
 
 
 def test_a_file_has_one_writer(tmp_path):
-    with _files.exclusive(tmp_path / "s.csv"), pytest.raises(ValueError, match="in use"):
+    with files.exclusive(tmp_path / "s.csv"), pytest.raises(ValueError, match="in use"):
         lookalike(Simulation(1), out=tmp_path / "s.csv")
 
 

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from icop_pymoo import ICOP, FittedICOP, Suite, known_optimum
-from icop_pymoo.lookalikes import features
-from icop_pymoo.lookalikes.model import Evaluation, Model
-from icop_pymoo.lookalikes.ranks import rank_correlation
-from icop_pymoo.lookalikes.ripples import Ripples
-from icop_pymoo.lookalikes.training import Search, Trend, TrendLoss, updated
-from icop_pymoo.lookalikes.values import basis, fit_value_map
+from icop_pymoo.lookalikes.fitting import features
+from icop_pymoo.lookalikes.fitting.model import Evaluation, Model
+from icop_pymoo.lookalikes.fitting.ranks import rank_correlation
+from icop_pymoo.lookalikes.fitting.ripples import Ripples
+from icop_pymoo.lookalikes.fitting.training import Search, Trend, TrendLoss, updated
+from icop_pymoo.lookalikes.fitting.values import basis, fit_value_map
 
 
 def random_model(rng, n=3, n_decoys=3):

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from icop_pymoo import ICOP, Suite, fit_icop
 from icop_pymoo.cli.main import run
-from icop_pymoo.lookalikes import cells
-from icop_pymoo.lookalikes.columns import read_samples
-from icop_pymoo.lookalikes.sheet import Sheet
+from icop_pymoo.lookalikes.tables import cells
+from icop_pymoo.lookalikes.tables.columns import read_samples
+from icop_pymoo.lookalikes.tables.sheet import Sheet
 
 X = np.random.default_rng(1).uniform(-900, 3000, (30, 2)).round(2)
 TABLE = pd.DataFrame(

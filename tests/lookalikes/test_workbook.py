@@ -8,8 +8,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from icop_pymoo.lookalikes.columns import read_samples
-from icop_pymoo.lookalikes.sheet import Sheet
+from icop_pymoo.lookalikes.tables.columns import read_samples
+from icop_pymoo.lookalikes.tables.sheet import Sheet
 
 # With three decimals, a text would leave the decimal mark in doubt.
 NUMBERS = np.random.default_rng(1).uniform(-9, 9, (25, 3)).round(3).tolist()

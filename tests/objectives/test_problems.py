@@ -13,8 +13,8 @@ from scipy.optimize import nnls
 from scipy.spatial import KDTree
 
 from icop_pymoo import ICOP, MultiObjectiveICOP, Suite, known_optimum, measure
-from icop_pymoo.problems.fronts import EXPONENTS
-from icop_pymoo.problems.pieces import Pieces
+from icop_pymoo.problems.icop.pareto.fronts import EXPONENTS
+from icop_pymoo.problems.icop.pareto.pieces import Pieces
 
 random = MultiObjectiveICOP.random
 

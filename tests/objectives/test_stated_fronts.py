@@ -12,7 +12,7 @@ from pymoo.problems.many.dtlz import DTLZ2, ScaledDTLZ1, ScaledProblem
 from pymoo.problems.multi.zdt import ZDT1
 
 from icop_pymoo import MultiObjectiveICOP, Noisy
-from icop_pymoo.problems.stated_front import stated_front
+from icop_pymoo.problems.optimum.stated_front import stated_front
 from icop_pymoo.spaces.registry import space_of
 
 

@@ -49,11 +49,11 @@ from icop_pymoo import (
     plot_objectives,
 )
 from icop_pymoo.algorithms.multi_objective import reference_directions
-from icop_pymoo.analysis.fronts import median_surface
-from icop_pymoo.analysis.scales import scale_of
-from icop_pymoo.running import front_score
-from icop_pymoo.running.archive import Archive
-from icop_pymoo.running.hypervolume import Scale, grid, trace_of
+from icop_pymoo.analysis.fronts.indicators import median_surface
+from icop_pymoo.analysis.fronts.scales import scale_of
+from icop_pymoo.running.fronts import score
+from icop_pymoo.running.fronts.archive import Archive
+from icop_pymoo.running.fronts.hypervolume import Scale, grid, trace_of
 
 TWO, THREE = (MultiObjectiveICOP.random(3, 8, n_obj=n_obj, seed=1) for n_obj in (2, 3))
 
@@ -107,7 +107,7 @@ def at(trace, evaluation):
 @pytest.mark.parametrize("name", ["two", "three", "zdt1", "tnk", "dtlz2", "carside"])
 def test_a_trace_is_moocores_hypervolume_of_an_independent_log(name, algorithm, monkeypatch):
     monkeypatch.setattr(urllib.request, "urlretrieve", None)
-    monkeypatch.setattr(front_score, "_PENDING", 50)
+    monkeypatch.setattr(score, "_PENDING", 50)
     own = {"two": TWO, "three": THREE, "zdt1": get_problem("zdt1", n_var=4)}
     problem, log = own.get(name) or get_problem(name), []
     monkeypatch.setattr(problem, "callback", lambda X, out: log.append(dict(out)))
@@ -405,7 +405,7 @@ def test_the_store_keeps_within_its_bound_and_refuses_a_change(tmp_path):
 
 
 def test_a_problem_without_stored_points_is_checked_by_replaying_its_archive(tmp_path, monkeypatch):
-    monkeypatch.setattr("icop_pymoo.studies.evidence.Evidence.of_run", lambda *_: None)
+    monkeypatch.setattr("icop_pymoo.studies.identity.evidence.Evidence.of_run", lambda *_: None)
 
     class Outside(Given):
         def _evaluate(self, X, out, *args, **kwargs):

@@ -5,8 +5,8 @@ import pytest
 from helpers import Visits, small_study
 
 from icop_pymoo import known_optimum, measure
-from icop_pymoo.problems import bbob_f19
-from icop_pymoo.problems.ioh_problem import BBOB, ManyAffineBBOB
+from icop_pymoo.problems.external import bbob_f19
+from icop_pymoo.problems.external.ioh_problem import BBOB, ManyAffineBBOB
 
 
 @pytest.mark.parametrize(("instance", "n_var"), [(1, 2), (7, 10), (2**15 - 1, 64)])

@@ -14,7 +14,7 @@ from pymoo.algorithms.soo.nonconvex.ga import BGA
 from pymoo.optimize import minimize
 
 from icop_pymoo import ICOP, BinaryICOP, Jump, OnePlusOneEA
-from icop_pymoo._compile import one_thread
+from icop_pymoo._numba.compiling import one_thread
 
 METRICS = {
     "euclidean": lambda d: mpmath.sqrt(sum(x**2 for x in d)),

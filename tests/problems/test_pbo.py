@@ -9,8 +9,8 @@ import pytest
 from pymoo.optimize import minimize
 
 from icop_pymoo import CompactGA, OnePlusOneEA, Suite, compare, get_suite, known_optimum
-from icop_pymoo.problems import pbo
-from icop_pymoo.problems.pbo import PBO
+from icop_pymoo.problems.external import pbo
+from icop_pymoo.problems.external.pbo import PBO
 
 INSTANCES = [1, 2, 51, 101]  # plain, flipped, reordered, and only rescaled
 

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from icop_pymoo import ICOP, BinaryICOP, PermutationICOP, Suite, plot_landscape
 from icop_pymoo.problems.base import point_function
-from icop_pymoo.studies.fingerprints.description import describe
+from icop_pymoo.studies.identity.fingerprints.description import describe
 
 FULL = {"condition": 1e3, "ruggedness": 0.4, "fade": 10, "weighted": True, "background": 2.0}
 

@@ -13,7 +13,8 @@ import pytest
 from distributed import Client, LocalCluster
 from helpers import Function, Visits, bowl, small_study
 
-from icop_pymoo import CompactGA, Jump, OneMax, Results, _clock, compare
+from icop_pymoo import CompactGA, Jump, OneMax, Results, compare
+from icop_pymoo._workers import clock
 
 BITS = [False] * 4
 
@@ -96,7 +97,7 @@ def test_a_bad_timeout_is_refused(timeout):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_a_run_that_has_stopped_evaluating_is_named(n_jobs, monkeypatch):
-    monkeypatch.setattr(_clock, "STALL_SECONDS", 0.3)
+    monkeypatch.setattr(clock, "STALL_SECONDS", 0.3)
     stalls = Function(lambda X: time.sleep(1.5) or bowl(X))
     with pytest.warns(
         UserWarning, match="Run 0 of 'a' on 'p' has finished no evaluation.*timeout="

@@ -27,7 +27,7 @@ from pymoo.problems.single.knapsack import create_random_knapsack_problem
 from pymoo.problems.single.traveling_salesman import create_random_tsp_problem
 
 from icop_pymoo import ICOP, UMDA, BinaryICOP, CompactGA, Jump, OneMax, OnePlusOneEA
-from icop_pymoo._parallel import Workers
+from icop_pymoo._workers.parallel import Workers
 from icop_pymoo.studies.compare import run_plan
 from icop_pymoo.studies.plan import make_plan
 

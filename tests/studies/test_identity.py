@@ -21,8 +21,8 @@ from pymoo.core.variable import Choice, Real
 
 import icop_pymoo
 from icop_pymoo import compare
-from icop_pymoo.studies.fingerprints.changes import changes
-from icop_pymoo.studies.fingerprints.description import describe
+from icop_pymoo.studies.identity.fingerprints.changes import changes
+from icop_pymoo.studies.identity.fingerprints.description import describe
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 from helpers import ROOT
 
 from icop_pymoo import ICOP, Optimiser, Restarted, compare, get_suite, load_lineup
-from icop_pymoo.studies.fingerprints.changes import describe
+from icop_pymoo.studies.identity.fingerprints.changes import describe
 
 
 @pytest.mark.parametrize(

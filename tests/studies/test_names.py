@@ -27,7 +27,7 @@ from icop_pymoo import (
     sweep,
 )
 from icop_pymoo.running import run
-from icop_pymoo.studies import libraries
+from icop_pymoo.studies.identity import libraries
 
 pytestmark = pytest.mark.filterwarnings("ignore:This study mixes versions")
 

@@ -21,8 +21,8 @@ from pymoo.problems import get_problem
 from icop_pymoo import ICOP, CompactGA, Jump, Results, Suite, compare
 from icop_pymoo.cli.main import run as command
 from icop_pymoo.running import run
-from icop_pymoo.studies.fingerprints.changes import changes
-from icop_pymoo.studies.fingerprints.description import describe
+from icop_pymoo.studies.identity.fingerprints.changes import changes
+from icop_pymoo.studies.identity.fingerprints.description import describe
 
 
 @pytest.fixture

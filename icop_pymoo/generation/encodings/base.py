@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _checks
+from ..._util import checks
 from ...landscape.base import Landscape
 from ...problems.base import BenchmarkProblem
 from ...spaces.base import Space
@@ -42,7 +42,7 @@ class Encoding(ABC):
     default_seeds: ClassVar[int] = 30  # where the user gives no number
     de_variant: ClassVar[str] = "DE/rand/1/bin"  # with `de_crossover`, what searched it best
     de_crossover: ClassVar[float] = 0.9
-    max_variables: ClassVar[int] = _checks.MAX_REAL_VARIABLES
+    max_variables: ClassVar[int] = checks.MAX_REAL_VARIABLES
     face_margin: ClassVar[float] = 0.0  # Only a box has faces.
 
     def __init__(
@@ -56,12 +56,12 @@ class Encoding(ABC):
         gap: float = DEFAULT_GAP,
         off_faces: bool = False,
     ) -> None:
-        self.n_var = _checks.integer("n_var", n_var, 1, self.max_variables)
-        self.n_seeds = _checks.integer("n_seeds", n_seeds, 2, _checks.MAX_SEEDS)
-        n_positions = _checks.integer("n_seeds * n_var", self.n_seeds * self.n_var, 1, MAX_GENES)
-        self.power = _checks.positive("power", power)
+        self.n_var = checks.integer("n_var", n_var, 1, self.max_variables)
+        self.n_seeds = checks.integer("n_seeds", n_seeds, 2, checks.MAX_SEEDS)
+        n_positions = checks.integer("n_seeds * n_var", self.n_seeds * self.n_var, 1, MAX_GENES)
+        self.power = checks.positive("power", power)
         self.xl, self.xu = checked_bounds(xl, xu, self.n_var)
-        self.gap = _checks.number("gap", gap, 0.01, 1.0)
+        self.gap = checks.number("gap", gap, 0.01, 1.0)
         self.margin = self.face_margin if off_faces else 0.0
         self.n_genes = n_positions + self.n_seeds - 1
         self.optimum_genes = slice(0, self.n_var)

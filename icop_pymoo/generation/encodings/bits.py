@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...landscape.base import Landscape
-from ...problems import _bits
-from ...problems.binary_icop import BinaryICOP
+from ...problems.bits import _bits
+from ...problems.icop.binary import BinaryICOP
 from ...spaces.bits import Bits, BitStrings
 from ...spaces.points import Points
 from .base import Seeds

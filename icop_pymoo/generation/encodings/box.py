@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...landscape.base import Landscape
-from ...problems.icop import ICOP
+from ...problems.icop.real import ICOP
 from ...spaces.box import Box
 from ...spaces.points import Points
 from .base import Seeds

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from ... import _checks
+from ..._util import checks
 from ...landscape.base import Landscape
-from ...problems import _pieces
-from ...problems.fronts import EXPONENTS
-from ...problems.multi_objective_icop import MultiObjectiveICOP, off_the_set
-from ...problems.pieces import Layout, Pieces
-from ...problems.shape import Shape, with_background
+from ...problems.icop.pareto import _pieces
+from ...problems.icop.pareto.fronts import EXPONENTS
+from ...problems.icop.pareto.multi_objective import MultiObjectiveICOP, off_the_set
+from ...problems.icop.pareto.pieces import Layout, Pieces
+from ...problems.icop.shape import Shape, with_background
 from ...spaces.points import Points
 from .base import Seeds
 from .box import moved_apart
@@ -49,7 +49,7 @@ class ParetoEncoding(ShapedEncoding):
         **options: Any,
     ) -> None:
         super().__init__(n_var, n_decoys + 1, shape, weighted, **{**options, "off_faces": True})
-        self._layout, self._front = layout, _checks.choice("front", front, EXPONENTS)
+        self._layout, self._front = layout, checks.choice("front", front, EXPONENTS)
         self._directions = rng.dirichlet(np.ones(layout.values.shape[1]), n_decoys)
         self._placed: tuple[bytes, Pieces] | None = None
         self._seen: list[_Seen] = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...landscape.base import Landscape
-from ...problems.permutation_icop import PermutationICOP, check_size, interpolated
+from ...problems.icop.permutation import PermutationICOP, check_size, interpolated
 from ...spaces._kendall import pair_bits
 from ...spaces.permutations import Permutations
 from ...spaces.points import Points

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ... import _checks
-from ..._isolation import random_stream
-from ...problems.pieces import DEFAULT_PIECES, MAX_OBJECTIVES, Layout
-from ...problems.shape import Shape, refuse_real_options
+from ..._util import checks
+from ..._workers.isolation import random_stream
+from ...problems.icop.pareto.pieces import DEFAULT_PIECES, MAX_OBJECTIVES, Layout
+from ...problems.icop.shape import Shape, refuse_real_options
 from .base import Encoding
 from .bits import BitEncoding
 from .box import BoxEncoding
@@ -23,7 +23,7 @@ DEFAULT_FADE = 10.0
 
 def encoding_for(space: Any) -> type[Encoding]:
     """The encoding of the space that a user names."""
-    return ENCODINGS[_checks.choice("space", space, ENCODINGS)]
+    return ENCODINGS[checks.choice("space", space, ENCODINGS)]
 
 
 def make_encoding(
@@ -45,7 +45,7 @@ def make_encoding(
 ) -> Encoding:
     """The encoding for `SeedEvolution`'s options. `seed` decides the rotation."""
     plain = encoding_for(space)(n_var, n_seeds, **options)
-    several = _checks.integer("n_obj", n_obj, 1, MAX_OBJECTIVES) > 1
+    several = checks.integer("n_obj", n_obj, 1, MAX_OBJECTIVES) > 1
     if not several and (front != "linear" or n_pieces != DEFAULT_PIECES or connected is not True):
         raise ValueError("front, n_pieces and connected need several objectives; give n_obj too")
     if not isinstance(plain, BoxEncoding):
@@ -53,13 +53,13 @@ def make_encoding(
         asked |= {"rotated": not rotated, "fade": fade != DEFAULT_FADE, "weighted": bool(weighted)}
         refuse_real_options(plain.space.noun, [name for name in asked if asked[name]])
         return plain
-    rng = _checks.problem_generator(random_stream(seed, "rotation"))
+    rng = checks.problem_generator(random_stream(seed, "rotation"))
     shape = Shape.checked(plain.n_var, condition, ruggedness, rotated, fade, rng)
     weighted = (
-        (several or not shape.euclidean) if weighted is None else _checks.flag("weighted", weighted)
+        (several or not shape.euclidean) if weighted is None else checks.flag("weighted", weighted)
     )
     if several:
-        rng = _checks.problem_generator(random_stream(seed, "pareto set"))
+        rng = checks.problem_generator(random_stream(seed, "pareto set"))
         layout = Layout.drawn(plain.n_var, n_obj, n_pieces, connected, rng)
         return ParetoEncoding(
             plain.n_var, plain.n_seeds, shape, weighted, layout, front, rng, **options

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...problems import _shaped
-from ...problems.shape import Shape, with_background
+from ...problems.icop import _shaped
+from ...problems.icop.shape import Shape, with_background
 from .._shaped_gradient import shaped_gradient
 from .base import Seeds
 from .box import BoxEncoding

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...problems import _idw
+from ...problems.icop import _idw
 from ...spaces._vectors import EUCLIDEAN
 from .._gradient import idw_gradient
 from .base import Encoding, Seeds

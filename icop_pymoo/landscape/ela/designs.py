@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ... import _checks
+from ..._util import checks
 from ...spaces.box import Vectors
 from .models import MAX_VARIABLES, Model
 
@@ -50,7 +50,7 @@ class Designs(Vectors):
         """As many designs as come nearest to `size` points, but at `least` so many."""
         check_dimension(n_var)
         rng, m = np.random.default_rng(seed), POINTS_PER_VARIABLE * n_var
-        most = min(_MOST, _checks.MAX_ARRAY // (2 * n_var**2) ** 2)  # Each keeps its models.
+        most = min(_MOST, checks.MAX_ARRAY // (2 * n_var**2) ** 2)  # Each keeps its models.
         count = max(min(round(size / m), most), least)
         strata = rng.permuted(np.broadcast_to(np.arange(m)[:, None], (count, m, n_var)), axis=1)
         return cls(((strata + rng.random(strata.shape)) / m).reshape(-1, n_var).copy())
@@ -68,4 +68,4 @@ class Designs(Vectors):
 
 def check_dimension(n_var: int) -> None:
     """Refuse more variables than the largest model can have."""
-    _checks.integer("the number of variables, for ELA features,", n_var, 1, MAX_VARIABLES)
+    checks.integer("the number of variables, for ELA features,", n_var, 1, MAX_VARIABLES)

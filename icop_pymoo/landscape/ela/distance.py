@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks
+from ..._util import checks
 from .features import NAMES
 
 # Each feature's range over BBOB, in the order of NAMES. In 2 and 3 dimensions they are from Prager
@@ -51,7 +51,7 @@ def ela_distance(a: Mapping[str, Any], b: Mapping[str, Any], *, n_var: int) -> f
         >>> ela_distance(a, b, n_var=2) < 0.1
         True
     """
-    n_var = _checks.integer("n_var", n_var)
+    n_var = checks.integer("n_var", n_var)
     here, there = position(a, n_var), position(b, n_var)
     distances = np.linalg.norm((here[..., None, :] if there.ndim == 2 else here) - there, axis=-1)
     return distances if distances.ndim else float(distances)

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _checks
-from ..._compile import one_thread
+from ..._numba.compiling import one_thread
+from ..._util import checks
 from .._correlation import pearson
 from .._nearest_better import nearest_better
 from ..arrays import landscape_of
@@ -50,7 +50,7 @@ def ela_features(X: ArrayLike, f: ArrayLike) -> dict[str, float]:
     landscape = landscape_of(X, f, "real", least=1)
     n, n_var = landscape.points.X.shape
     check_dimension(n_var)
-    _checks.integer("the number of points", n, 1, _checks.MAX_SAMPLES)
+    checks.integer("the number of points", n, 1, checks.MAX_SAMPLES)
     n_terms = len(terms_of(n_var, squares=True, products=True).first)
     if n < (least := max(n_terms + 1, _LEAST_POINTS)):
         cause = (

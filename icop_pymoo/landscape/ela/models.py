@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from ... import _checks
+from ..._util import checks
 
 MAX_VARIABLES = 50  # The largest model has 2 d**2 + d + 1 terms, and needs their square in memory.
 _ROWS_AT_ONCE = 1024
@@ -65,7 +65,7 @@ class Model:
     def residuals(self, f: np.ndarray) -> np.ndarray:
         """What the fit leaves of f."""
         if self._cholesky is None:
-            _checks.array_size("points * terms of the model", len(f) * len(self.terms.first))
+            checks.array_size("points * terms of the model", len(f) * len(self.terms.first))
             columns = self.factors[:, self.terms.first] * self.factors[:, self.terms.second]
             return f - columns @ np.linalg.lstsq(columns, f)[0]
         factor, lengths, terms = self._cholesky

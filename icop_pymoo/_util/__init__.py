@@ -1,0 +1,1 @@
+"""Checks of arguments, files, TOML, progress bars and optional imports."""

@@ -1,0 +1,1 @@
+"""Running users' code reproducibly, in this process or in others, and stopping it."""

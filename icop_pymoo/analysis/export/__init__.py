@@ -1,0 +1,1 @@
+"""A study's tables and runs, for spreadsheets, LaTeX and IOHprofiler."""

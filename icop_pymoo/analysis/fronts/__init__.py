@@ -1,0 +1,1 @@
+"""The analysis of studies with several objectives."""

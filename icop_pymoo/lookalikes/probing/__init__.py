@@ -1,0 +1,1 @@
+"""Evaluating a problem in order to copy it."""

@@ -1,0 +1,1 @@
+"""Reading samples from CSV files and spreadsheets."""

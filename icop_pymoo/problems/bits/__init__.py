@@ -1,0 +1,1 @@
+"""Jump and the other problems of runtime theory."""

@@ -1,0 +1,1 @@
+"""The problems of ioh and pymoo."""

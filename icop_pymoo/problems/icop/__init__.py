@@ -1,0 +1,1 @@
+"""Landscapes that are interpolated from seed solutions. `real.py` has equation (1)."""

@@ -1,0 +1,1 @@
+"""ICOPs with several objectives, whose Pareto set and front are exact."""

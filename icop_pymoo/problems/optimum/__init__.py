@@ -1,0 +1,1 @@
+"""What is known of a problem's optimum, or of its Pareto front."""

@@ -1,0 +1,1 @@
+"""Plain functions, restarts and other libraries' optimisers, as algorithms that a study runs."""

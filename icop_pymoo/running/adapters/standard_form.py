@@ -1,0 +1,83 @@
+"""A problem as the baselines see it: the same, whatever its units."""
+
+import numpy as np
+
+from ...problems.evaluation import EQUALITY_TOLERANCE
+from ..metering.function import Objective
+
+BOUND = 5.0  # The libraries' defaults suit BBOB's box, from -5 to 5.
+WORST = 1e100  # stands for infinity, with which the libraries raise or stop adapting
+NO_GAIN = 1e-14  # a change in f, as a share of it, at which a search has converged
+
+# An infeasible point has this times its violation. With the violation in this range, that lies
+# above WORST, and its square is finite.
+_INFEASIBLE, _VIOLATIONS = 1e125, (1e-24, 1e24)
+
+
+class StandardForm:
+    """Each variable runs from -5 to 5, and one with equal bounds is left out.
+
+    Every constraint is an inequality, g <= 0. An equality becomes two, which allow it pymoo's
+    tolerance.
+
+    Attributes:
+        n_var: The number of variables that can vary.
+        bounds: Theirs, as a pair for each.
+        n_constraints: The number of inequalities.
+        resolution: For each variable, the least step that rounding does not swallow.
+    """
+
+    def __init__(self, f: Objective, xl: np.ndarray, xu: np.ndarray) -> None:
+        self._f, self._xl, self._xu = f, xl, xu
+        self._free = xl < xu
+        self._centre, self._unit = xl / 2 + xu / 2, (xu - xl)[self._free] / (2 * BOUND)
+        self.n_var = len(self._unit)
+        self.bounds = [(-BOUND, BOUND)] * self.n_var
+        self.n_constraints = f.n_ieq_constr + 2 * f.n_eq_constr
+        largest = np.maximum(abs(xl), abs(xu))[self._free]
+        self.resolution = np.finfo(float).eps * largest / self._unit
+        self._typical_excess = np.zeros(self.n_constraints)
+
+    def uniform(self, rng: np.random.Generator) -> np.ndarray:
+        """A random point."""
+        return rng.uniform(-BOUND, BOUND, self.n_var)
+
+    def values(self, U: np.ndarray) -> np.ndarray:
+        """A row for each point, with f and then the constraints."""
+        if not self.n_constraints:
+            return self._unconstrained(U)[:, None]
+        F, G, H = self._f.evaluate(self._original(U))
+        return np.hstack([F, G, H - EQUALITY_TOLERANCE, -H - EQUALITY_TOLERANCE])
+
+    def fitness(self, U: np.ndarray) -> np.ndarray:
+        """One finite number for each point: f if it is feasible, and else far more.
+
+        This orders points by the feasibility rules of Deb (2000). Each constraint's share of the
+        violation is in units of the first excess that was seen in it.
+        """
+        return self.fitness_of(self.values(U))
+
+    def fitness_of(self, values: np.ndarray) -> np.ndarray:
+        """`fitness`, from rows of `values`."""
+        if not self.n_constraints:
+            return np.minimum(values[:, 0], WORST)
+        excess = values[:, 1:].clip(min=0)
+        for column in np.flatnonzero(self._typical_excess == 0):
+            if len(seen := excess[(excess[:, column] > 0) & (excess[:, column] < WORST), column]):
+                self._typical_excess[column] = seen.mean()
+        units = np.where(self._typical_excess > 0, self._typical_excess, 1.0)
+        violation = (np.minimum(excess, WORST) / units).sum(axis=1)
+        penalised = _INFEASIBLE * violation.clip(*_VIOLATIONS)
+        return np.where(violation > 0, penalised, np.minimum(values[:, 0], WORST))
+
+    def _unconstrained(self, U: np.ndarray) -> np.ndarray:
+        X = self._original(U)
+        return np.array([self._f(X[0])]) if len(X) == 1 else self._f(X)  # One point is quicker so.
+
+    def _original(self, U: np.ndarray) -> np.ndarray:
+        if self.n_var == len(self._centre):
+            X = self._centre + U * self._unit
+        else:
+            X = np.tile(self._centre, (len(U), 1))
+            X[:, self._free] += U * self._unit
+        return np.minimum(np.maximum(X, self._xl), self._xu)

@@ -1,0 +1,1 @@
+"""A run with several objectives: its archive of points, and its hypervolume."""

@@ -1,0 +1,1 @@
+"""What stands between an algorithm and its problem: it counts and scores each evaluation."""
