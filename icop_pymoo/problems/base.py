@@ -43,6 +43,14 @@ class BenchmarkProblem(Problem):
         """F at one point, with the same bits as `evaluate` gives but none of its overhead."""
         return None
 
+    def _targets(self, optimum: float, precision: float) -> np.ndarray | None:
+        """The values over which ECDFs are taken, hardest first. If None, the runs set them."""
+        return None
+
+    def _labels(self) -> dict[str, Any]:
+        """Fields of its `ProblemRecord`, where it knows more than `study_labels` assumes."""
+        return {}
+
     def _points(self, X: Any) -> np.ndarray:
         X = np.asarray(X)
         if X.dtype.kind not in "biuf":

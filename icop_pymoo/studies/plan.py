@@ -10,10 +10,9 @@ from pymoo.problems.dyn import DynamicProblem, TimeSimulation
 
 from .._util import checks
 from ..analysis.records import ProblemRecord, check_objectives
-from ..problems.base import carried_features, carried_labels
-from ..problems.external.ioh_problem import BBOB, NumberedFunction
-from ..problems.external.pbo import PBO
-from ..problems.noisy import is_noisy, noise_free
+from ..problems.base import carried_features
+from ..problems.labels import study_labels
+from ..problems.noisy import is_noisy
 from ..problems.optimum.known import DEFAULT_PRECISION
 from ..running.adapters.optimiser import ARGUMENTS
 from ..running.budget import HOW_TO_WRAP, check_algorithm
@@ -133,23 +132,13 @@ def make_plan(
 
 
 def _record(problem: Problem, budget: int) -> ProblemRecord:
-    labels, inner = carried_labels(problem), noise_free(problem)
-    function = labels.get("function")
-    if isinstance(inner, NumberedFunction):
-        block: str | None = inner.block(inner.function)
-    else:
-        block = f"f{function}" if isinstance(function, int) else function
     return ProblemRecord(
         n_var=int(problem.n_var),
         space=space_of(problem).name,
         budget=budget,
         n_obj=int(problem.n_obj),
-        block=block,
         features=carried_features(problem),
-        bbob=_is_bbob(problem),
-        poolable=not isinstance(inner, PBO),
-        sd=problem.sd if is_noisy(problem) else None,
-        **labels,
+        **study_labels(problem),
     )
 
 
@@ -163,13 +152,6 @@ def _check_is_static(name: str, description: Description, algorithms: Iterable[D
                 f"{name!r} is a dynamic problem, and a study scores all of a run's points on one "
                 "landscape; fix its time, as in get_problem('df1', time=0), or leave it out"
             )
-
-
-def _is_bbob(problem: Problem) -> bool:
-    try:
-        return isinstance(problem, BBOB) and bool(problem.definition())
-    except ValueError:  # It is a subclass, or altered.
-        return False
 
 
 def _described(name: str, algorithm: Any) -> Described:

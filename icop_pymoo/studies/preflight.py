@@ -8,8 +8,8 @@ import numpy as np
 from .._workers.isolation import GLOBAL_GENERATORS, isolated, states
 from .._workers.pickling import Packer
 from ..analysis.fronts.facts import front_facts
-from ..analysis.targets import own_targets
 from ..problems.evaluation import VALUES
+from ..problems.labels import own_targets
 from ..problems.optimum.known import Checked, check_default_precision, checked_value
 from ..running.pair import Pair
 from ..running.suitability import Suitability, kind_of, suitability

@@ -16,9 +16,9 @@ from ...problems.icop.pareto.fronts import (
 )
 from ...problems.noisy import noise_free
 from ...problems.optimum.stated_front import stated_front
+from ...problems.targets import START, geometric
 from ...running.fronts.hypervolume import Scale, has_extent, hypervolume, score
 from ...spaces.registry import space_of
-from ..targets import N_TARGETS, START, geometric
 
 MAX_FRONT = 10_000  # points of a stated front that are kept for IGD+
 _STARTS = 15  # sets of random points, of which the median gives the easiest target
@@ -41,7 +41,7 @@ def front_facts(problem: Problem, precision: float | None) -> dict[str, Any]:
     scale, optimum = Scale([0.0] * n_obj, [1.0] * n_obj), -exact_hypervolume(n_obj, shape)
     hardest = default_precision(n_obj, shape) if precision is None else precision
     easiest = _typical_start(problem) - optimum
-    targets = geometric(optimum, hardest or default_precision(n_obj, shape), easiest, N_TARGETS)
+    targets = geometric(optimum, hardest or default_precision(n_obj, shape), easiest)
     return {
         "scale": scale,
         "front": front.tolist(),

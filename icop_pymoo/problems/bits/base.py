@@ -10,6 +10,7 @@ from ..._util import checks
 from ...spaces._hamming import pack
 from ...spaces.bits import is_bits
 from ..base import EVALUATION, BenchmarkProblem, inherits
+from ..targets import easiest_target, evenly_by_rank
 from . import _bits
 
 _EVALUATION = (*EVALUATION, "_evaluate_vectorized", "_format_dict", "fitness")
@@ -44,6 +45,14 @@ class BitProblem(BenchmarkProblem):
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         out["F"] = 0.0 - self.fitness(X)
+
+    def _targets(self, optimum: float, precision: float) -> np.ndarray | None:
+        """The values that define the problem, as far as random strings seldom reach them."""
+        if not inherits(self, BitProblem, ["_evaluate"]):
+            return None
+        levels = np.unique(self.objective().table)
+        levels = levels[(levels < easiest_target(self)) | (levels == levels[0])]
+        return evenly_by_rank(levels) + precision
 
 
 def has_kernel(problem: Problem) -> bool:

@@ -7,10 +7,12 @@ import numpy as np
 from ..._util import checks
 from ..._util.optional import require
 from ..base import BenchmarkProblem, PointFunction
+from ..targets import geometric
 from . import bbob_f19
 
 _MAX_DIMENSION = 1000  # ioh builds dense rotation matrices.
 _MAX_INSTANCE = 2**15 - 1
+_EASIEST_GAP = 100.0  # above the optimum: the easiest of COCO's targets
 _LEAST_AT_MANY_POINTS = {5, 7, 16, 23}  # BBOB's functions, beyond their box too
 
 # The groups of Hansen, Finck, Ros and Auger (2009), and their functions under ioh's names.
@@ -75,6 +77,9 @@ class NumberedFunction:
         """What all instances and sizes of a function share: they are not independent problems."""
         return f"{cls._suite} f{function}"
 
+    def _labels(self) -> dict[str, Any]:
+        return {"block": self.block(self.function)}
+
 
 class RealIOHProblem(IOHProblem):
     """A problem on [-5, 5] in each variable, with ioh's optimum where that is right."""
@@ -87,6 +92,9 @@ class RealIOHProblem(IOHProblem):
 
     def _point_function(self) -> PointFunction:
         return self._inner
+
+    def _targets(self, optimum: float, precision: float) -> np.ndarray:
+        return geometric(optimum, precision, _EASIEST_GAP)
 
     def _optimum(self) -> tuple[np.ndarray, float] | tuple[None, None]:
         return np.array(self._inner.optimum.x), self._inner.optimum.y
@@ -113,6 +121,13 @@ class BBOB(NumberedFunction, RealIOHProblem):
     @group.setter
     def group(self, name: str) -> None:
         self.__dict__["group"] = name
+
+    def _labels(self) -> dict[str, Any]:
+        try:
+            self.definition()
+        except ValueError:  # It is a subclass, or altered.
+            return super()._labels()
+        return super()._labels() | {"bbob": True}
 
     def _build(self, ioh: Any) -> Any:
         return ioh.get_problem(self.function, self.instance, self.n_var, ioh.ProblemClass.BBOB)

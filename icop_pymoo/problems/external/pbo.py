@@ -38,6 +38,9 @@ class PBO(NumberedFunction, IOHProblem):
         if not exists(self.function, self.n_var):
             raise ValueError(f"PBO f{self.function} needs a square n_var, not {self.n_var}")
 
+    def _labels(self) -> dict[str, Any]:
+        return super()._labels() | {"poolable": False}  # Each instance scales the values.
+
     def _build(self, ioh: Any) -> Any:
         return _from_ioh(self.function, self.instance, self.n_var)
 

@@ -31,7 +31,8 @@ from ..._numba.compiling import for_kernel, in_chunks
 from ..._util import checks
 from ...spaces._kendall import pair_bits
 from ...spaces.permutations import Permutations
-from ..base import BenchmarkProblem
+from ..base import BenchmarkProblem, inherits
+from ..targets import N_TARGETS, easiest_target
 from . import _permutations
 from .seeds import Seeded, distinct_draws
 from .shape import refuse_real_options
@@ -82,6 +83,13 @@ class PermutationICOP(Seeded, BenchmarkProblem):
         except ValueError as error:
             raise ValueError(f"{error}. To optimise {self.name()}, use PermutationGA") from None
         out["F"] = interpolated(P, self._pair_bits, self._values, self._power)
+
+    def _targets(self, optimum: float, precision: float) -> np.ndarray | None:
+        """Steps of equal size, since the values next to the optimum are well above it."""
+        if not inherits(self, PermutationICOP, ["_evaluate"]):
+            return None
+        height = easiest_target(self) - optimum
+        return np.unique(optimum + precision + np.linspace(0, height, N_TARGETS))
 
 
 def interpolated(P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: float) -> np.ndarray:

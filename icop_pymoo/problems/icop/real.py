@@ -33,7 +33,8 @@ from ..._numba.compiling import for_kernel, in_chunks
 from ..._util import checks
 from ...spaces._vectors import METRICS
 from ...spaces.box import checked_bounds
-from ..base import BenchmarkProblem, PointFunction
+from ..base import BenchmarkProblem, PointFunction, inherits
+from ..targets import N_TARGETS, easiest_target, evenly_by_rank, geometric
 from . import _idw, _shaped
 from .seeds import Seeded, check_inside, checked_counts
 from .shape import MAX_WEIGHT, HasShape, Shape, checked_weights, drawn_options, with_background
@@ -206,6 +207,17 @@ class ICOP(Seeded, HasShape, BenchmarkProblem):
             kernel(for_kernel(X[start:stop]), *arguments, f[start:stop])
 
         in_chunks(fill, len(X), self._positions.size)
+
+    def _targets(self, optimum: float, precision: float) -> np.ndarray | None:
+        """Half lead down into the optimum's basin, and half tell the decoys apart."""
+        if not inherits(self, ICOP, ["_evaluate"]):
+            return None
+        levels, easiest = np.unique(self.values)[1:], easiest_target(self)
+        n_decoys = N_TARGETS // 2
+        height = np.min(levels, initial=easiest) - optimum
+        basin = geometric(optimum, precision, height, N_TARGETS - n_decoys + 1)[:-1]
+        decoys = evenly_by_rank(levels[levels < easiest], n_decoys) + precision
+        return np.unique([*basin, optimum + precision, *decoys])
 
     def _point_function(self) -> PointFunction | None:
         if callable(self._metric):
