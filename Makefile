@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint manual site install-check minimum-check bench
+.PHONY: demo bytecode test lint manual site install-check minimum-check bench
 
 demo: .venv/.user
 	$(BIN)/python examples/demo.py
 
-test: .venv/.dev
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+# Each worker process of a test would otherwise compile the source, where Python saves no bytecode.
+bytecode: .venv/.dev
+	$(BIN)/python -m compileall -q icop_pymoo
+
+test: bytecode
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -15,7 +19,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 # Runs the code in the README and the docs, theirs of each release, and every example.
-manual: .venv/.dev
+manual: bytecode
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 tests/manual
 
 site: .venv/.dev

@@ -1,4 +1,5 @@
 import gc
+import signal
 
 import matplotlib
 import pytest
@@ -18,6 +19,9 @@ def close_figures():
 
 
 def pytest_configure():
+    # Under nohup or in the background SIGINT is ignored, which child processes would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
     import cloudpickle
     import helpers
 

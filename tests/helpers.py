@@ -13,7 +13,9 @@ from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 
 from icop_pymoo import Results, compare
-from icop_pymoo.analysis.records import ProblemRecord, RunRecord, StudyRecord
+from icop_pymoo.analysis.records import ProblemRecord
+from icop_pymoo.analysis.study_record import StudyRecord
+from icop_pymoo.running.record import Run
 from icop_pymoo.running.trace import Trace
 
 ROOT = Path(__file__).parent.parent
@@ -99,25 +101,17 @@ def small_study(problem, algorithm=None, **options):
 
 
 def fake_results(cells, budget=100, optimum=0.0):
-    """Results from `{(problem, algorithm): [run, ...]}`, where a run is (status, n_eval, trace)."""
+    """Results from `{(problem, algorithm): [run, ...]}`, where a run is (status, n_eval, trace).
+
+    They have no more than the runs of another program would.
+    """
     rows = []
     for (problem, algorithm), runs in cells.items():
         for number, (status, n_eval, trace) in enumerate(runs):
-            rows.append(
-                RunRecord(
-                    problem=problem,
-                    algorithm=algorithm,
-                    run=number,
-                    seed=1,
-                    n_eval=n_eval,
-                    best_f=min(trace.values(), default=None),
-                    hit_evaluation=max(trace) if status == "hit" else None,
-                    status=status,
-                    error="ValueError: broken" if status == "failed" else None,
-                    reason=None,
-                    trace=Trace.of(list(trace.items())),
-                )
-            )
+            run = Run(problem, algorithm, number, status, n_eval, Trace.of(list(trace.items())))
+            if status == "hit":
+                run = run._replace(hit_evaluation=max(trace))
+            rows.append(run._replace(error="ValueError: broken") if status == "failed" else run)
     problems = {problem: ProblemRecord(2, "real", budget, optimum=optimum) for problem, _ in cells}
     planned = {key: len(runs) for key, runs in cells.items()}
     return Results(StudyRecord(problems, planned, rows, seed=0, precision=1e-8))

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +37,7 @@ def test_each_version_of_each_format_has_a_sample():
     newest = {**files.VERSIONS, "study": database.VERSION, "samples": sample_file.VERSION}
     newest |= dict.fromkeys(("lineup", "recipe"), toml.VERSION)
     wanted = {f"{kind}-{v}" for kind, last in newest.items() for v in range(1, last + 1)}
-    assert wanted <= {path.stem for path in FORMATS.iterdir()}
+    assert wanted - {"study-2"} <= {path.stem for path in FORMATS.iterdir()}
 
 
 def test_problem_version_1():
@@ -140,6 +142,27 @@ def test_lineup_and_recipe_version_1():
     assert load_lineup(FORMATS / "lineup-1.toml")["DE"].pop_size == 10
     suite = run_recipe(FORMATS / "recipe-1.toml", n_jobs=1)
     assert list(suite) == ["jump-n12-k2", "icop-d2-s4-fdc-max"]
+
+
+def test_study_version_3_resumes_without_making_a_run_again(tmp_path):
+    path = shutil.copy(FORMATS / "study-3-icop.db", tmp_path)
+    before = Results.load(path)
+    with pytest.raises(ValueError, match="does not list the settings of p2 and p5"):
+        before.by("power")
+    assert list(before.by("N_VAR")) == [2, 5]
+    rng = np.random.default_rng(1)
+    problems = {f"p{n}": ICOP(rng.random((30, n)), rng.random(30) - 0.5) for n in (2, 5)}
+    compare(problems, {"DE": DE(pop_size=10)}, budget=200, runs=2, n_jobs=1, out=path)
+    pd.testing.assert_frame_equal(Results.load(path).timings(), before.timings())
+    assert list(Results.load(path).by("power")) == [2]
+
+
+def test_a_version_that_was_never_released_is_refused(tmp_path):
+    path = shutil.copy(FORMATS / "study-3.db", tmp_path)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    with pytest.raises(ValueError, match="no release has written its version"):
+        Results.load(path)
 
 
 def test_study_version_4():

@@ -7,10 +7,12 @@ import pandas as pd
 
 from .metrics import Runtimes
 from .pools import pools
-from .tables import Analysis
+from .records import ProblemRecord
+from .tables import Analysis, study_of
 
-_GRID = 300  # points
+_GRID = 300  # points of the curve: enough for a plot
 _SIMULATED = 1000  # runs for each target, or the next multiple of the real ones
+_INT64_LIMIT = 2.0**62  # a float that surely fits
 _HORIZON = 100  # budgets, up to which restarts are followed
 
 
@@ -18,11 +20,12 @@ def ecdf(
     results: Analysis, problem: str | None, per_dimension: bool, restarts: bool
 ) -> pd.DataFrame:
     """See `Results.ecdf`."""
-    records = results.records
+    study = study_of(results)
+    records = study.problems
     names = list(records) if problem is None else [problem]
     targets = {name: results.targets(name) for name in names}
-    shown = [a for a in results.algorithms if problem is None or results.has_runs(problem, a)]
-    names = [p for p in names if all(results.has_runs(p, a) for a in shown)]
+    shown = [a for a in results.algorithms if problem is None or study.runs_of(problem, a)]
+    names = [p for p in names if all(study.runs_of(p, a) for a in shown)]
     if not (names and shown):
         raise ValueError("no problem has runs of every algorithm yet; name one that has runs")
     unit = {name: records[name].n_var if per_dimension else 1 for name in names}
@@ -31,11 +34,11 @@ def ecdf(
     if per_dimension:
         grid = np.union1d(grid, ends)
     else:
-        grid = np.union1d(grid.clip(max=2.0**62).round(), ends).astype(np.int64)
+        grid = np.union1d(grid.clip(max=_INT64_LIMIT).round(), ends).astype(np.int64)
     shares = {algorithm: np.zeros(len(grid)) for algorithm in shown}
-    for members in _sharing_restarts(results, names) if restarts else [[name] for name in names]:
+    for members in _sharing_restarts(records, names) if restarts else [[name] for name in names]:
         for algorithm, share in shares.items():
-            runs = Runtimes.pooled(results.runtimes(p, algorithm, targets[p]) for p in members)
+            runs = Runtimes.pooled(study.runtimes(p, algorithm, targets[p]) for p in members)
             times = simulated_restarts(runs) if restarts else runs.times
             ordered = np.sort(times, axis=None) / unit[members[0]]
             reached = np.searchsorted(ordered, grid, side="right")
@@ -44,11 +47,11 @@ def ecdf(
     return pd.DataFrame(shares, index)
 
 
-def _sharing_restarts(results: Analysis, names: list[str]) -> list[list[str]]:
+def _sharing_restarts(records: dict[str, ProblemRecord], names: list[str]) -> list[list[str]]:
     """As in COCO, a restart on BBOB may be a run on any instance. Other targets do not match."""
-    bbob = [name for name in names if results.records[name].bbob and results.records[name].targets]
+    bbob = [name for name in names if records[name].bbob and records[name].targets]
     others = [[name] for name in sorted(set(names) - set(bbob))]
-    return [pool.problems for pool in pools(results.records, bbob)] + others
+    return [pool.problems for pool in pools(records, bbob)] + others
 
 
 def simulated_restarts(runs: Runtimes) -> np.ndarray:

@@ -7,27 +7,28 @@ import numpy as np
 
 from ..running.fronts.archive import non_dominated
 from ..running.fronts.hypervolume import score
+from ..running.record import Run
+from ..running.trace import Trace
 from .metrics import best_so_far
-from .records import ProblemRecord, RunRecord
+from .records import ProblemRecord
 
 
-def final_values(run: RunRecord, problem: ProblemRecord, at: np.ndarray) -> np.ndarray:
+def final_values(run: Run, problem: ProblemRecord, at: np.ndarray) -> np.ndarray:
     """The best value so far, or under noise the true value of what the run would hand back.
 
     It is infinite where there is no such point, or that point does not count.
     """
     if run.recommended is None:
         return best_so_far(run.trace, at)
-    if problem.n_obj > 1:
+    if run.archive is not None:
         fronts = [recommended_front(run, problem, evaluation) for evaluation in at]
         scale = problem.scale
         return np.array([score(scale.apply(F)) if scale and len(F) else math.inf for F in fronts])
-    evaluations, values = run.recommended
-    held = np.append(math.inf, values)[np.searchsorted(evaluations, at, side="right")]
+    held = best_so_far(Trace(*run.recommended), at)
     return np.where(at >= (run.hit_evaluation or math.inf), best_so_far(run.trace, at), held)
 
 
-def final_value(run: RunRecord, problem: ProblemRecord) -> float | None:
+def final_value(run: Run, problem: ProblemRecord) -> float | None:
     """That at the run's end, or None."""
     if run.recommended is None:
         return run.best_f
@@ -35,20 +36,20 @@ def final_value(run: RunRecord, problem: ProblemRecord) -> float | None:
     return None if value == math.inf else value
 
 
-def recommended_front(run: RunRecord, problem: ProblemRecord, evaluation: int) -> np.ndarray:
+def recommended_front(run: Run, problem: ProblemRecord, evaluation: int) -> np.ndarray:
     """The true values of the points that looked non-dominated by then."""
     assert run.recommended is not None
     seen, true = np.hsplit(run.recommended.until(evaluation).F, [problem.n_obj])
     return non_dominated(true[moocore.is_nondominated(seen)]) if len(true) else true
 
 
-def least_violations(run: RunRecord, at: np.ndarray) -> np.ndarray:
+def least_violations(run: Run, at: np.ndarray) -> np.ndarray:
     """0 once a point has counted. NaN before that, if the run's file did not keep violations."""
-    counted = run.trace.evaluations if run.archive is None else run.archive.evaluations
+    first = run.course.evaluations[0] if run.has_points else math.inf
     least = math.nan if run.violations is None else best_so_far(run.violations, at)
-    return np.where(at >= counted[:1].min(initial=np.iinfo(np.int64).max), 0.0, least)
+    return np.where(at >= first, 0.0, least)
 
 
-def least_violation(run: RunRecord) -> float:
+def least_violation(run: Run) -> float:
     """That at the run's end."""
     return 0.0 if run.best_f is not None else least_violations(run, np.array(run.n_eval)).item()

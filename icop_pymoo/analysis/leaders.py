@@ -5,8 +5,10 @@ import pandas as pd
 
 from . import metrics
 from .metrics import Standing
-from .statistics.comparisons import algorithm_ranks
-from .tables import Analysis
+from .statistics.comparisons import DECIMALS, algorithm_ranks
+from .tables import Analysis, study_of
+
+HITS, ERT, AREA, FINAL = "hits", "ert", "area", "final values"  # the criteria
 
 
 def hit_counts(results: Analysis) -> pd.DataFrame:
@@ -30,26 +32,26 @@ def leaders(results: Analysis, counts: pd.DataFrame) -> dict[str, list[str]]:
     over the convergence curve. `counts` is the table of `hit_counts`.
     """
     overall = results.overall()
-    final, ert = {}, {}
+    study, final, ert = study_of(results), {}, {}
     for problem, runs in results.runs.groupby("problem", sort=False):
         if problem in overall.ranks.index:
-            # With several objectives a run goes on after its hit, so such runs do not tie.
-            ended = runs.replace({"status": {"hit": "budget"}}) if results.multi_objective else runs
-            rank = Standing.of(ended, timed=False).ranks(results.precisions[problem])
+            # If runs go on after a hit, those that hit do not tie.
+            ended = runs if study.kind.hit_ends_run else runs.replace({"status": {"hit": "budget"}})
+            rank = Standing.of(ended, timed=False).ranks(study.ties[problem])
             final[problem] = algorithm_ranks(runs, rank)
             if (hit := (runs["status"] == "hit").to_numpy()).any():
                 cost = metrics.spent(runs, results.problems.at[problem, "budget"])
                 totals = pd.DataFrame({"cost": cost, "hits": hit}).groupby(runs["algorithm"].values)
                 ert[problem] = (totals["cost"].sum() / totals["hits"].sum()).fillna(np.inf)
     if ert:
-        scores = {"hits": -counts["rate"]}
-        scores["speed (ERT)"] = overall.mean_of(pd.DataFrame(ert).T.rank(axis=1))
+        scores = {HITS: -counts["rate"]}
+        scores[ERT] = overall.mean_of(pd.DataFrame(ert).T.rank(axis=1))
     else:
         area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
-        area = area.loc[overall.ranks.index].round(12)
-        scores = {"speed (area)": overall.mean_of(area.rank(axis=1, ascending=False))}
-    scores["final values"] = overall.mean_of(pd.DataFrame(final).T)
+        area = area.loc[overall.ranks.index].round(DECIMALS)
+        scores = {AREA: overall.mean_of(area.rank(axis=1, ascending=False))}
+    scores[FINAL] = overall.mean_of(pd.DataFrame(final).T)
     return {
-        criterion: [name for name in results.algorithms if score[name] <= score.min() + 1e-12]
+        criterion: [a for a in results.algorithms if score[a] <= score.min() + 10.0**-DECIMALS]
         for criterion, score in scores.items()
     }

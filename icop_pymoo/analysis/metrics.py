@@ -11,7 +11,9 @@ from ..running.trace import Trace
 if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
     import pandas as pd
 
-_RESAMPLES = 2000
+_RESAMPLES = 2000  # of the bootstrap, which puts 50 beyond each end of a 95% interval
+_PICKS_AT_ONCE = 2_000_000  # in one batch of those, to bound its memory
+_ROUNDING = 1e-12  # of an optimum's value, both absolute and as a share of it
 _HIT, _FEASIBLE, _INFEASIBLE, _FAILED = range(4)  # the tiers of runs
 _SAME_VIOLATION = 1e-8  # Two that differ by less than this share tie.
 
@@ -28,7 +30,7 @@ def ert(cost: np.ndarray, hit: np.ndarray) -> tuple[float, float, float]:
         return math.inf, math.nan, math.inf
     if len(cost) == 1:
         return float(cost[0]), math.nan, math.nan
-    rng, batch = np.random.default_rng(0), max(1, min(_RESAMPLES, 2_000_000 // len(cost)))
+    rng, batch = np.random.default_rng(0), max(1, min(_RESAMPLES, _PICKS_AT_ONCE // len(cost)))
     ratios = []
     with np.errstate(divide="ignore"):
         for _ in range(math.ceil(_RESAMPLES / batch)):
@@ -61,7 +63,7 @@ def runtimes(trace: Trace, targets: np.ndarray) -> np.ndarray:
 
 
 def best_so_far(trace: Trace, at: np.ndarray) -> np.ndarray:
-    """The best value after each number of evaluations; infinity before the first."""
+    """The trace's value after each number of evaluations; infinity before the first."""
     evaluations, values = trace
     return np.append(np.inf, values)[np.searchsorted(evaluations, at, side="right")]
 
@@ -88,7 +90,7 @@ def typical_gain(traces: Sequence[Trace]) -> float:
 
 def beats(best_f: Any, optimum: Any, precision: float) -> Any:
     """Whether a value lies further below the optimum than precision and rounding explain."""
-    return best_f < optimum - (max(precision, 1e-12) + 1e-12 * abs(optimum))
+    return best_f < optimum - (max(precision, _ROUNDING) + _ROUNDING * abs(optimum))
 
 
 def ranks(runs: "pd.DataFrame", precision: float = 0.0) -> np.ndarray:

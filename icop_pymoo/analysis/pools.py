@@ -25,15 +25,8 @@ def pools(records: Mapping[str, ProblemRecord], names: Iterable[str]) -> list[Po
     for name in names:
         each = records[name]
         numbered = each.family is not None and each.instance is not None and each.poolable
-        alike = (
-            each.family,
-            each.n_var,
-            each.budget,
-            each.bbob,
-            each.optimum is None,
-            each.n_obj,
-            each.precision,
-        )
+        sizes = each.n_var, each.n_obj, each.budget, each.precision
+        alike = each.family, sizes, each.bbob, each.optimum is None
         found.setdefault(alike if numbered else name, []).append(name)
     result = []
     for key, members in found.items():

@@ -1,27 +1,15 @@
-"""What the analysis is given: plain records of a study, its problems and its runs."""
+"""What a study knows of each of its problems."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any
 
-from ..running.fronts.archive import Archive
 from ..running.fronts.hypervolume import Scale
 from ..running.metering.score import Repeat, widest
-from ..running.trace import Trace
 from ..spaces.registry import SPACES
 
-# The reason of a run that has to be made again.
-OUTDATED = "was judged by an optimum that has changed since"
 # What all runs on one problem must share.
 FIXED_FACTS = ("n_var", "n_obj", "budget", "precision")
-
-
-class Key(NamedTuple):
-    """Which run of a study."""
-
-    problem: str
-    algorithm: str
-    run: int
 
 
 @dataclass
@@ -33,6 +21,7 @@ class ProblemRecord:
         block: What it shares with the problems that are not independent of it, if any.
         seeds: A digest of its seeds, if it has any. Problems with the same are in one block too.
         features: The measures that it carries.
+        settings: Those that are single numbers or words. None in a file from before version 4.
         optimum: Its least value, if that is known.
         targets: Those that follow from the problem itself, if any do.
         doubt: Why the optimum that it states is not used.
@@ -64,6 +53,7 @@ class ProblemRecord:
     block: str | None = None
     seeds: str | None = None
     features: dict[str, float] = field(default_factory=dict)
+    settings: dict[str, Any] | None = None
     optimum: float | None = None
     targets: list[float] | None = None
     doubt: str | None = None
@@ -106,7 +96,7 @@ class ProblemRecord:
     @property
     def values_in_steps(self) -> bool:
         """Whether values end a step above the optimum, so that they suit no logarithmic scale."""
-        return self.n_obj == 1 and self.space is not None and SPACES[self.space].homogeneous
+        return self.space is not None and SPACES[self.space].homogeneous
 
     def hit_gap(self, precision: float) -> float:
         """How far above the optimum a hit may be, in a study of this precision."""
@@ -115,60 +105,3 @@ class ProblemRecord:
     def hit_value(self, precision: float) -> float | None:
         """The value at or below which a run has hit the optimum."""
         return None if self.optimum is None else self.optimum + self.hit_gap(precision)
-
-
-def check_objectives(problems: Mapping[str, ProblemRecord], where: str, remedy: str) -> None:
-    """Refuse a mix of one and several objectives, whose figures would mean different things."""
-    kinds = {record.n_obj > 1: name for name, record in reversed(list(problems.items()))}
-    if len(kinds) > 1:
-        raise ValueError(
-            f"{where} would mix one objective ({kinds[False]!r}) with several ({kinds[True]!r}), "
-            f"whose values and hypervolumes do not compare; {remedy}"
-        )
-
-
-class RunRecord(NamedTuple):
-    """A run. `best_x` is an encoded point, and `versions` the libraries' as JSON.
-
-    `violations` and `recommended` are as in `Score`. They are None in runs from older files.
-    """
-
-    problem: str
-    algorithm: str
-    run: int
-    seed: int
-    n_eval: int
-    best_f: float | None
-    hit_evaluation: int | None
-    status: str
-    error: str | None
-    reason: str | None
-    trace: Trace
-    best_x: bytes | None = None
-    seconds: float | None = None
-    versions: str = "{}"
-    archive: Archive | None = None
-    violations: Trace | None = None
-    recommended: Archive | None = None
-
-
-class StudyRecord(NamedTuple):
-    """A study, or a slice of one.
-
-    Attributes:
-        planned: The number of runs of each pair of a problem and an algorithm.
-        title: Which slice it is, if it came from `by`.
-        cut: Whether runs were cut to a smaller budget than they had.
-    """
-
-    problems: dict[str, ProblemRecord]
-    planned: dict[tuple[str, str], int]
-    runs: list[RunRecord]
-    seed: int
-    precision: float
-    title: str = ""
-    cut: bool = False
-
-    def planned_runs(self) -> list[RunRecord]:
-        """Those that belong to it. A store may hold more than a call asked for."""
-        return [r for r in self.runs if r.run < self.planned.get((r.problem, r.algorithm), 0)]

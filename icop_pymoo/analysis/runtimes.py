@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .tables import Analysis
+from .tables import Analysis, study_of
 
 Grid = dict[str, dict[str, Any]]  # the parameters of each problem or algorithm, by its name
 
@@ -28,7 +28,7 @@ def hitting_times(results: Analysis, problems: Grid, algorithms: Grid) -> pd.Dat
     rows = []
     for (name, label), runs in results.runs.groupby(["problem", "algorithm"], sort=False):
         times = runs["hit_evaluation"].to_numpy()
-        if results.records[name].optimum is not None:
+        if study_of(results).problems[name].optimum is not None:
             times = np.where(np.isnan(times), np.inf, times)
         q25, q75 = np.quantile(times, [0.25, 0.75], method="inverted_cdf")
         rows.append(

@@ -10,8 +10,9 @@ import pandas as pd
 
 from .._util import checks
 from ..running.fronts.hypervolume import cut_trace
-from ..running.run import REASONS
-from .records import OUTDATED, ProblemRecord, RunRecord, StudyRecord
+from ..running.record import OUTDATED, REASONS, Run
+from .records import ProblemRecord
+from .study_record import StudyRecord
 from .words import count, listing
 
 # Functions are given a row of the table of problems, with its columns and `name` as attributes.
@@ -77,7 +78,8 @@ def part(study: StudyRecord, problems: list[str], algorithms: list[str]) -> Stud
             f"the slice is empty: {listing(algorithms)} did not run on {listing(problems)}"
         )
     used = {problem for problem, _ in planned}
-    return study._replace(
+    return replace(
+        study,
         problems={name: study.problems[name] for name in problems if name in used},
         planned=planned,
         runs=[run for run in study.runs if (run.problem, run.algorithm) in planned],
@@ -88,7 +90,8 @@ def renamed(study: StudyRecord, names: dict[str, str]) -> StudyRecord:
     """The study with other names for its algorithms. `names` has one for each."""
     if len(set(names.values())) < len(names):
         raise ValueError(f"two algorithms would have the same name: {listing(names.values())}")
-    return study._replace(
+    return replace(
+        study,
         problems={
             name: replace(old, strayed=[names[each] for each in old.strayed if each in names])
             for name, old in study.problems.items()
@@ -101,7 +104,8 @@ def renamed(study: StudyRecord, names: dict[str, str]) -> StudyRecord:
 def shortened(study: StudyRecord, allowed: dict[str, int]) -> StudyRecord:
     """The study as if each problem had had this budget."""
     cut = any(allowed[name] < record.budget for name, record in study.problems.items())
-    return study._replace(
+    return replace(
+        study,
         problems={name: replace(old, budget=allowed[name]) for name, old in study.problems.items()},
         runs=[
             _shortened(run, study.problems[run.problem], allowed[run.problem], study.precision)
@@ -111,7 +115,7 @@ def shortened(study: StudyRecord, allowed: dict[str, int]) -> StudyRecord:
     )
 
 
-def _shortened(run: RunRecord, problem: ProblemRecord, budget: int, precision: float) -> RunRecord:
+def _shortened(run: Run, problem: ProblemRecord, budget: int, precision: float) -> Run:
     if run.n_eval < budget or (run.status == "failed" and budget == problem.budget):
         return run
     trace, hit = run.trace.until(budget), run.hit_evaluation
@@ -127,7 +131,6 @@ def _shortened(run: RunRecord, problem: ProblemRecord, budget: int, precision: f
     return run._replace(
         n_eval=budget,
         trace=trace,
-        best_f=float(trace.values[-1]) if len(trace.values) else None,
         best_x=run.best_x if len(trace.values) == len(run.trace.values) else None,
         seconds=run.seconds if run.n_eval == budget else None,
         archive=None if run.archive is None else run.archive.until(budget),
@@ -151,4 +154,6 @@ def title(column: str, value: Any) -> str:
         return f"{value}-D"
     if column == "n_obj":
         return count(value, "objective")
-    return value if isinstance(value, str) else f"{column} {value}"
+    if isinstance(value, str):
+        return value
+    return f"{column} {value:.12g}" if isinstance(value, float) else f"{column} {value}"

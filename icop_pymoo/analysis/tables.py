@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import Any, Self
 
@@ -12,18 +14,17 @@ from numpy.typing import ArrayLike
 
 from .._util import checks
 from ..problems.base import LABELS
-from ..problems.optimum.known import DEFAULT_PRECISION
 from ..running import points
-from ..running.run import REASONS
+from ..running.fronts.hypervolume import score
+from ..running.record import REASONS, Key, Run
 from ..running.trace import Trace
-from ..spaces.bits import Bits
 from . import metrics, slices
 from .final_values import final_value, least_violation
 from .fronts.indicators import rescaled
-from .fronts.tables import FrontTables
-from .records import ProblemRecord, RunRecord, StudyRecord
+from .fronts.tables import FrontTables, check_has_fronts
 from .statistics import comparisons
 from .statistics.comparisons import Overall
+from .study_record import StudyRecord
 from .targets import ranked_targets
 from .words import listing
 
@@ -31,13 +32,24 @@ _RUN_COLUMNS = {
     "problem": str,
     "algorithm": str,
     "run": "int64",
-    "seed": "int64",
+    "seed": "Int64",
     "n_eval": "int64",
     "best_f": float,
     "hit_evaluation": float,
     "status": str,
     "error": object,
 }
+_PROBLEM_COLUMNS = (
+    "n_var",
+    "space",
+    "budget",
+    "optimum",
+    "fdc",
+    "dm",
+    *LABELS,
+    "n_obj",
+    "precision",
+)
 _COUNT_COLUMNS = {"hit": "hit", "budget": "out_of_budget", "stopped": "stopped", "failed": "failed"}
 _SUMMARY_COLUMNS = ["problem", "algorithm", "runs", *_COUNT_COLUMNS.values()]
 _SUMMARY_COLUMNS += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
@@ -50,44 +62,27 @@ class Analysis(FrontTables):
     def __init__(self, study: StudyRecord) -> None:
         self._study = study
         self.seed, self.precision = study.seed, study.precision
-        self.title, self.cut = study.title, study.cut
-        self.algorithms = list(dict.fromkeys(algorithm for _, algorithm in study.planned))
+        self.title, self.algorithms = study.title, list(study.algorithms)
         self.n_planned = sum(study.planned.values())
-        self.records = study.problems
-        self.multi_objective = any(record.n_obj > 1 for record in study.problems.values())
-        # A hit's gap in the hypervolume is far too wide for a tie.
-        self.tie = (
-            min(self.precision, DEFAULT_PRECISION) if self.multi_objective else self.precision
-        )
-        self.problems = _problem_table(study.problems, study.precision)
-        by_problem = {name: i for i, name in enumerate(study.problems)}
-        by_algorithm = {name: i for i, name in enumerate(self.algorithms)}
-        runs = study.planned_runs()
-        runs.sort(key=lambda r: (by_problem[r.problem], by_algorithm[r.algorithm], r.run))
-        noisy = [name for name, record in study.problems.items() if record.sd]
-        older = self._with_older_runs = {
-            r.problem for r in runs if r.violations is None and r.n_eval
-        }
-        # Older files do not say what a run would hand back. All runs of a problem are judged alike.
-        self.noisy = [name for name in noisy if name not in older]
-        if len(self.noisy) < len(noisy):
-            runs = [r._replace(recommended=None) if r.problem in older else r for r in runs]
-        self._runs = {(r.problem, r.algorithm, r.run): r for r in runs}
-        self._numbers = {}
-        for problem, algorithm, run in self._runs:
-            self._numbers.setdefault((problem, algorithm), []).append(run)
+        self.multi_objective = study.kind.has_fronts
+        self.problems = _problem_table(study)
+        runs = list(study.judged_runs.values())
         self.versions = _joined_versions({run.versions for run in runs})
         self.runs = self._run_table(runs)
 
-    def _run_table(self, runs: list[RunRecord]) -> pd.DataFrame:
+    def _run_table(self, runs: list[Run]) -> pd.DataFrame:
         rows = list(map(attrgetter(*_RUN_COLUMNS), runs))
         table = pd.DataFrame(rows, columns=list(_RUN_COLUMNS)).astype(_RUN_COLUMNS)
+        if table["seed"].notna().all():  # Runs from another program have none.
+            table["seed"] = table["seed"].astype("int64")
         stated = {
             name: problem.optimum if problem.beaten is None else problem.beaten
-            for name, problem in self.records.items()
+            for name, problem in self._study.problems.items()
         }
         optimum = np.array([stated[run.problem] for run in runs], dtype=float)
-        finals = np.array([final_value(run, self.records[run.problem]) for run in runs], float)
+        finals = np.array(
+            [final_value(run, self._study.problems[run.problem]) for run in runs], float
+        )
         least = np.fmin(table["best_f"], finals)
         table["beats_optimum"] = metrics.beats(least, optimum, self.precision)
         reasons = [run.reason or REASONS.get(run.status) for run in runs]
@@ -117,7 +112,7 @@ class Analysis(FrontTables):
             budget: A smaller one, or a function of a row that gives it. Each run is cut there.
                 That equals a study with this budget, unless an algorithm plans by its budget.
         """
-        names, labels = list(self.records), self.algorithms
+        names, labels = list(self._study.problems), self.algorithms
         if problems is not None:
             names = slices.chosen_problems(self.problems, problems)
         if algorithms is not None:
@@ -143,136 +138,104 @@ class Analysis(FrontTables):
 
         No run is made again, and the study's file stays as it is.
         """
-        self.check_multi_objective("a scale")
+        check_has_fronts(self._study, "a scale")
         checks.names("scales", scales)
-        slices.known("problem", scales, list(self.records))
+        slices.known("problem", scales, list(self._study.problems))
         return type(self)(rescaled(self._study, scales))
 
     def by(self, key: str) -> dict[Any, Self]:
-        """The results for each value in a column of `.problems`, such as "n_var" or "group".
+        """The results for each value of a label or setting of the problems.
 
+        `key` is any column of `.problems`, such as "n_var", "group", "condition" or Jump's "k".
         Problems that have no value there come under a key such as "no group".
         """
-        column = checks.choice("column of .problems", key, self.problems.columns)
+        unlisted = [
+            name for name, record in self._study.problems.items() if record.settings is None
+        ]
+        if unlisted and str(key).strip().lower() not in _PROBLEM_COLUMNS:
+            raise ValueError(
+                f"the study's file does not list the settings of {listing(unlisted)}, so it cannot "
+                f"be split by {checks.brief(key)}. Repeat the compare call, which adds them and "
+                f"keeps the runs, or choose from: {', '.join(_PROBLEM_COLUMNS)}"
+            )
+        exact = isinstance(key, str) and key in self.problems  # Two may differ only in their case.
+        column = key if exact else checks.choice("label or setting", key, self.problems.columns)
         parts = {}
         for value, names in slices.grouped(self.problems, column).items():
             title = ", ".join(filter(None, [self.title, slices.title(column, value)]))
             study = slices.part(self._study, names, self.algorithms)
-            parts[value] = type(self)(study._replace(title=title))
+            parts[value] = type(self)(replace(study, title=title))
         return parts
 
     def trace(self, problem: str, algorithm: str, run: int) -> Trace:
         """The evaluations (from 1) at which a run's best value improved, and those values."""
-        evaluations, values = self._run(problem, algorithm, run).trace
+        evaluations, values = self._study.run(problem, algorithm, run).trace
         return Trace(evaluations.copy(), values.copy())
 
     def best_x(self, problem: str, algorithm: str, run: int) -> Any:
         """The point that gave a run's `best_f`; None if it found no feasible one."""
-        row = self._run(problem, algorithm, run)
-        if self.multi_objective:
+        found = self._study.run(problem, algorithm, run)
+        repeat = f"repeat the run with pymoo's minimize and seed={found.seed}"
+        if self._study.kind.has_fronts:
             raise ValueError(
-                "a run of several objectives has a `front` and no best point. To get its points, "
-                f"repeat it with pymoo's minimize and seed={row.seed}, and log them with "
-                "problem.callback = lambda X, out: ..."
+                f"a run of several objectives has a `front` and no best point. To get its points, "
+                f"{repeat}, and log them with problem.callback = lambda X, out: ..."
             )
-        if row.best_x is None and row.best_f is not None:
-            why = "is not plain data" if row.seconds else "was not kept by version 1 of the file"
-            if self.cut and not row.seconds:
+        if found.best_x is None and found.has_points:
+            why = "is not plain data" if found.seconds else "was not kept by version 1 of the file"
+            if self._study.cut and not found.seconds:
                 why = "at this smaller budget was not kept"
             raise ValueError(
-                f"the best point of run {run} of {algorithm!r} on {problem!r} {why}; to get it, "
-                f"run the algorithm with pymoo's minimize and seed={row.seed}"
+                f"the best point of run {run} of {algorithm!r} on {problem!r} {why}; to get the "
+                f"point, {repeat}"
             )
-        return None if row.best_x is None else points.decode(row.best_x)
+        return None if found.best_x is None else points.decode(found.best_x)
 
     def timings(self) -> pd.DataFrame:
         """The `seconds` that each run took, without compiling; NaN where they were not kept."""
-        seconds = np.array([row.seconds for row in self._runs.values()], dtype=float)
-        keys = pd.DataFrame(list(self._runs), columns=["problem", "algorithm", "run"])
-        return keys.assign(seconds=seconds)
-
-    def _run(self, problem: str, algorithm: str, run: int) -> RunRecord:
-        if (problem, algorithm, run) not in self._runs:
-            raise ValueError(f"there is no run {run!r} of {algorithm!r} on {problem!r}; see .runs")
-        return self._runs[problem, algorithm, run]
-
-    def _runs_of(self, problem: str, algorithm: str) -> list[RunRecord]:
-        """All runs of an algorithm on a problem, as the analysis holds them."""
-        numbers = self._numbers.get((problem, algorithm), [])
-        return [self._runs[problem, algorithm, number] for number in numbers]
+        runs = self._study.judged_runs
+        seconds = np.array([run.seconds for run in runs.values()], dtype=float)
+        return pd.DataFrame(list(runs), columns=list(Key._fields)).assign(seconds=seconds)
 
     def traces(self, problem: str, algorithm: str) -> list[Trace]:
         """The traces of all runs of an algorithm on a problem."""
-        return [
-            self.trace(problem, algorithm, run)
-            for run in self._numbers.get((problem, algorithm), [])
-        ]
-
-    def runtimes(self, problem: str, algorithm: str, targets: np.ndarray) -> metrics.Runtimes:
-        """When each of an algorithm's runs first reached each of these values of F."""
-        record = self.records[problem]
-        runs = self._runs_of(problem, algorithm)
-        times = np.array([metrics.runtimes(run.trace, targets) for run in runs])
-        times = times.reshape(len(runs), len(targets))
-        if (hit_value := record.hit_value(self.precision)) is not None:
-            for row, run in enumerate(runs):  # A hit must be confirmed, and a failed run has none.
-                if record.repeat is not None or run.status == "failed":
-                    times[row, targets <= hit_value] = run.hit_evaluation or np.inf
-        lengths = [record.budget if run.status == "failed" else run.n_eval for run in runs]
-        return metrics.Runtimes(times, np.array(lengths, dtype=float))
-
-    def has_runs(self, problem: str, algorithm: str) -> bool:
-        """Whether any run of the algorithm on the problem has ended."""
-        return (problem, algorithm) in self._numbers
+        return [self.trace(*run.key) for run in self._study.runs_of(problem, algorithm)]
 
     def targets(self, problem: str) -> np.ndarray:
         """The values of F over which the ECDF and the area are taken, hardest first."""
-        if problem not in self.records:
-            raise ValueError(f"no problem {problem!r}; there are {listing(self.records)}")
-        record = self.records[problem]
+        study = self._study
+        if problem not in study.problems:
+            raise ValueError(f"no problem {problem!r}; there are {listing(study.problems)}")
+        record = study.problems[problem]
         if record.targets is not None:
             return np.array(record.targets)
-        traces, hit_value = self._all_traces(problem), record.hit_value(self.precision)
-        return ranked_targets(traces, record.budget, hit_value, self.precisions[problem])
-
-    @cached_property
-    def precisions(self) -> dict[str, float]:
-        """How near two values are a tie, by problem.
-
-        That is `tie`. But without a known optimum, the default could not be checked
-        beforehand. If it spans all that a typical run gains, it is scaled down by that gain.
-        """
-        precisions = dict.fromkeys(self.records, self.tie)
-        for name, record in self.records.items():
-            if record.optimum is None and self.tie == DEFAULT_PRECISION:
-                gain = metrics.typical_gain(self._all_traces(name))
-                precisions[name] *= gain if gain <= DEFAULT_PRECISION else 1
-        return precisions
-
-    def _all_traces(self, problem: str) -> list[Trace]:
-        return [trace for name in self.algorithms for trace in self.traces(problem, name)]
+        traces, hit_value = study.traces_on(problem), record.hit_value(study.precision)
+        return ranked_targets(traces, record.budget, hit_value, study.ties[problem])
 
     def summary(self) -> pd.DataFrame:
         """One row per problem and algorithm.
 
-        The columns are the number of `runs`, and of those that `hit`, ran `out_of_budget`,
-        `stopped` or `failed`; `success_rate`; `ert` with its 95% bootstrap interval (both NaN if
-        the optimum is unknown); `aocc`, the area over the convergence curve; the best, median and
-        worst final value, which is infinite for a run with no feasible point; `mean_run_rank`,
-        among all runs on the problem; and the algorithm's `rank` there, which follows from that
-        and is what `overall` and the plots use. 1 is best.
+        | Columns | Meaning |
+        |---|---|
+        | `runs`, `hit`, `out_of_budget`, `stopped`, `failed` | The runs, and how they ended |
+        | `success_rate` | The share of runs that hit. NaN if the optimum is unknown, as ERT is |
+        | `ert`, `ert_low`, `ert_high` | The expected running time, and its 95% bootstrap interval |
+        | `aocc` | The area over the convergence curve |
+        | `best_f`, `median_f`, `worst_f` | Final values. With no feasible point, a run's is inf |
+        | `mean_run_rank` | The mean rank of these runs among all runs on the problem |
+        | `rank` | The algorithm's rank by that mean, as `overall` and the plots use it. 1 is best |
         """
         return pd.DataFrame(list(self._summary_rows()), columns=_SUMMARY_COLUMNS)
 
     def _summary_rows(self) -> Iterator[dict[str, Any]]:
         for problem, runs in self.runs.groupby("problem", sort=False):
-            record, targets = self.records[problem], self.targets(problem)
-            run_rank = metrics.ranks(runs, self.precisions[problem])
+            record, targets = self._study.problems[problem], self.targets(problem)
+            run_rank = metrics.ranks(runs, self._study.ties[problem])
             cost, status = metrics.spent(runs, record.budget), runs["status"].to_numpy()
             labels, final = runs["algorithm"].to_numpy(), runs["final_f"].fillna(np.inf).to_numpy()
             for algorithm, rank in comparisons.algorithm_ranks(runs, run_rank).items():
                 own = labels == algorithm
-                times = self.runtimes(problem, algorithm, targets).times
+                times = self._study.runtimes(problem, algorithm, targets).times
                 row = {
                     "problem": problem,
                     "algorithm": algorithm,
@@ -307,13 +270,27 @@ class Analysis(FrontTables):
 
     @cached_property
     def _tests(self) -> pd.DataFrame:
-        return comparisons.per_problem(self.runs, self.precisions)
+        return comparisons.per_problem(self.runs, self._study.ties)
 
     @cached_property
     def _overall(self) -> Overall:
         return comparisons.across_problems(
-            self.runs, self._tests, self.algorithms, self.precisions, self.records
+            self.runs, self._tests, self.algorithms, self._study.ties, self._study.problems
         )
+
+
+def study_of(results: Analysis) -> StudyRecord:
+    """What lies behind its tables, for the library's own plots, notes and exports."""
+    return results._study
+
+
+def best_known(results: Analysis, problem: str) -> float:
+    """What stands for an unknown optimum: the best run's value, or a sampled front's."""
+    record, runs = results._study.problems[problem], results.runs
+    best = runs.loc[runs["problem"] == problem, ["best_f", "final_f"]].min().min()
+    if record.front is not None and record.scale is not None:
+        best = np.fmin(best, score(record.scale.apply(np.array(record.front))))
+    return float(np.fmin(best, 0.0) if results._study.kind.has_fronts else best)
 
 
 def compared_part(results: Analysis) -> Analysis:
@@ -337,18 +314,19 @@ def _joined_versions(texts: set[str]) -> list[dict[str, str]]:
     return sets
 
 
-def _problem_table(problems: dict[str, ProblemRecord], precision: float) -> pd.DataFrame:
-    rows = [
-        {**record.features, **vars(record), "binary": record.space == Bits.name}
-        for record in problems.values()
-    ]
-    columns = ["n_var", "space", "binary", "budget", "optimum", "fdc", "dm"]
-    table = pd.DataFrame(rows, pd.Index(list(problems), name="problem"), columns)
-    for label in LABELS:  # As objects, a number stays whole beside a missing one.
-        values = [getattr(record, label) for record in problems.values()]
-        table[label] = pd.Series(values, table.index, dtype=object)
-    table["n_obj"] = [record.n_obj for record in problems.values()]
-    table["precision"] = [
-        np.nan if r.optimum is None else r.hit_gap(precision) for r in problems.values()
-    ]
-    return table.astype({"optimum": float, "fdc": float, "dm": float})
+def _problem_table(study: StudyRecord) -> pd.DataFrame:
+    """The columns that all studies have, and then any further measures and settings."""
+    rows = []
+    for record in study.problems.values():
+        row = {**(record.settings or {}), **record.features}
+        row |= {name: getattr(record, name, record.features.get(name)) for name in _PROBLEM_COLUMNS}
+        row["precision"] = None if record.optimum is None else record.hit_gap(study.precision)
+        rows.append(row)
+    index, columns = pd.Index(list(study.problems), name="problem"), {}
+    for name in dict.fromkeys(chain(_PROBLEM_COLUMNS, *rows)):
+        values = [row.get(name, np.nan) for row in rows]
+        # As objects, a number stays whole beside a missing one.
+        as_objects = name in LABELS or not all(name in row for row in rows)
+        columns[name] = pd.Series(values, index, dtype=object if as_objects else None)
+    floats = dict.fromkeys(("optimum", "fdc", "dm", "precision"), float)
+    return pd.DataFrame(columns, index).astype(floats)

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from .leaders import hit_counts, leaders
+from .leaders import AREA, ERT, FINAL, HITS, hit_counts, leaders
 from .statistics.comparisons import ALPHA, blocks_needed, least_p
 from .statistics.rank_tests import holm
-from .tables import Analysis
+from .tables import Analysis, study_of
 from .words import count, listing, percent
 
 
@@ -29,25 +29,25 @@ def verdict(results: Analysis) -> list[str]:
 
 
 def who_leads(results: Analysis) -> str:
-    """The verdict's one sentence on the leaders, or its first if there is no contest."""
+    """What the verdict says of the leaders, or its first sentence if there is no contest."""
     if results.overall().ranks.empty or len(results.algorithms) == 1:
         return verdict(results)[0]
     return _who_leads(results, leaders(results, hit_counts(results)))
 
 
 def problems_compared(results: Analysis) -> str:
-    """'24 problems', '120 problems in 24 blocks', or '15 instances of one function'."""
+    """'24 problems', '120 problems from 24 functions', or '15 instances of one function'."""
     overall = results.overall()
     if overall.within_one_block:
         sizes = " and sizes" if results.problems["n_var"].nunique() > 1 else ""
         return f"{count(overall.units.nunique(), 'instance')}{sizes} of one function"
     problems = count(len(overall.ranks), "problem")
     grouped = overall.n_blocks < len(overall.ranks)
-    return f"{problems} in {count(overall.n_blocks, 'block')}" if grouped else problems
+    return f"{problems} from {count(overall.n_blocks, 'function')}" if grouped else problems
 
 
 def _only_one_function(results: Analysis) -> str:
-    function = results.records[results.overall().ranks.index[0]].block
+    function = study_of(results).problems[results.overall().ranks.index[0]].block
     which = f"instances of {function}" if function else "shapes of one set of seeds"
     return f"All the problems are {which}, so any claim holds for that function only."
 
@@ -63,11 +63,11 @@ def _across(results: Analysis, leading: dict[str, list[str]]) -> list[str]:
     first = overall.mean_ranks.index[0]
     in_all = [a for a in results.algorithms if all(a in names for names in leading.values())]
     if not in_all:
-        head = f"No algorithm leads by every measure across the {problems}."
+        head = f"Across the {problems}, no algorithm leads in all of hits, speed and final values."
     elif first not in in_all:
         head = (
-            f"The ranks and the measures disagree across the {problems}: {first} has the best "
-            "mean rank, but does not lead by every measure."
+            f"{first} has the best mean rank across the {problems}, but does not lead in "
+            "all of hits, speed and final values."
         )
     elif len(beaten.get(first, [])) == len(results.algorithms) - 1:
         head = f"{first} is best across the {problems}."
@@ -91,17 +91,17 @@ def _one_by_one(results: Analysis) -> list[str]:
     ]
     most = int(results.runs.groupby(["problem", "algorithm"]).size().max())
     if not sentences and least_p(most, most) * len(tests) >= ALPHA:
-        together = " Tests on single problems are corrected together here."
         sentences = ["There are too few runs to detect any difference; use 10 or more."]
-        sentences[0] += together if tests["enough_runs"].any() else ""
+        if tests["enough_runs"].any():
+            sentences[0] += " The verdict corrects the tests of all problems together."
     sentences = sentences or [
         "No significant difference was found. That does not show the algorithms to be equal."
     ]
     if len(overall.ranks) > 1:
-        unit = " blocks" if 1 < overall.n_blocks < len(overall.ranks) else ""
+        unit = " independent functions" if 1 < overall.n_blocks < len(overall.ranks) else ""
         sentences.append(
-            f"{problems_compared(results)} are too few to detect an overall difference; it takes "
-            f"{blocks_needed(len(results.algorithms))}{unit}."
+            f"{problems_compared(results)} are too few to detect an overall difference. That test "
+            f"needs at least {blocks_needed(len(results.algorithms))}{unit}."
         )
     else:
         sentences.append("One problem is too few to say anything about others.")
@@ -109,23 +109,33 @@ def _one_by_one(results: Analysis) -> list[str]:
 
 
 def _who_leads(results: Analysis, leading: dict[str, list[str]]) -> str:
+    deeds = {
+        HITS: "solved the most runs",
+        ERT: "had the shortest expected running time",
+        AREA: "reached the targets soonest",
+        FINAL: study_of(results).kind.best_final,
+    }
+    nouns = {HITS: "hits", ERT: "speed", AREA: "speed", FINAL: "final values"}
     criteria: dict[tuple[str, ...], list[str]] = {}
     for criterion, names in leading.items():
         criteria.setdefault(tuple(names), []).append(criterion)
-    clauses = [
-        f"the algorithms are level in {listing(what)}"
-        if len(names) == len(results.algorithms)
-        else f"{listing(names)} {'leads' if len(names) == 1 else 'lead'} in {listing(what)}"
+    level = criteria.pop(tuple(results.algorithms), [])
+    sentences = [
+        f"{listing(names)} {listing(deeds[each] for each in what)}."
         for names, what in criteria.items()
     ]
-    return f"Significant or not, {'; '.join(clauses)}."
+    if sentences:
+        which = "This lead was" if len(leading) - len(level) == 1 else "These leads were"
+        sentences.append(f"{which} not tested for significance.")
+    if level:
+        sentences.append(f"The algorithms are level in {listing(nouns[each] for each in level)}.")
+    return " ".join(sentences)
 
 
 def _hit_rates(results: Analysis, counts: pd.DataFrame) -> str:
-    if counts.empty and results.multi_objective:
-        return "No front's exact hypervolume is known, so no run can hit one."
+    kind = study_of(results).kind
     if counts.empty:
-        return "No optimum is known, so no run can hit one."
+        return kind.no_goal
     counts = counts.sort_values("rate", ascending=False, kind="stable")
     where = ", where it is known" if results.problems["optimum"].isna().any() else ""
     if np.allclose(counts["rate"], counts["hits"] / counts["runs"]):
@@ -136,21 +146,24 @@ def _hit_rates(results: Analysis, counts: pd.DataFrame) -> str:
     else:
         where += ", as a mean over problems with unequal numbers of runs"
         rates = [f"{name} {percent(rate)}" for name, rate in counts["rate"].items()]
-    goal = "the front's hypervolume" if results.multi_objective else "the optimum"
-    return f"Runs that hit {goal}{where}: {', '.join(rates)}."
+    return f"Runs that hit {kind.goal}{where}: {', '.join(rates)}."
 
 
 def _what_is_ranked(results: Analysis, counts: pd.DataFrame) -> str:
-    first = "" if counts.empty else "by the evaluations to a hit, and without a hit "
-    final = (
-        "the hypervolume of all their points" if results.multi_objective else "their final value"
-    )
-    if results.noisy:
-        final += ", or under noise by the true value of what they would hand back"
-    sentence = f"Runs are ranked {first}by {final}; values within {results.tie:g} tie."
+    study = study_of(results)
+    sentences = [f"Runs are ranked by {study.kind.final_value}."]
+    if not counts.empty:
+        sentences = [
+            "Runs that hit are ranked by the evaluations that they needed, and the others follow "
+            f"by {study.kind.final_value}."
+        ]
+    if study.noisy:
+        sentences.append("Under noise, the true value of what a run would hand back counts.")
+    smaller = "" if set(study.ties.values()) == {study.tie} else ", or less where all are tiny"
+    sentences.append(f"Two values tie if they are within {study.tie:g}{smaller}.")
     if results.runs["violation"].between(0, np.inf, inclusive="neither").any():
-        sentence += " Runs that found no feasible point follow, by their least violation."
-    return sentence
+        sentences.append("Runs that found no feasible point follow, by their least violation.")
+    return " ".join(sentences)
 
 
 def _beaten(pairs: pd.DataFrame, order: list[str]) -> dict[str, list[str]]:

@@ -36,7 +36,9 @@ SmallerBudget = Annotated[
 ]
 By = Annotated[
     str | None,
-    Option(metavar="COLUMN", help="One output for each n_var, group, function or the like."),
+    Option(
+        metavar="NAME", help="One output for each value of n_var, group, condition or the like."
+    ),
 ]
 
 

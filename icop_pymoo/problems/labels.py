@@ -4,25 +4,50 @@ Our own problems answer in their `_labels` and `_targets`. Any other problem may
 `function`, an `instance` and a `group`, and has no targets of its own.
 """
 
+from functools import cache
 from typing import Any
 
+import numpy as np
 from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
 
-from .base import BenchmarkProblem, carried_labels
+from .base import LABELS, BenchmarkProblem, carried_labels
 from .noisy import is_noisy, noise_free
+
+_LONGEST_WORD = 60  # characters. A longer text is data, and no setting to group problems by.
 
 
 def study_labels(problem: Problem) -> dict[str, Any]:
-    """The fields of its `ProblemRecord` that say which problems belong together."""
+    """The fields of its `ProblemRecord` that say which problems belong together, and how."""
     labels, inner = carried_labels(problem), noise_free(problem)
     function = labels.get("function")
     labels["block"] = f"f{function}" if isinstance(function, int) else function
+    settings = _attributes(inner)
     if isinstance(inner, BenchmarkProblem):
         labels |= inner._labels()
+        settings |= labels.pop("settings", {})
     if is_noisy(problem):
         labels |= {"sd": problem.sd, "bbob": False}
-    return labels
+        settings["sd"] = problem.sd
+    return labels | {"settings": settings}
+
+
+def _attributes(problem: Problem) -> dict[str, Any]:
+    """Its own public attributes that are single numbers or words, and its counts of constraints."""
+    found = {}
+    for name, value in vars(problem).items():
+        value = value.item() if isinstance(value, np.generic) else value
+        is_word = isinstance(value, str) and len(value) <= _LONGEST_WORD
+        own = not name.startswith("_") and name not in _not_settings()
+        if (is_word or isinstance(value, int | float)) and own:
+            found[name] = value
+    counts = {"n_ieq_constr": problem.n_ieq_constr, "n_eq_constr": problem.n_eq_constr}
+    return found | {name: int(count) for name, count in counts.items() if count}
+
+
+@cache
+def _not_settings() -> set[str]:
+    return {*vars(Problem()), *LABELS, "name"}
 
 
 def own_targets(problem: Problem, optimum: float | None, precision: float) -> list[float] | None:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .._util import checks
 from ..analysis.fronts.indicators import median_surface, section
 from ..analysis.records import ProblemRecord
-from ..analysis.tables import Analysis
+from ..analysis.tables import Analysis, study_of
 from ..analysis.words import listing
 from ..problems.icop.pareto.fronts import EXPONENTS, REFERENCE
 from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
@@ -45,7 +45,7 @@ def plot_attainment(
         ax: Where to draw.
     """
     ideal, nadir = results.scale(problem)
-    record = results.records[problem]
+    record = study_of(results).problems[problem]
     shown = _two_of(objectives, record.n_obj)
     hidden = [k for k in range(record.n_obj) if k not in shown]
     fronts = {name: results.fronts(problem, name) for name in results.algorithms}

@@ -19,7 +19,7 @@ from ..analysis.export.latex_text import escape
 from ..analysis.export.paper_tables import ert_table
 from ..analysis.export.writing import write_output
 from ..analysis.notes import notes
-from ..analysis.tables import Analysis, compared_part
+from ..analysis.tables import Analysis, compared_part, study_of
 from ..analysis.verdict import verdict
 from .fronts import plot_attainment
 from .performance import plot_convergence, plot_ecdf
@@ -52,7 +52,8 @@ def write_paper(
     root, pictures, captions = Path(folder), {}, {}
     if root.exists() and not root.is_dir():
         raise ValueError(f"{folder} is a file; give the name of a folder")
-    with matplotlib.rc_context({"pdf.fonttype": 42, "text.usetex": False}):  # Publishers refuse 3.
+    # 42 embeds TrueType fonts. Publishers refuse the default, Type 3.
+    with matplotlib.rc_context({"pdf.fonttype": 42, "text.usetex": False}):
         for name, figure, caption, height in _figures(results, restarts):
             figure.savefig(buffer := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
             pictures[name], captions[name] = buffer.getvalue(), (caption, height)
@@ -99,7 +100,7 @@ def _figures(results: Analysis, restarts: bool) -> Iterator[_Drawn]:
         )
         caption += " Restarts are simulated from the end of each run." if restarts else ""
         yield _Drawn(f"ecdf-d{n_var}", _ecdfs(part, restarts), caption, 0.42)
-    if results.multi_objective:
+    if study_of(results).kind.has_fronts:
         yield from _by_problem(compared)
     if several:
         figure, (ax,) = _panels(1, 1, (6.4, 3.4))
@@ -112,7 +113,7 @@ def _figures(results: Analysis, restarts: bool) -> Iterator[_Drawn]:
 
 def _by_problem(results: Analysis) -> Iterator[_Drawn]:
     """The gaps and the fronts of several objectives."""
-    names = [name for name, record in results.records.items() if record.scale is not None]
+    names = [name for name, record in study_of(results).problems.items() if record.scale]
     kinds: dict[str, tuple[Callable[..., Axes], str]] = {
         "gaps": (plot_convergence, "The median gap of the hypervolume, between the quartiles."),
         "fronts": (
@@ -194,9 +195,9 @@ def _panels(count: int, most_columns: int, size: tuple[float, float]) -> tuple[F
 def _document(
     results: Analysis, tables: dict[str, latex.Table], captions: dict[str, tuple[str, float]]
 ) -> str:
-    files = [*(f"{name}.tex" for name in tables), *(f"{name}.pdf" for name in captions)]
+    made = [*(f"{name}.tex" for name in tables), *(f"{name}.pdf" for name in captions)]
     lines = [
-        f"% Made by icop_pymoo, with: {' '.join(files)}",
+        f"% Made by icop_pymoo, with: {' '.join(made)}",
         r"\documentclass{article}",
         r"\usepackage[a4paper,margin=15mm]{geometry}",
         r"\usepackage{booktabs,graphicx}",

@@ -6,12 +6,16 @@ from matplotlib.axes import Axes
 
 from ..analysis import metrics
 from ..analysis.ecdf import ecdf
-from ..analysis.tables import Analysis
+from ..analysis.tables import Analysis, best_known, study_of
 from ..running.trace import HUGE
 from .coverage import plane
 from .style import axes, label, legend, line_style, problem_title
 
-_LEGEND_INSIDE = 6  # algorithms
+_LEGEND_INSIDE = 6  # algorithms, up to which the legend fits inside the axes
+_CURVE_POINTS = 150  # enough for a smooth line
+_LEAST_HEIGHT = 1e-16  # on a log axis, if the precision is 0: about the rounding of 1
+# A value is cut off if it lies this many spans of the targets above them, as a penalty does.
+_FAR, _FAR_ON_LOG_AXIS = 100, 1e8
 
 
 def plot_ecdf(
@@ -55,21 +59,18 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
     known. Above the dotted line the reference point is not yet dominated, and the distance from it
     is added.
     """
-    targets = results.targets(problem)
-    record, ax = results.records[problem], axes(ax)
-    grid = np.unique(np.geomspace(1, record.budget, 150).round())
-    known, lines, zero = record.optimum is not None, {}, {}
+    targets, study, ax = results.targets(problem), study_of(results), axes(ax)
+    record, kind = study.problems[problem], study.kind
+    grid = np.unique(np.geomspace(1, record.budget, _CURVE_POINTS).round())
+    known, lines, zero, drawn = record.optimum is not None, {}, {}, [np.empty(0)]
     logarithmic = known and not record.values_in_steps
-    base, least, drawn = record.optimum or 0.0, results.precision or 1e-16, [np.empty(0)]
-    height = "Best F - optimum" if known else "Best F"
-    if results.multi_objective:
-        logarithmic, least = True, results.tie or least
-        height = "Hypervolume gap" if known else "Gap to the best known"
-        base = base if known else results.best_known(problem)
+    base, least = record.optimum or 0.0, study.tie or _LEAST_HEIGHT
+    if kind.has_fronts:
+        logarithmic, base = True, base if known else best_known(results, problem)
         if base < 0:
             zero["hypervolume 0"] = ax.axhline(-base, color="0.3", linestyle=":", linewidth=1)
     for index, algorithm in enumerate(results.algorithms):
-        curves = [metrics.best_so_far(t, grid) for t in results.traces(problem, algorithm)]
+        curves = [metrics.best_so_far(run.trace, grid) for run in study.runs_of(problem, algorithm)]
         if not curves:
             continue
         bands = np.sort(curves, axis=0) - base
@@ -82,12 +83,13 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
         style = line_style(index)
         lines[algorithm] = ax.step(grid, middle, where="post", **style)[0]
         ax.fill_between(grid, low, high, step="post", color=style["color"], alpha=0.15, lw=0)
-    ax.set(xscale="log", xlim=(1, max(10, record.budget) * (1.2 if results.multi_objective else 1)))
-    ax.set(xlabel="Evaluations", ylabel=height)
+    ax.set(xscale="log", xlim=(1, max(10, record.budget)))
+    ax.set(xlabel="Evaluations", ylabel=kind.height if known else kind.height_without_optimum)
     values = np.concatenate(drawn)
     if len(values := values[~np.isnan(values)]):
         _fit_view(ax, values, targets - base, logarithmic)
-    if results.multi_objective:
+    if kind.has_fronts:
+        ax.set_xlim(right=1.2 * max(10, record.budget))  # so that a last step shows
         _fit_gaps(ax, np.ravel([line.get_ydata() for line in lines.values()]), least, values, -base)
     if (results.runs["best_f"][results.runs["problem"] == problem] <= -HUGE).any():
         ax.set_xlabel(f"Evaluations (values below {-HUGE:g} are not drawn)")
@@ -110,7 +112,9 @@ def _fit_view(ax: Axes, values: np.ndarray, targets: np.ndarray, logarithmic: bo
         ax.set_yscale("log")
     if not np.isfinite(targets).all() or len(targets) < 2:
         return
-    ordinary = values[values <= targets[0] + np.ptp(targets) * (1e8 if logarithmic else 100)]
+    ordinary = values[
+        values <= targets[0] + np.ptp(targets) * (_FAR_ON_LOG_AXIS if logarithmic else _FAR)
+    ]
     if 0 < len(ordinary) < len(values) and np.ptp(ordinary) > 0:
         low, high = ordinary.min(), ordinary.max()
         margin = 0.05 * (high - low)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from .._util import checks
 from ..analysis.statistics.budget_ranks import ranks_by_budget
-from ..analysis.statistics.comparisons import Overall, critical_difference
+from ..analysis.statistics.comparisons import DECIMALS, Overall, critical_difference
 from ..analysis.tables import Analysis
 from ..analysis.verdict import problems_compared
 from .style import axes, label, legend, line_style
@@ -112,7 +112,7 @@ def plot_ranks_by_budget(results: Analysis, *, ax: Axes | None = None) -> Axes:
     lines = [ax.plot(x, table[a], marker=marker, **line_style(i))[0] for i, a in enumerate(table)]
     edges = np.concatenate([x[:1], np.sqrt(x[:-1] * x[1:]), x[-1:]])
     for start, end, (_, ranks) in zip(edges[:-1], edges[1:], table.iterrows(), strict=True):
-        if len(leaders := ranks.index[ranks <= ranks.min() + 1e-9]) == 1:
+        if len(leaders := ranks.index[ranks <= ranks.min() + 10.0**-DECIMALS]) == 1:
             ax.axvspan(start, end, 0.965, 1, color=_colour(results, leaders[0]), linewidth=0.3)
     ax.set(xscale="log", ylim=(k + 0.1, 0.9 - 0.04 * k), yticks=range(1, k + 1))
     ax.set(ylabel="Mean rank (1 is best)", title=label(results.title))

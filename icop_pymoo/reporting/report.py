@@ -20,7 +20,7 @@ from .._util.files import PathLike
 from ..analysis.export.writing import write_output
 from ..analysis.metrics import median
 from ..analysis.notes import notes
-from ..analysis.tables import Analysis, compared_part
+from ..analysis.tables import Analysis, compared_part, study_of
 from ..analysis.verdict import verdict, who_leads
 from ..analysis.words import count, listing
 from ..spaces.registry import SPACES
@@ -30,7 +30,7 @@ from .ranks import diagram_size, plot_critical_difference, plot_ranks_by_budget
 from .scaling import plot_scaling
 
 _MAX_PANELS = 12  # of convergence; more would bury the page, and take minutes to draw
-_MAX_ERRORS = 10
+_MAX_ERRORS = 10  # different tracebacks that are shown
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SLICES = {"number of objectives": "n_obj", "dimension": "n_var", "group": "group"}
 _MAX_SECTIONS = 12  # of dimensions, and of groups
@@ -39,6 +39,7 @@ _MAX_SECTIONS = 12  # of dimensions, and of groups
 def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | None) -> None:
     """Write the page. Names are escaped, and pictures are embedded."""
     overall, summary, tests = results.overall(), results.summary(), results.tests()
+    kind = study_of(results).kind
     places, _ = placed_ranks(results, features)
     problems = list(dict.fromkeys(summary["problem"]))
     picks = np.linspace(0, len(problems) - 1, min(len(problems), _MAX_PANELS)).round().astype(int)
@@ -46,7 +47,7 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
     rivals = comparable and len(results.algorithms) > 1
     panel, dimensions = (4.3, 3.3), results.problems["n_var"].loc[overall.ranks.index].nunique()
     failed = results.runs[results.runs["status"] == "failed"]
-    spaces = {record.space for record in results.records.values()}
+    spaces = set(results.problems["space"])
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -57,6 +58,7 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
     environment.filters.update(number=_number, count=count)
     page = environment.get_template("report.html").render(
         results=results,
+        kind=kind,
         verdict=verdict(results),
         notes=notes(results),
         budgets=sorted(set(results.problems["budget"])),
@@ -64,7 +66,7 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
         scaling=_picture((6.4, 3.6), plot_scaling, results) if dimensions > 1 else None,
         ranks=_diagram(results) if rivals else None,
         ranks_by_budget=_picture((8, 3.6), plot_ranks_by_budget, results) if rivals else None,
-        slices={kind: _sections(results, column) for kind, column in _SLICES.items()},
+        slices={noun: _sections(results, column) for noun, column in _SLICES.items()},
         overall=overall,
         pairs=overall.pairs.to_dict("records"),
         maps={
@@ -72,16 +74,16 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
             for name in (results.algorithms if rivals and len(places) else [])
         },
         unplaced=listing(overall.ranks.index.difference(places.index, sort=False)),
-        caveats=[kind.caveat for name, kind in SPACES.items() if kind.caveat and name in spaces],
+        caveats=[each.caveat for name, each in SPACES.items() if each.caveat and name in spaces],
         convergence={
             problems[i]: _picture(panel, plot_convergence, results, problems[i]) for i in picks
         },
         attainment={
             problems[i]: _picture((4.3, 3.8), plot_attainment, results, problems[i])
             for i in picks
-            if results.records[problems[i]].scale is not None
+            if study_of(results).problems[problems[i]].scale is not None
         },
-        indicators=_median_indicators(results) if results.multi_objective else {},
+        indicators=_median_indicators(results) if kind.has_fronts else {},
         unknown=set(results.problems.index[results.problems["optimum"].isna()]),
         optima=results.problems["optimum"].fillna(0.0).to_dict(),
         summaries=_by_problem(summary),

@@ -1,6 +1,8 @@
 """Plots of how performance changes with the dimension."""
 
-import numpy as np
+import math
+from collections.abc import Iterable
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -8,9 +10,13 @@ from matplotlib.lines import Line2D
 from .._util import checks
 from ..analysis.ecdf import ecdf
 from ..analysis.export.paper_tables import ert_table
-from ..analysis.tables import Analysis, compared_part
+from ..analysis.records import ProblemRecord
+from ..analysis.tables import Analysis, compared_part, study_of
 from ..analysis.words import listing
 from .style import axes, label, legend, line_style
+
+_ASIDE = 1.15  # the factor in the dimension over which triangles spread, so that none hides another
+_MAX_TICKS = 10
 
 
 def plot_scaling(
@@ -36,8 +42,9 @@ def plot_scaling(
         if target is not None:
             raise ValueError("a target needs a function; without one, all targets count")
         return _plot_shares(results, ax)
-    family = _family(results, function)
-    part = results.select([name for name, each in results.records.items() if each.family == family])
+    records = study_of(results).problems
+    family = _family(records.values(), function)
+    part = results.select([name for name, each in records.items() if each.family == family])
     table = ert_table(part, target, None, pool_instances=True, tested=False)
     ax = axes(ax)
     lines = draw_ert(results, table, ax)
@@ -54,9 +61,7 @@ def draw_ert(results: Analysis, table: pd.DataFrame, ax: Axes) -> dict[str, Line
         n_var, hit, style = rows.index.to_numpy(), rows["hits"] > 0, line_style(index)
         heights = rows["spent"] / rows["hits"].clip(lower=1) / n_var
         (lines[name],) = ax.plot(n_var, heights.where(hit), marker="o", ms=4.5, **style)
-        aside = 1.15 ** (
-            (index + 0.5) / len(results.algorithms) - 0.5
-        )  # so that none hides another
+        aside = _ASIDE ** ((index + 0.5) / len(results.algorithms) - 0.5)
         ax.plot(n_var[~hit] * aside, heights[~hit], "^", ms=5, color=style["color"], mfc="none")
     if (table["hits"] == 0).any():
         lines["no hit: a lower bound"] = Line2D([], [], marker="^", ls="", color="0.3", mfc="none")
@@ -83,14 +88,14 @@ def _plot_shares(results: Analysis, ax: Axes | None) -> Axes:
 
 def _dimension_axis(ax: Axes, dimensions: list[int]) -> None:
     ax.set(xscale="log", xlabel="Dimension", xlim=(dimensions[0] / 1.2, dimensions[-1] * 1.2))
-    ticks = np.array(dimensions)[:: -(-len(dimensions) // 10)]
+    ticks = dimensions[:: math.ceil(len(dimensions) / _MAX_TICKS)]
     ax.set_xticks(ticks, [f"{n:,}" for n in ticks])
     ax.set_xticks([], minor=True)
     ax.grid(alpha=0.3)
 
 
-def _family(results: Analysis, function: int | str) -> str:
-    records = [each for each in results.records.values() if each.family is not None]
+def _family(problems: Iterable[ProblemRecord], function: int | str) -> str:
+    records = [each for each in problems if each.family is not None]
     families = [str(each.family) for each in records]
     matching = list({each.family: None for each in records if each.function == function})
     if function in families or len(matching) == 1:

@@ -14,12 +14,12 @@ from .._workers.parallel import Workers
 from .._workers.processes import Task
 from ..analysis.fronts.indicators import scaled_by_union
 from ..analysis.notes import serious_notes
-from ..analysis.records import Key
-from ..running.run import Run
+from ..running.record import Key, Run
+from ..running.run import failed_run
 from .dispatch import PairName, Pairs
 from .identity.resuming import check_identity
 from .observation import Observed, execute
-from .plan import Algorithms, Budget, Plan, make_plan
+from .plan import DEFAULT_RUNS, Algorithms, Budget, Plan, make_plan
 from .preflight import preflight
 from .results import Results
 from .store import database
@@ -31,7 +31,7 @@ def compare(
     algorithms: Algorithms,
     *,
     budget: Budget,
-    runs: int = 15,
+    runs: int = DEFAULT_RUNS,
     seed: int = 0,
     precision: float | None = None,
     timeout: float | None = None,
@@ -44,8 +44,8 @@ def compare(
 
     A run ends when it comes within `precision` of the known optimum (status "hit"), has spent
     exactly the budget ("budget"), stops by itself ("stopped"), or raises or passes the timeout
-    ("failed"). Only feasible points count. Its seed depends on `seed`, the two names and the run's
-    number, and nothing else.
+    ("failed"). Only feasible points count. A run's random seed depends only on `seed`, the names
+    of the problem and the algorithm, and the run's number.
 
     With several objectives, a run's value is minus the hypervolume of all its points so far. The
     objectives are scaled from the front's ideal (0) to its nadir (1), and the reference point is at
@@ -61,8 +61,8 @@ def compare(
         seed: The study's random seed.
         precision: How far above the optimum a value still counts as a hit, and how near two
             values are a tie. The default, 1e-8, is refused if a typical random point meets it.
-            With several objectives it is only for hits, which by default are about as near to the
-            exact hypervolume as 1,000 points of the front come.
+            With several objectives it sets only how near the exact hypervolume a hit must be. By
+            default that is about as near as 1,000 points of the front come.
         timeout: The seconds that one run may take. With `n_jobs=1` or threads, it can act only
             between calls of the problem's `evaluate`.
         out: A file that keeps each run as it finishes. The same call again computes only the runs
@@ -133,9 +133,9 @@ def _run_missing(study: Study, pairs: Pairs, resumable: bool, progress: bool | N
         if isinstance(result, TimedOut) and result.args:
             result = result.args[0], None
         elif isinstance(result, BaseException):
-            result = Run.failed(study.settings(key), result), None
+            result = failed_run(study.settings(key), result), None
         run, observations = result
-        study.add(key, run, observations)
+        study.add(run, observations)
         if run.status != "failed":
             observed.add((key.problem, key.algorithm))
         bar.update()

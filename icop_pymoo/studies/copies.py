@@ -1,6 +1,7 @@
 """Checking that the copies on a worker are what the caller holds."""
 
 import types
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from .identity.fingerprints.description import (
     describe,
     digest,
 )
+
+_DATA_DEPTH = 4  # of nested lists and mappings that are compared; it also ends any circle
 
 
 class _Copy(NamedTuple):
@@ -39,7 +42,7 @@ def check_copies(pairs: Pairs) -> None:
             originals[name, label] = _Copy(
                 found[0].fingerprint, _imported(found, sent.pickled.by_value)
             )
-            checks[name, label] = _sent_by_value if sent.pickled.by_value else _sent_by_name
+            checks[name, label] = partial(_inspect, by_value=sent.pickled.by_value)
     doubtful: dict[tuple[str, str], Any] = {}
     for key, copy in pairs.ask(checks).items():
         if isinstance(copy, NoAnswer):
@@ -48,7 +51,8 @@ def check_copies(pairs: Pairs) -> None:
             raise _refusal(key, f"a worker imports other code or settings than you hold: {change}")
         # A copy may well drop a cache or a handle. Then only its values can tell.
         lost = changes(originals[key].problem, copy.problem)
-        if checks[key] is _sent_by_name or any(not c.path.endswith(".source") for c in lost):
+        by_name = not checks[key].keywords["by_value"]
+        if by_name or any(not change.path.endswith(".source") for change in lost):
             try:
                 original = Evidence.of_random_points(pairs.plan.problems[key[0]].pair(key[1]))
             except Exception:  # It takes only special points.
@@ -65,14 +69,6 @@ def _refusal(key: tuple[str, str], cause: str) -> ValueError:
         f"{key[0]!r} with {key[1]!r} cannot be sent to a worker ({cause}); keep all their "
         "settings in attributes that are pickled, or pass n_jobs=1"
     )
-
-
-def _sent_by_value(pair: Pair) -> _Copy:
-    return _inspect(pair, by_value=True)
-
-
-def _sent_by_name(pair: Pair) -> _Copy:
-    return _inspect(pair, by_value=False)
 
 
 def _inspect(pair: Pair, by_value: bool) -> _Copy:
@@ -93,11 +89,11 @@ def _imported(found: list[Description], by_value: bool) -> Fingerprint:
             parts |= {k: variables[k] for k in source.names(code, "LOAD_GLOBAL") & variables.keys()}
             parts["source"] = digest(source.bytecode(code))  # A worker may not have the file.
         name = getattr(definition, "__qualname__", definition.__name__)
-        state[name] = {key: parts[key] for key in sorted(parts) if _is_data(parts[key], depth=4)}
+        state[name] = {key: parts[key] for key in sorted(parts) if _is_data(parts[key])}
     return describe(dict(sorted(state.items()))).fingerprint
 
 
-def _is_data(value: Any, depth: int) -> bool:
+def _is_data(value: Any, depth: int = _DATA_DEPTH) -> bool:
     if isinstance(value, dict):
         value = list(value.items())
     if isinstance(value, list | tuple):

@@ -188,7 +188,9 @@ def _leads(results: Results) -> np.ndarray:
     """A12 on each problem. Far from a hit it saturates, so the areas break ties."""
     area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
     ahead = area["better"] - area["worse"]
-    return np.array([_test(results, name).a12 + 0.1 * ahead[name] for name in results.records])
+    return np.array(
+        [_test(results, name).a12 + 0.1 * ahead[name] for name in results.problems.index]
+    )
 
 
 def _name(algorithm: Any) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from .._workers.clock import Stopwatch, TimedOut
 from ..running.pair import Pair
-from ..running.run import Run, RunSettings, run_once
+from ..running.record import Run
+from ..running.run import RunSettings, run_once
 from .dispatch import PickledPair
 from .identity.evidence import Evidence
 from .identity.fingerprints.changes import changed_since
@@ -45,7 +46,7 @@ def execute(
         with observing(pair) as observed:
             run, outcome = run_once(pair, settings, watch=True)
             if outcome is not None:
-                observed.opening = Opening.of_run(outcome, run.seed, run.libraries)
+                observed.opening = Opening.of_run(outcome, run)
                 with suppress(Exception, SystemExit, TimedOut), Stopwatch(settings.timeout):
                     observed.evidence = Evidence.of_run(pair, outcome)
         return run, observed

@@ -9,7 +9,8 @@ from pymoo.core.problem import Problem
 from pymoo.problems.dyn import DynamicProblem, TimeSimulation
 
 from .._util import checks
-from ..analysis.records import ProblemRecord, check_objectives
+from ..analysis.kinds import check_one_kind
+from ..analysis.records import ProblemRecord
 from ..problems.base import carried_features
 from ..problems.labels import study_labels
 from ..problems.noisy import is_noisy
@@ -22,6 +23,7 @@ from ..suites.suite import Suite
 from .identity.fingerprints.description import Description, describe
 from .identity.fingerprints.outline import seeds_of
 
+DEFAULT_RUNS = 15  # of each algorithm on each problem, as many as COCO has instances
 MAX_RUNS = 10_000_000  # in one study
 
 Algorithms = Mapping[str, Algorithm | Callable[[Problem], Algorithm]]
@@ -37,10 +39,7 @@ class Described(NamedTuple):
 
 @dataclass(frozen=True)
 class PlannedProblem:
-    """A problem, with the algorithms that will run on it.
-
-    The optimum and the targets in its `record` are filled in by `preflight`.
-    """
+    """A problem and the algorithms that will run on it. `preflight` completes its `record`."""
 
     problem: Described
     record: ProblemRecord
@@ -114,7 +113,7 @@ def make_plan(
         name: _record(each, checks.integer("budget", budget(each) if callable(budget) else budget))
         for name, each in suite.items()
     }
-    check_objectives(records, "this study", "make a study of each kind")
+    check_one_kind(records, "this study", "make a study of each kind")
     makers = {k: Described(v, describe(v)) for k, v in algorithms.items() if k not in fixed}
     planned = {}
     for name, problem in suite.items():

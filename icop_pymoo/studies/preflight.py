@@ -7,12 +7,12 @@ import numpy as np
 
 from .._workers.isolation import GLOBAL_GENERATORS, isolated, states
 from .._workers.pickling import Packer
-from ..analysis.fronts.facts import front_facts
+from ..analysis.kinds import kind_of
 from ..problems.evaluation import VALUES
-from ..problems.labels import own_targets
-from ..problems.optimum.known import Checked, check_default_precision, checked_value
+from ..problems.optimum.known import check_default_precision
 from ..running.pair import Pair
-from ..running.suitability import Suitability, kind_of, suitability
+from ..running.suitability import Suitability, suitability
+from ..running.suitability import kind_of as space_key
 from ..spaces.registry import space_of
 from .copies import check_copies
 from .dispatch import NoAnswer, PairName, Pairs
@@ -24,10 +24,7 @@ def preflight(pairs: Pairs) -> None:
     check_copies(pairs)
     _check_suitability(pairs)
     _check_instances(pairs)
-    if any(planned.record.n_obj > 1 for planned in pairs.plan.problems.values()):
-        _find_fronts(pairs)
-    else:
-        _find_optima(pairs)
+    _find_optima(pairs)
 
 
 def _check_instances(pairs: Pairs) -> None:
@@ -57,41 +54,25 @@ def _draws_only_at_first(pair: Pair) -> bool:
         return after_first != at_start and states(held) == after_first
 
 
-def _find_fronts(pairs: Pairs) -> None:
-    plan, first = pairs.plan, pairs.plan.algorithms[0]
-    check = partial(_front, precision=None if plan.default_precision else plan.precision)
-    for (name, _), answer in pairs.ask({(name, first): check for name in plan.problems}).items():
-        if isinstance(answer, NoAnswer):
-            answer = {"doubt": f"in looking it up, {answer.cause}"}
-        vars(plan.problems[name].record).update(answer)
-
-
-def _front(pair: Pair, precision: float | None) -> dict[str, Any]:
-    return front_facts(pair.problem, precision)
-
-
 def _find_optima(pairs: Pairs) -> None:
     plan, first = pairs.plan, pairs.plan.algorithms[0]
-    check = partial(_optimum, precision=plan.precision)
+    check = partial(_facts, precision=None if plan.default_precision else plan.precision)
     for (name, _), answer in pairs.ask({(name, first): check for name in plan.problems}).items():
-        record = plan.problems[name].record
         if isinstance(answer, NoAnswer):
-            record.doubt = f"in checking it, {answer.cause}"
-        else:
-            (record.optimum, record.doubt), record.targets = answer
-    checks = {
-        (name, first): partial(_precision_fault, optimum=planned.record.optimum, name=name)
-        for name, planned in plan.problems.items()
-        if plan.default_precision and planned.record.optimum is not None
-    }
+            answer = {"doubt": f"checking it failed: {answer.cause}"}
+        vars(plan.problems[name].record).update(answer)
+    checks = {}
+    for name, planned in plan.problems.items():
+        record = planned.record
+        if plan.default_precision and record.optimum is not None and record.precision is None:
+            checks[name, first] = partial(_precision_fault, optimum=record.optimum, name=name)
     for fault in pairs.ask(checks).values():
         if isinstance(fault, str):
             raise ValueError(fault)
 
 
-def _optimum(pair: Pair, precision: float) -> tuple[Checked, list[float] | None]:
-    optimum = checked_value(pair.problem, precision)
-    return optimum, own_targets(pair.problem, optimum.value, precision)
+def _facts(pair: Pair, precision: float | None) -> dict[str, Any]:
+    return kind_of(pair.problem).facts(pair.problem, precision)
 
 
 def _precision_fault(pair: Pair, optimum: float, name: str) -> str | None:
@@ -104,7 +85,7 @@ def _precision_fault(pair: Pair, optimum: float, name: str) -> str | None:
 
 def _check_suitability(pairs: Pairs) -> None:
     """Refuse an algorithm that does not search the problem's kind of space."""
-    kinds = {name: kind_of(each.problem.thing) for name, each in pairs.plan.problems.items()}
+    kinds = {name: space_key(each.problem.thing) for name, each in pairs.plan.problems.items()}
     firsts: dict[Any, PairName] = {}
     stand_ins = {}
     for name, label in pairs.plan.pairs():

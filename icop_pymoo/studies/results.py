@@ -14,7 +14,7 @@ from ..analysis.fronts.indicators import scaled_by_union
 from ..analysis.notes import notes
 from ..analysis.slices import Budget
 from ..analysis.statistics.budget_ranks import ranks_by_budget
-from ..analysis.tables import Analysis
+from ..analysis.tables import Analysis, study_of
 from ..analysis.verdict import verdict
 from .store import database
 from .store.merging import merged
@@ -31,16 +31,18 @@ class Results(Analysis):
     """What `compare` found.
 
     Attributes:
-        runs: One row per run: `problem`, `algorithm`, `run`, `seed`, `n_eval`, `best_f`,
-            `hit_evaluation` (NaN without a hit), `status`, `error` (a failed run's traceback),
-            `beats_optimum`, the `reason` that it ended, its least `violation` (0 if it found a
-            feasible point), and `final_f`. That is `best_f`, but under noise the true value of what
-            it would hand back. A hit's `n_eval` includes the rest of the batch that held it.
-            With several objectives, `best_f` is minus the hypervolume, or
-            the distance from having any; and a run goes on after its hit.
-        problems: One row per problem: `n_var`, `space`, whether that is `binary`, `budget`,
-            `optimum` (NaN if unknown), and the `fdc`, `dm`, `function`, `instance` and `group`
-            that it carries; then `n_obj`, and the `precision` of a hit.
+        runs: One row per run, with its `problem`, `algorithm`, number (`run`) and `seed`.
+            `status` and `reason` say how it ended, and `error` has a failed run's traceback.
+            `n_eval` is the evaluations that it spent, which after a hit include the rest of that
+            batch. `hit_evaluation` is NaN without a hit. `best_f` is its best feasible value,
+            which with several objectives is minus the hypervolume. `final_f` equals `best_f`, but
+            under noise it is the true value of the point that the run would hand back.
+            `violation` is its least constraint violation, and `beats_optimum` says whether it went
+            below the optimum that the problem states.
+        problems: One row per problem: `n_var`, `space`, `budget`, `optimum` (NaN if unknown), the
+            measures `fdc` and `dm`, the labels `function`, `instance` and `group`, `n_obj`, and the
+            `precision` of a hit. Further columns hold each setting that is a single number or
+            word, such as `condition` or `k`, and any further measure that a problem carries.
         multi_objective: Whether the problems have several objectives.
         algorithms: Their names.
         seed: The study's seed.
@@ -109,11 +111,13 @@ class Results(Analysis):
     ) -> pd.DataFrame:
         """F minus the optimum at fixed budgets: a row per budget, problem and algorithm.
 
-        It has the error's `median`, quartiles, `mean` and `sd`. `level` numbers the budgets, and
-        `above` says "best found" where that stands for an unknown optimum, and "best known" where
-        a sample of the front may. `mark` is "better", "worse" or "similar" beside the "reference",
-        and missing if there are too few runs to tell. `failed` counts the runs that had failed by
-        then. They have the error that they had reached, but rank last for the mark.
+        The columns hold the error's `median`, quartiles, `mean` and `sd`. `level` numbers the
+        budgets. `above` names what the error is measured from: the "optimum", or if that is unknown
+        the "best found" by any run, or the "best known" of the runs and a sample of the front.
+
+        `mark` says whether the algorithm is "better" or "worse" than the "reference", or "similar".
+        It is missing if there are too few runs to tell. `failed` counts the runs that had failed by
+        that budget. Such a run has the error that it had reached, but ranks last for the mark.
 
         Args:
             budgets: Each as for `select`. By default a tenth, a half and the whole of the study's.
@@ -130,10 +134,11 @@ class Results(Analysis):
     def ert_table(
         self, targets: Targets = None, *, reference: str | None = None, pool_instances: bool = True
     ) -> pd.DataFrame:
-        """ERT at fixed targets: a row per target, problem with a known optimum, and algorithm.
+        """The expected running time (ERT): a row per target, problem and algorithm.
 
-        It has the `hits`, the evaluations `spent`, and `ert` with its 95% bootstrap interval.
-        `level` numbers the targets. `mark` is as in `error_table`, by the runs' hitting times.
+        The columns hold the `hits`, the evaluations `spent`, and `ert` with its 95% bootstrap
+        interval. `level` numbers the targets. `mark` is as in `error_table`, but compares hitting
+        times. Problems with an unknown optimum are left out.
 
         Args:
             targets: Heights above the optimum. By default the precision of a hit.
@@ -183,7 +188,7 @@ class Results(Analysis):
         """
         if table is None:
             for_errors = options.keys() & {"budgets", "statistic", "indicator"}
-            hits = (self.runs["status"] == "hit").any() and not self.multi_objective
+            hits = (self.runs["status"] == "hit").any() and study_of(self).kind.hit_ends_run
             for_ert = "targets" in options or hits
             table = "ert" if for_ert and not for_errors else "errors"
         table = checks.choice("table", table, _OPTIONS)
@@ -221,13 +226,11 @@ class Results(Analysis):
         from ..reporting.paper import write_paper  # matplotlib is slow to import
 
         shared: Any = {"reference": reference, "pool_instances": pool_instances}
-        tables = {"errors": self._errors_in_latex(budgets, statistic, **shared)}
-        if self.multi_objective:
-            tables["hypervolume"] = self._errors_in_latex(
-                budgets, statistic, "hypervolume", **shared
-            )
-        if any(record.front for record in self.records.values()):
-            tables["igd-plus"] = self._errors_in_latex(budgets, statistic, "igd_plus", **shared)
+        study, tables = study_of(self), {}
+        for place, (indicator, name) in enumerate(study.kind.indicators.items()):
+            if indicator != "igd_plus" or any(record.front for record in study.problems.values()):
+                given = indicator if place else None  # The first is the default.
+                tables[name] = self._errors_in_latex(budgets, statistic, given, **shared)
         if targets is not None or self.problems["optimum"].notna().any():
             tables["ert"] = latex.ert(self.ert_table(targets, **shared), self.algorithms)
         write_paper(self, folder, tables, restarts)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from ..analysis.metrics import beats
-from ..analysis.records import FIXED_FACTS, OUTDATED, Key, ProblemRecord, StudyRecord
-from ..running.fronts.archive import Archive
-from ..running.run import Run, RunSettings, run_seed
+from ..analysis.records import FIXED_FACTS, ProblemRecord
+from ..analysis.study_record import StudyRecord
+from ..running.record import OUTDATED, Key, Run
+from ..running.run import RunSettings, run_seed
+from ..running.trace import Trace
 from .dispatch import PairName
 from .identity.fingerprints.changes import changed_since
 from .identity.libraries import libraries
@@ -24,13 +24,13 @@ from .identity.names import (
 )
 from .observation import Observed
 from .plan import Described, Plan
-from .store.database import PairRow, ProblemRow, RunRow, SettingRow, Store
-from .store.reading import exempt_paths, facts_text, finished_pairs, problem_record, run_records
+from .store.database import PairRow, ProblemRow, SettingRow, Store
+from .store.reading import exempt_paths, facts_text, finished_pairs, problem_record
 
 _NOTHING_FOUND: dict[str, Any] = {
     "n_eval": 0,
-    **dict.fromkeys(("best_f", "best_x", "archive", "recommended")),
-    **dict.fromkeys(("trace_evaluations", "trace_values", "violations"), b""),
+    **dict.fromkeys(("best_x", "archive", "recommended")),
+    **dict.fromkeys(("trace", "violations"), Trace.of([])),
 }
 
 
@@ -106,19 +106,19 @@ class Study:
                 or _facts(problem_record(self._contents, name)) != _facts(planned.record)
             )
 
-        for row in list(self._contents.runs.values()):
-            failed = row.status == "failed" and row.problem in self._plan.problems
-            if failed and row.n_eval and changed(row.problem, row.algorithm):
-                self._store.put(row._replace(**_NOTHING_FOUND))
+        for run in list(self._contents.runs.values()):
+            failed = run.status == "failed" and run.problem in self._plan.problems
+            if failed and run.n_eval and changed(run.problem, run.algorithm):
+                self._store.put(run._replace(**_NOTHING_FOUND))
 
     def missing(self) -> list[Key]:
         """Run by run, so that a partial study already covers every problem."""
         missing, pairs = [], list(self._plan.pairs())
-        for run in range(self._plan.runs):
+        for number in range(self._plan.runs):
             for name, label in pairs:
-                row = self._contents.runs.get((name, label, run))
-                if row is None or not _is_finished(row, self._plan.problems[name].record):
-                    missing.append(Key(name, label, run))
+                run = self._contents.runs.get((name, label, number))
+                if run is None or not _is_finished(run, self._plan.problems[name].record):
+                    missing.append(Key(name, label, number))
         return missing
 
     def settings(self, key: Key) -> RunSettings:
@@ -129,6 +129,7 @@ class Study:
             if id(description) not in self._libraries:
                 self._libraries[id(description)] = libraries(description)
         return RunSettings(
+            key=key,
             budget=planned.record.budget,
             seed=run_seed(plan.seed, *key),
             target=planned.record.hit_value(plan.precision),
@@ -141,7 +142,7 @@ class Study:
     def has_outdated_runs(self) -> bool:
         """Whether what the latest runs have shown means that stored ones must be made again."""
         stored = (self._contents.runs.get(key) for key in self.missing())
-        return any(row is not None and row.status != "failed" for row in stored)
+        return any(run is not None and run.status != "failed" for run in stored)
 
     def record(self) -> StudyRecord:
         """The part of the store that the plan asks for."""
@@ -149,40 +150,22 @@ class Study:
         return StudyRecord(
             problems={name: planned.record for name, planned in plan.problems.items()},
             planned=dict.fromkeys(plan.pairs(), plan.runs),
-            runs=run_records(self._contents),
+            runs=list(self._contents.runs.values()),
             seed=plan.seed,
             precision=plan.precision,
         )
 
-    def add(self, key: Key, run: Run, observed: Observed | None) -> None:
+    def add(self, run: Run, observed: Observed | None) -> None:
         """Store one run, in a transaction of its own."""
         with self._store.transaction():
-            row = RunRow(
-                *key,
-                seed=run.seed,
-                n_eval=run.n_eval,
-                best_f=run.best_f,
-                hit_evaluation=run.hit_evaluation,
-                status=run.status,
-                error=run.error and run.error.encode(errors="backslashreplace").decode(),
-                versions=self._store.text_id(run.libraries),
-                trace_evaluations=run.trace.evaluations.astype("<i8").tobytes(),
-                trace_values=run.trace.values.astype("<f8").tobytes(),
-                best_x=run.best_x,
-                seconds=run.seconds,
-                reason=run.reason,
-                archive=None if run.archive is None else run.archive.to_bytes(),
-                violations=np.column_stack(run.violations).astype("<f8").tobytes(),
-                recommended=None if run.recommended is None else run.recommended.to_bytes(),
-            )
-            self._store.put(row)
-            record = self._plan.problems[key.problem].record
+            self._store.put(run)
+            record = self._plan.problems[run.problem].record
             if run.repeat is not None or run.strayed or run.met_failures > record.has_failures:
-                record.learn(run.repeat, [key.algorithm] if run.strayed else [], run.met_failures)
-                stored = self._contents.problems[key.problem]
+                record.learn(run.repeat, [run.algorithm] if run.strayed else [], run.met_failures)
+                stored = self._contents.problems[run.problem]
                 self._store.put(stored._replace(facts=facts_text(record)))
             if observed is not None:
-                self._note(key.problem, key.algorithm, observed)
+                self._note(run.problem, run.algorithm, observed)
 
     def note(self, observations: Mapping[PairName, Observed]) -> None:
         """Keep what was seen to change during evaluation."""
@@ -221,13 +204,12 @@ class Study:
         for noisy in records.values():
             if noisy.optimum is not None and noisy.too_noisy(precision):
                 noisy.optimum, noisy.targets, refuted = None, None, True
-        for row in self._contents.runs.values():
-            record = records.get(row.problem)
-            if record is None or record.optimum is None or row.best_f is None:
+        for run in self._contents.runs.values():
+            record = records.get(run.problem)
+            if record is None or record.optimum is None or (least := run.best_f) is None:
                 continue
-            least = row.best_f
-            if row.recommended and record.n_obj == 1:  # The point need not have been visited.
-                least = min(least, Archive.from_bytes(row.recommended, 1).F.min())
+            if run.recommended is not None and run.archive is None:
+                least = run.recommended.F.min(initial=least)  # It need not have been visited.
             if beats(least, record.optimum, precision):
                 record.beaten, record.optimum, record.targets = record.optimum, None, None
                 refuted = True
@@ -236,12 +218,11 @@ class Study:
             if json.loads(stored.facts)["optimum"] != record.optimum:
                 moved.add(name)
             self._store.put(stored._replace(facts=facts_text(record)))
-        for row in [row for row in self._contents.runs.values() if row.problem in moved]:
-            hit = row.trace.hit_evaluation(records[row.problem].hit_value(precision))
-            if hit != row.hit_evaluation and row.status != "failed":
-                self._store.put(
-                    row._replace(status="stopped", hit_evaluation=None, reason=OUTDATED)
-                )
+        for run in [run for run in self._contents.runs.values() if run.problem in moved]:
+            hit = run.trace.hit_evaluation(records[run.problem].hit_value(precision))
+            if hit != run.hit_evaluation and run.status != "failed":
+                outdated = run._replace(status="stopped", hit_evaluation=None, reason=OUTDATED)
+                self._store.put(outdated)
         return refuted
 
     def _note(self, name: str, label: str, observed: Observed) -> None:
@@ -255,15 +236,14 @@ class Study:
         self._store.put(pair._replace(exempt=_joined(pair.exempt, observed.in_algorithm)))
 
 
-def _is_finished(row: RunRow, problem: ProblemRecord) -> bool:
-    """Older files lack what a run is ranked by under noise, or if no point of it counted.
+def _is_finished(run: Run, problem: ProblemRecord) -> bool:
+    """Whether a stored run need not be made again.
 
+    Files before version 4 lack what a run is ranked by under noise, or if no point of it counted.
     Their runs also saw NaN where a point had no value, which misleads many algorithms.
     """
-    if row.status == "failed" or row.reason == OUTDATED:
-        return False
-    is_older = row.violations is None
-    return not (is_older and (problem.sd or problem.has_failures or not row.has_points))
+    lacks_something = problem.sd or problem.has_failures or not run.has_points
+    return run.stands and not (run.violations is None and lacks_something)
 
 
 def _facts(record: ProblemRecord) -> list[Any]:

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -13,15 +14,16 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
 
 from .._util import checks
+from .._util.files import PathLike
+from ..analysis.kinds import kind_of
 from ..analysis.runtimes import RuntimeTable, hitting_times
 from ..problems.base import check_problem
-from ..problems.noisy import noise_free
-from ..problems.optimum.known import DEFAULT_PRECISION, checked_value
-from ..problems.optimum.stated_front import has_exact_front
+from ..problems.optimum.known import DEFAULT_PRECISION
 from .compare import compare
+from .plan import DEFAULT_RUNS, Budget
 from .results import Results
 
-_MAX_POINTS = 100_000
+_MAX_POINTS = 100_000  # of a grid: far more than a study can run
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,25 @@ def sweep(
     problem: Callable[..., Problem],
     algorithm: Callable[..., Algorithm],
     grid: Mapping[str, Any],
-    **options: Any,
+    *,
+    budget: Budget,
+    runs: int = DEFAULT_RUNS,
+    seed: int = 0,
+    precision: float | None = None,
+    timeout: float | None = None,
+    out: PathLike | None = None,
+    n_jobs: int = -1,
+    executor: Executor | None = None,
+    progress: bool | None = None,
 ) -> Sweep:
     """Run `compare` at every combination of some parameters, and tabulate the hitting times.
+
+    The keywords are those of `compare`.
 
     Args:
         problem: A class or function that makes the problem, such as `Jump`.
         algorithm: One that makes the algorithm, such as `CompactGA`.
         grid: A value or several for each parameter. Each goes to whichever of the two takes it.
-        **options: `compare`'s, with at least `budget`.
 
     Raises:
         ValueError: Before anything runs, if no run could hit on one of the problems.
@@ -74,34 +86,27 @@ def sweep(
     point_of = {id(problems[name]): point for name, point in problem_points.items()}
 
     for name, each in problems.items():
-        _check_can_be_hit(name, each, options.get("precision"))
+        _check_can_be_hit(name, each, precision)
 
     def make(algorithm: Callable[..., Algorithm], own: dict[str, Any], on: Problem) -> Algorithm:
         return algorithm(**own, **{k: v for k, v in point_of[id(on)].items() if k in for_algorithm})
 
     # A stored study compares a partial's arguments, so the grid must not be among them.
     makers = {name: partial(make, algorithm, own) for name, own in own_points.items()}
-    results = compare(problems, makers, **options)
+    study: dict[str, Any] = {"budget": budget, "runs": runs, "seed": seed, "precision": precision}
+    work: dict[str, Any] = {"out": out, "n_jobs": n_jobs, "executor": executor}
+    results = compare(problems, makers, **study, **work, timeout=timeout, progress=progress)
     return Sweep(hitting_times(results, problem_points, own_points), list(axes), results)
 
 
 def _check_can_be_hit(name: str, problem: Problem, precision: float | None) -> None:
     check_problem(problem, "sweep")
-    if problem.n_obj > 1:
-        if has_exact_front(noise_free(problem)):
-            return
-        cause, remedy = "its front's hypervolume is not known exactly", "Use compare"
-    else:
-        given = DEFAULT_PRECISION if precision is None else checks.number("precision", precision)
-        optimum, doubt = checked_value(problem, given)
-        if optimum is not None:
-            return
-        cause = doubt or "its optimum is unknown"
-        remedy = "State its optimum in _calc_pareto_front, or use compare"
-    raise ValueError(
-        f"sweep tabulates hitting times, and no run can hit on {name!r}: {cause}. {remedy}, which "
-        "ranks runs by their final values"
-    )
+    precision = DEFAULT_PRECISION if precision is None else checks.number("precision", precision)
+    if cause := kind_of(problem).why_no_hit(problem, precision):
+        raise ValueError(
+            f"sweep tabulates hitting times, and no run can hit on {name!r}: {cause}. Use compare, "
+            "which ranks runs by their final values"
+        )
 
 
 def _check_size(points: Iterable[dict[str, Any]]) -> None:

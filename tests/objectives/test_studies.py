@@ -2,7 +2,6 @@
 
 import inspect
 import pkgutil
-import shutil
 import sqlite3
 import urllib.request
 from contextlib import closing
@@ -51,6 +50,7 @@ from icop_pymoo import (
 from icop_pymoo.algorithms.multi_objective import reference_directions
 from icop_pymoo.analysis.fronts.indicators import median_surface
 from icop_pymoo.analysis.fronts.scales import scale_of
+from icop_pymoo.analysis.tables import study_of
 from icop_pymoo.running.fronts import score
 from icop_pymoo.running.fronts.archive import Archive
 from icop_pymoo.running.fronts.hypervolume import Scale, grid, trace_of
@@ -128,7 +128,7 @@ def test_a_trace_is_moocores_hypervolume_of_an_independent_log(name, algorithm, 
     assert ("scaled by the union" in " ".join(results.notes())) != known
     igd = results.indicators().igd_plus.item()
     if known:
-        reference = np.array(results.records["p"].front)
+        reference = np.array(study_of(results).problems["p"].front)
         shortfall = np.maximum(front[:, None] - reference, 0)
         assert igd == pytest.approx(np.linalg.norm(shortfall, axis=2).min(axis=0).mean())
     else:
@@ -244,7 +244,7 @@ def test_a_hit_suits_the_front_and_does_not_end_the_run(problem):
 def test_a_sampled_front_is_no_optimum():
     X = np.column_stack([np.linspace(0, 1, 5000) ** 2, np.zeros(5000)])
     results = study(get_problem("zdt1", n_var=2), visiting(*X), budget=5000)
-    assert results.runs.best_f[0] < value(np.array(results.records["p"].front))
+    assert results.runs.best_f[0] < value(np.array(study_of(results).problems["p"].front))
     assert results.runs.status[0] == "budget" and not results.runs.beats_optimum[0]
 
 
@@ -421,17 +421,10 @@ def test_a_problem_without_stored_points_is_checked_by_replaying_its_archive(tmp
         study(problem, guessing, out=tmp_path / "s.db")
 
 
-@pytest.mark.filterwarnings("ignore:This study mixes versions")
-def test_study_version_3_opens_and_version_2_resumes(tmp_path):
+def test_study_version_3_opens():
     results = Results.load(DATA / "formats" / "study-3.db")
     assert results.front("p", "a", 0).tolist() == [[0, 4], [1, 1], [2, 0]]
     assert results.runs.best_f[0] == pytest.approx(-(0.5 * 0.1 + 0.5 * 0.85 + 0.1 * 1.1))
-    out = shutil.copy(DATA / "formats" / "study-2.db", tmp_path)
-    resumed = study(get_problem("sphere", n_var=2), DE(pop_size=10), runs=2, out=out)
-    assert (
-        resumed.timings().seconds[0]
-        == Results.load(DATA / "formats" / "study-2.db").timings().seconds[0]
-    )
 
 
 class Mixed(Problem):

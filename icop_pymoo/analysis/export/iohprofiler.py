@@ -15,11 +15,11 @@ import pandas as pd
 from ..._util import files
 from ..._util.files import PathLike
 from ...problems.external.ioh_problem import BBOB_NAMES
-from ..tables import Analysis
+from ..tables import Analysis, study_of
 from ..words import count, listing
 from .writing import file_name
 
-_MAX_ID = 2**15 - 1  # Ids and dimensions have 16 bits.
+_MAX_ID, _MAX_DIMENSION = 2**15 - 1, 2**16 - 1  # The readers keep each in 16 bits.
 _AFTER_BBOB = 1001  # the first id of other functions, clear of all that COCO uses
 
 
@@ -37,15 +37,16 @@ def write(results: Analysis, folder: PathLike) -> None:
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise ValueError(f"{folder} must be a new or empty folder: readers load all that it holds")
     too_many = any(function.id > _MAX_ID for function in functions.values())
-    if too_many or (results.problems["n_var"] > 2**16 - 1).any():
+    if too_many or (results.problems["n_var"] > _MAX_DIMENSION).any():
         raise ValueError(
-            "the IOHprofiler format holds 32,767 functions of 65,535 variables at most"
+            f"the IOHprofiler format holds at most {_MAX_ID:,} functions of {_MAX_DIMENSION:,} "
+            "variables; export a part of the study, with select"
         )
     empty = results.runs["n_eval"] == 0
     if empty.any():
         warnings.warn(
             f"{count(empty.sum(), 'run')} of {listing(results.runs['algorithm'][empty])} failed at "
-            "once or evaluated nothing, and are left out; other tools will so rate them too well",
+            "once or evaluated nothing, and are left out; so other tools will rate those too well",
             stacklevel=3,
         )
     runs = results.runs[~empty]
@@ -61,7 +62,7 @@ def write(results: Analysis, folder: PathLike) -> None:
 
 def _functions(results: Analysis) -> dict[str, _Function]:
     """BBOB's keep their numbers and names. The others are numbered in the study's order."""
-    records = results.records
+    records = study_of(results).problems
     found = {
         name: _Function(number := int(each.function or 0), BBOB_NAMES[number], "BBOB")
         for name, each in records.items()
@@ -112,7 +113,8 @@ def _data_files(results: Analysis, runs: pd.DataFrame) -> Iterator[tuple[list[st
     entries: list[Any] = []
     previous = None
     for run in runs.itertuples():
-        record, key = results.records[run.problem], (run.problem, run.algorithm, run.run)
+        record = study_of(results).problems[run.problem]
+        key = run.problem, run.algorithm, run.run
         evaluations, values = results.trace(*key)
         heights = values - (record.optimum or 0.0)
         # Readers split runs at evaluation 1. Before a feasible point, the best value is infinite.

@@ -10,7 +10,7 @@ from .latex_text import escape
 from .paper_tables import BETTER, REFERENCE, SIMILAR, WORSE
 
 _ONE_TABLE = 30  # rows, up to which all dimensions share a table
-_PAGE = 40  # rows
+_PAGE = 40  # rows of a table that fit on a page
 _SIGNS = {BETTER: "+", SIMILAR: r"\approx", WORSE: "-"}
 MARKS_LEGEND = (
     r"Bold is the best figure of a row as printed, significant or not. $+$ and $-$ mark an "
@@ -33,7 +33,7 @@ _SCALED = (
 )
 # What a table of errors holds, by its indicator: its title, its name, and its legend.
 _ERROR_TABLES = {
-    None: ("Errors", "error", _ERROR_LEGEND),
+    "error": ("Errors", "error", _ERROR_LEGEND),
     "gap": (
         "Hypervolume gaps",
         "hypervolume gap",
@@ -55,8 +55,9 @@ _ERROR_TABLES = {
     ),
 }
 _ERT_LEGEND = (
-    "ERT is the evaluations spent per run that reached the target, and in brackets are those runs "
-    "out of all. Problems with an unknown optimum are left out."
+    "The expected running time (ERT) is the evaluations of all runs, divided by the runs that "
+    "reached the target. The brackets give those runs out of all. Problems with an unknown "
+    "optimum are left out."
 )
 
 
@@ -73,9 +74,7 @@ class _Heading(NamedTuple):
     brackets: bool = False  # Each row then has its own budget or target.
 
 
-def errors(
-    table: pd.DataFrame, algorithms: list[str], statistic: str, indicator: str | None = None
-) -> Table:
+def errors(table: pd.DataFrame, algorithms: list[str], statistic: str, indicator: str) -> Table:
     """One tabular for each budget; in a large study, for each dimension too."""
     title, noun, legend = _ERROR_TABLES[indicator]
     legend += f" {_FAILED_LEGEND}" if table["failed"].any() else ""

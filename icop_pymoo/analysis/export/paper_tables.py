@@ -10,19 +10,19 @@ import pandas as pd
 
 from ..._util import checks
 from .. import metrics, slices
-from ..fronts.tables import hypervolumes
+from ..fronts.tables import check_has_fronts, hypervolumes
 from ..metrics import Runtimes, Standing
 from ..pools import Pool, pools
 from ..statistics.comparisons import pair_tests
-from ..tables import Analysis
+from ..study_record import StudyRecord
+from ..tables import Analysis, best_known, study_of
 from ..words import listing
 
 BETTER, WORSE, SIMILAR, REFERENCE = "better", "worse", "similar", "reference"
 STATISTICS = ("median", "mean")
-INDICATORS = ("gap", "hypervolume", "igd_plus")
 
-_MAX_LEVELS = 100  # budgets or targets
-_SHARES = (0.1, 0.5, 1.0)  # of the budget
+_MAX_LEVELS = 100  # budgets or targets in one table: far more than a paper prints
+_SHARES = (0.1, 0.5, 1.0)  # of the budget, at which errors are tabulated by default
 _KEYS = ["level", "problem", "family", "n_var", "algorithm", "runs"]
 _ERROR_COLUMNS = [*_KEYS, "evaluations", "median", "q25", "q75", "mean", "sd", "above", "mark"]
 _ERROR_COLUMNS += ["failed"]
@@ -43,12 +43,13 @@ def error_table(
     if budgets is None:
         budgets = [lambda p, share=share: max(1, round(share * p.budget)) for share in _SHARES]  # type: ignore[misc]
     indicator, pooled = indicator_of(results, indicator), _rows(results, pool_instances)
-    is_error = indicator in (None, "gap")
-    best_found = {
-        name: results.best_known(name) for name, r in results.records.items() if r.optimum is None
+    study, is_error = study_of(results), indicator in ("error", "gap")
+    floors = {
+        name: best_known(results, name) if record.optimum is None else record.optimum
+        for name, record in study.problems.items()
     }
     if indicator == "igd_plus":
-        pooled = [row for row in pooled if all(results.records[p].front for p in row[0].problems)]
+        pooled = [row for row in pooled if all(study.problems[p].front for p in row[0].problems)]
         if not pooled:
             raise ValueError(
                 "no problem's front is known, so there is no IGD+; take the hypervolume"
@@ -60,12 +61,12 @@ def error_table(
             table = table.assign(hypervolume=-hypervolumes(table))
         by_problem = dict(list(table.groupby("problem", sort=False)))
         for pool, algorithms in pooled:
-            record = part.records[pool.problems[0]]
+            record = study_of(part).problems[pool.problems[0]]
             runs = pd.concat([by_problem[name] for name in pool.problems])
             labels, failed = runs["algorithm"].to_numpy(), (runs["status"] == "failed").to_numpy()
             errors = np.concatenate(
                 [
-                    _errors(results, name, by_problem[name], best_found.get(name, math.nan))
+                    _errors(study, name, by_problem[name], floors[name])
                     if is_error
                     else by_problem[name][indicator]
                     for name in pool.problems
@@ -81,45 +82,37 @@ def error_table(
             standing = Standing.by(solved, failed, 0.0, final, violations)
             last = np.where(failed, np.inf, errors)  # A failed run's good value spares no mark.
             figures = {name: _spread(last[labels == name])[statistic] for name in algorithms}
-            precision = min(results.precisions[name] for name in pool.problems)
+            precision = min(study.ties[name] for name in pool.problems)
             marks = _marks(standing, labels, precision, figures, reference)
             stand_in = "best known" if record.front else "best found"
             above = stand_in if record.optimum is None else "optimum"
             if indicator == "hypervolume":
                 cells = {name: _spread(0.0 - errors[labels == name]) for name in algorithms}
             for name, cell in cells.items():
-                keys = _keys(results, level, pool, name)
-                rows.append(
-                    {
-                        **keys,
-                        **cell,
-                        "evaluations": record.budget,
-                        "above": above if is_error else None,
-                        "mark": marks.get(name),
-                        "failed": failed[labels == name].sum(),
-                    }
-                )
+                keys = _keys(study, level, pool, name)
+                cell |= {"evaluations": record.budget, "failed": failed[labels == name].sum()}
+                words = {"above": above if is_error else None, "mark": marks.get(name)}
+                rows.append({**keys, **cell, **words})
     return pd.DataFrame(rows, columns=_ERROR_COLUMNS)
 
 
-def indicator_of(results: Analysis, given: str | None) -> str | None:
-    """What the error table holds in a study of several objectives; None in any other."""
+def indicator_of(results: Analysis, given: str | None) -> str:
+    """What the error table holds."""
+    study = study_of(results)
     if given is None:
-        return "gap" if results.multi_objective else None
-    results.check_multi_objective("an indicator")
-    return checks.choice("indicator", given, INDICATORS)
+        return next(iter(study.kind.indicators))
+    check_has_fronts(study, "an indicator")
+    return checks.choice("indicator", given, study.kind.indicators)
 
 
-def _errors(results: Analysis, name: str, runs: pd.DataFrame, best_found: float) -> np.ndarray:
-    """F minus the optimum. It is 0 for a hit, and infinite without a feasible point."""
-    optimum, f = results.records[name].optimum, runs["final_f"].to_numpy()
-    floor = best_found if optimum is None else optimum
+def _errors(study: StudyRecord, name: str, runs: pd.DataFrame, floor: float) -> np.ndarray:
+    """F minus `floor`. It is 0 for a run that a hit ended, and infinite with no feasible point."""
+    f = runs["final_f"].to_numpy()
     with np.errstate(over="ignore", invalid="ignore"):
         errors = np.where(np.isnan(f), np.inf, f - floor)
-    # With several objectives a run goes on after its hit, so its gap is a real one.
-    ended = (runs["status"] == "hit").to_numpy() & (not results.multi_objective)
+    ended = (runs["status"] == "hit").to_numpy() & study.kind.hit_ends_run
     solved = ended | (f == floor)
-    return np.where(solved | (errors <= results.precisions[name]), 0.0, errors)
+    return np.where(solved | (errors <= study.ties[name]), 0.0, errors)
 
 
 def _spread(errors: np.ndarray) -> dict[str, float]:
@@ -140,7 +133,8 @@ def ert_table(
 ) -> pd.DataFrame:
     """See `Results.ert_table`. Unless it is `tested`, it has neither marks nor intervals."""
     reference, rows = _reference(results, reference), []
-    given = None if targets is None else _heights(results, targets)
+    study = study_of(results)
+    given = None if targets is None else _heights(study, targets)
     optima = results.problems["optimum"].dropna()
     if optima.empty:
         raise ValueError(
@@ -149,10 +143,10 @@ def ert_table(
     for pool, algorithms in _rows(results, pool_instances):
         if pool.problems[0] not in optima:
             continue
-        heights = np.array(given or [results.records[pool.problems[0]].hit_gap(results.precision)])
+        heights = np.array(given or [study.problems[pool.problems[0]].hit_gap(study.precision)])
         found = {
             name: Runtimes.pooled(
-                results.runtimes(p, name, optima[p] + heights) for p in pool.problems
+                study.runtimes(p, name, optima[p] + heights) for p in pool.problems
             )
             for name in algorithms
         }
@@ -166,7 +160,7 @@ def ert_table(
             figures = {name: cell["ert"] for name, cell in cells.items()}
             marks = _marks(standing, labels, 0.0, figures, reference) if tested else {}
             for name, cell in cells.items():
-                keys = _keys(results, level, pool, name)
+                keys = _keys(study, level, pool, name)
                 rows.append({**keys, **cell, "target": height, "mark": marks.get(name)})
     table = pd.DataFrame(rows, columns=_ERT_COLUMNS)
     return table.sort_values("level", kind="stable", ignore_index=True)
@@ -179,14 +173,14 @@ def _ert(cost: np.ndarray, hit: np.ndarray, interval: bool) -> dict[str, float]:
     return cell | {"ert": cost.sum() / hit.sum() if hit.any() else math.inf}
 
 
-def _heights(results: Analysis, targets: Any) -> list[float]:
+def _heights(study: StudyRecord, targets: Any) -> list[float]:
     heights = [checks.number("each of targets", each) for each in _levels("targets", targets)]
-    if results.multi_objective:  # Runs go on after a hit.
+    if not study.kind.hit_ends_run:
         checks.positive("each of targets", min(heights))
-    elif min(heights) < results.precision:
+    elif min(heights) < study.precision:
         raise ValueError(
             f"a target is a height above the optimum, and runs ended at the study's precision of "
-            f"{results.precision:g}, so it cannot be {min(heights):g}; ask for a larger one"
+            f"{study.precision:g}, so it cannot be {min(heights):g}; ask for a larger one"
         )
     return heights
 
@@ -206,12 +200,10 @@ def _reference(results: Analysis, name: str | None) -> str:
 
 def _rows(results: Analysis, pool_instances: bool) -> list[tuple[Pool, list[str]]]:
     """Each row's problems, and the algorithms that have runs on all of them."""
-    ran = {
-        problem: {name for name in results.algorithms if results.has_runs(problem, name)}
-        for problem in results.records
-    }
+    study = study_of(results)
+    ran = {p: {a for a in study.algorithms if study.runs_of(p, a)} for p in study.problems}
     names, rows, lacking = [problem for problem in ran if ran[problem]], [], []
-    for pool in pools(results.records, names) if pool_instances else [Pool(n, [n]) for n in names]:
+    for pool in pools(study.problems, names) if pool_instances else [Pool(n, [n]) for n in names]:
         on_all = set.intersection(*(ran[problem] for problem in pool.problems))
         lacking += [name for problem in pool.problems for name in sorted(ran[problem] - on_all)]
         if on_all:
@@ -225,8 +217,8 @@ def _rows(results: Analysis, pool_instances: bool) -> list[tuple[Pool, list[str]
     return rows
 
 
-def _keys(results: Analysis, level: int, pool: Pool, algorithm: str) -> dict[str, Any]:
-    record = results.records[pool.problems[0]]
+def _keys(study: StudyRecord, level: int, pool: Pool, algorithm: str) -> dict[str, Any]:
+    record = study.problems[pool.problems[0]]
     return {
         "level": level,
         "problem": pool.name,

@@ -11,8 +11,10 @@ import numpy as np
 from ..._util import checks
 from ...running.fronts.archive import non_dominated
 from ...running.fronts.hypervolume import Scale, has_extent, trace_of
-from ..records import ProblemRecord, RunRecord, StudyRecord
-from .scales import goes_beyond, scale_of
+from ...running.record import Run
+from ..records import ProblemRecord
+from ..study_record import StudyRecord
+from .scales import Union, goes_beyond
 
 
 def scaled_by_union(study: StudyRecord) -> StudyRecord:
@@ -20,23 +22,22 @@ def scaled_by_union(study: StudyRecord) -> StudyRecord:
 
     A stated front is no longer known once they go well beyond it.
     """
-    archives: dict[str, list[np.ndarray]] = {}
-    for run in study.planned_runs():
-        if run.archive is not None and len(run.archive.F):
-            archives.setdefault(run.problem, []).append(run.archive.F)
     problems, scales = dict(study.problems), {}
-    for name, tables in archives.items():
-        if _front_is_beaten(problems[name], tables):
+    # A run that beats an exact front does away with its optimum instead.
+    inexact = [name for name, record in problems.items() if record.front_shape is None]
+    for name in inexact if study.kind.has_fronts else ():
+        if (union := Union.of(study.runs_on(name))) is None:
+            continue
+        if _is_beaten(problems[name], union.front):
             problems[name] = replace(problems[name], front=None, scale=None, front_beaten=True)
         if problems[name].scale is None:
-            scales[name] = scale_of(tables)
-    return _scored(study._replace(problems=problems), scales) if scales else study
+            scales[name] = union.scale()
+    return _scored(replace(study, problems=problems), scales) if scales else study
 
 
-def _front_is_beaten(record: ProblemRecord, archives: list[np.ndarray]) -> bool:
-    if record.front is None or record.scale is None or record.front_shape is not None:
-        return False  # A run that beats an exact front does away with its optimum instead.
-    found = non_dominated(np.vstack([non_dominated(F) for F in archives]))
+def _is_beaten(record: ProblemRecord, found: np.ndarray) -> bool:
+    if record.front is None or record.scale is None:
+        return False
     return goes_beyond(record.scale.apply(found), record.scale.apply(np.array(record.front)))
 
 
@@ -54,20 +55,18 @@ def rescaled(study: StudyRecord, given: Mapping[str, Any]) -> StudyRecord:
             )
         scales[name] = Scale(*ends.tolist())
     marked = {name: replace(study.problems[name], rescaled=True) for name in scales}
-    return _scored(study._replace(problems=study.problems | marked), scales)
+    return _scored(replace(study, problems=study.problems | marked), scales)
 
 
 def _scored(study: StudyRecord, scales: dict[str, Scale]) -> StudyRecord:
-    def scored(run: RunRecord) -> RunRecord:
+    def scored(run: Run) -> Run:
         if run.problem not in scales or run.archive is None or not len(run.archive.F):
             return run
-        trace = trace_of(run.archive, scales[run.problem], run.n_eval)
-        return run._replace(trace=trace, best_f=float(trace.values[-1]))
+        return run._replace(trace=trace_of(run.archive, scales[run.problem], run.n_eval))
 
     problems = {name: replace(study.problems[name], scale=scale) for name, scale in scales.items()}
-    return study._replace(
-        problems=study.problems | problems, runs=list(map(scored, study.planned_runs()))
-    )
+    runs = list(map(scored, study.planned_runs))
+    return replace(study, problems=study.problems | problems, runs=runs)
 
 
 def igd_plus(record: ProblemRecord, front: np.ndarray) -> float:

@@ -1,35 +1,46 @@
 """What a reader must know about the hypervolumes of a study."""
 
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...problems.icop.pareto.fronts import REFERENCE
-from ...running.fronts.archive import non_dominated
 from ...running.fronts.hypervolume import DIRECTIONS, MAX_EXACT
-from ..tables import Analysis
+from ...running.record import Run
+from ..records import ProblemRecord
 from ..words import count, listing
+from .scales import Union
 
-_BULK, _SQUEEZED = 0.9, 0.05  # So large a share of a union is squeezed into so little of its range.
+if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
+    import pandas as pd
+
+# An objective is squeezed if 90% of a front's points lie in the lowest 5% of its range.
+_BULK, _SQUEEZED = 0.9, 0.05
 
 
-def doubtful_scales(results: Analysis) -> list[str]:
-    """Where runs contradict a stated front, or a steep end of a union sets its scale."""
+def doubtful_scales(records: Mapping[str, ProblemRecord], runs: Sequence[Run]) -> list[str]:
+    """Where runs contradict a stated front, or a steep end of their front sets its scale."""
     notes, squeezed = [], []
-    if beaten := [name for name, record in results.records.items() if record.front_beaten]:
+    if beaten := [name for name, record in records.items() if record.front_beaten]:
         notes.append(
-            f"On {listing(beaten)}, runs went well beyond the stated front. So that is wrong or "
-            "partial, or the problem is noisy, and the front is not used."
+            f"On {listing(beaten)}, runs went well beyond the stated front, so that front is not "
+            "used. It is wrong or partial, or the problem is noisy."
         )
-    for name, record in results.records.items():
+    by_problem: dict[str, list[Run]] = {}
+    for run in runs:
+        by_problem.setdefault(run.problem, []).append(run)
+    for name, record in records.items():
         if record.scale is not None and record.front is None and not record.rescaled:
-            fronts = [F for each in results.algorithms for F in results.fronts(name, each)]
-            union = non_dominated(np.vstack([np.empty((0, record.n_obj)), *fronts]))
-            if len(union) > 2 and _is_squeezed(record.scale.apply(union)):
+            union = Union.of(by_problem.get(name, ()))
+            if union and len(union.front) > 2 and _is_squeezed(record.scale.apply(union.front)):
                 squeezed.append(name)
     if squeezed:
         notes.append(
-            f"On {listing(squeezed)}, a few far points set the nadir. They are a real trade-off, "
-            "but the hypervolume hardly tells the runs apart in some objective. If they do not "
-            "matter, give a scale with results.rescaled({name: (ideal, nadir)})."
+            f"On {listing(squeezed)}, a few far points set the nadir. Those points are a real "
+            "trade-off, but with them the hypervolume hardly tells the runs apart in some "
+            "objective. If they do not matter to you, give a scale with "
+            "results.rescaled({name: (ideal, nadir)})."
         )
     return notes
 
@@ -39,28 +50,30 @@ def _is_squeezed(scaled: np.ndarray) -> bool:
     return bool(((bulk > 0) & (bulk < _SQUEEZED)).any())
 
 
-def front_notes(results: Analysis) -> list[str]:
+def front_notes(records: Mapping[str, ProblemRecord], runs: "pd.DataFrame") -> list[str]:
     """How the objectives were scaled, and where the hypervolume is not exact."""
-    records, runs, notes = results.records, results.runs, []
+    notes = []
     if given := [name for name, each in records.items() if each.rescaled]:
-        notes.append(f"On {listing(given)} the objectives are on a scale that was given.")
+        notes.append(f"On {listing(given)} the objectives are on the scale that you gave.")
     if unknown := [n for n, each in records.items() if each.front is None and not each.rescaled]:
         notes.append(
             f"On {listing(unknown)} the front is unknown, so the objectives are scaled by the "
             "union of the whole study's fronts. Adding runs can change every hypervolume there, "
-            "and they do not compare with another study's."
+            "and those hypervolumes do not compare with another study's."
         )
     doubts: dict[str, list[str]] = {}
     for name, each in records.items():
         if each.doubt and each.front is None:
             doubts.setdefault(each.doubt, []).append(name)
     notes += [
-        f"On {listing(names)}, pareto_front() is not used: {why}." for why, names in doubts.items()
+        f"On {listing(names)}, pareto_front() is not used, because {why}."
+        for why, names in doubts.items()
     ]
     if sampled := [n for n, each in records.items() if each.front and each.optimum is None]:
         notes.append(
-            f"On {listing(sampled)} the front is known as a sample. That gives IGD+ and the usual "
-            "scale, but no optimum: runs cannot hit, and their targets start from the best run."
+            f"On {listing(sampled)} the front is known as a sample of points. The sample sets the "
+            "scale and gives IGD+ (the inverted generational distance plus), but no exact "
+            "hypervolume. So runs cannot hit, and the targets are quantiles of their own values."
         )
     if len(outside := runs[runs["final_f"] >= 0]):
         notes.append(
@@ -70,8 +83,8 @@ def front_notes(results: Analysis) -> list[str]:
         )
     if any(each.n_obj > 2 for each in records.values()):
         notes.append(
-            "With more than two objectives the hypervolume is taken on a grid of evaluations, so "
-            "runtimes are rounded up to it."
+            "With more than two objectives the hypervolume is computed on a grid of evaluations, "
+            "so each runtime is rounded up to the next point of that grid."
         )
     if estimated := [name for name, each in records.items() if each.n_obj > MAX_EXACT]:
         notes.append(

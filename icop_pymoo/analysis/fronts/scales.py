@@ -1,11 +1,15 @@
 """The scale of a front that is unknown, or that runs have shown to be misstated."""
 
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
 import moocore
 import numpy as np
 from scipy import spatial
 
 from ...running.fronts.archive import non_dominated, were_non_dominated
 from ...running.fronts.hypervolume import Scale
+from ...running.record import Run
 
 _TRADE_OFF = 1e-3  # the share of the other objectives that is added to each
 _LEAST_UNIT = 1 / 30  # of an objective's range. It bounds what crowded points can do to the scale.
@@ -14,10 +18,25 @@ _BEYOND = 0.05  # a stated front, on its scale: further than rounding and a coar
 _CHUNK = 100  # found points that are compared with a stated front at once
 
 
-def scale_of(archives: list[np.ndarray]) -> Scale:
-    """That of the non-dominated union of some runs' points, with its trade-offs bounded."""
-    fronts = np.vstack([non_dominated(F) for F in archives])
-    return Scale.of(with_bounded_trade_offs(non_dominated(fronts)), fronts, np.vstack(archives))
+class Union(NamedTuple):
+    """What some runs on one problem found: their archives, their fronts, and the front of those."""
+
+    archives: list[np.ndarray]
+    fronts: np.ndarray
+    front: np.ndarray
+
+    @classmethod
+    def of(cls, runs: Iterable[Run]) -> Self | None:
+        """None if no run found a feasible point."""
+        archives = [run.archive.F for run in runs if run.archive is not None and run.has_points]
+        if not archives:
+            return None
+        fronts = np.vstack([non_dominated(F) for F in archives])
+        return cls(archives, fronts, non_dominated(fronts))
+
+    def scale(self) -> Scale:
+        """That of the front, with its trade-offs bounded."""
+        return Scale.of(with_bounded_trade_offs(self.front), self.fronts, np.vstack(self.archives))
 
 
 def with_bounded_trade_offs(front: np.ndarray) -> np.ndarray:

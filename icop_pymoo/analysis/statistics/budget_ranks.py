@@ -6,9 +6,9 @@ from scipy import stats
 
 from ..final_values import final_values, least_violations
 from ..metrics import Standing
-from ..tables import Analysis
+from ..tables import Analysis, study_of
 
-_GRID = 40  # budgets
+_GRID = 40  # budgets at which ranks are taken: enough for a smooth line
 
 
 def ranks_by_budget(results: Analysis) -> pd.DataFrame:
@@ -45,8 +45,8 @@ def _axis(problems: pd.DataFrame) -> tuple[pd.Index, pd.Series]:
 
 def _ranks(results: Analysis, problem: str, runs: pd.DataFrame, budgets: pd.Index) -> np.ndarray:
     """The algorithms' ranks on one problem, with a row for each budget."""
-    record, at = results.records[problem], budgets.to_numpy()
-    held = [run for name in results.algorithms for run in results._runs_of(problem, name)]
+    study, at = study_of(results), budgets.to_numpy()
+    record, held = study.problems[problem], study.runs_on(problem)
     finals = np.array([final_values(run, record, at) for run in held])
     violations = np.array([least_violations(run, at) for run in held])
     hit_at, failed = runs["hit_evaluation"].to_numpy(), (runs["status"] == "failed").to_numpy()
@@ -55,6 +55,6 @@ def _ranks(results: Analysis, problem: str, runs: pd.DataFrame, budgets: pd.Inde
     means = []
     for budget, final, violation in zip(at, finals.T, violations.T, strict=True):
         standing = Standing.by(hit_at <= budget, failed_at <= budget, hit_at, final, violation)
-        rank = standing.ranks(results.precisions[problem])
+        rank = standing.ranks(study.ties[problem])
         means.append([rank[each].mean() for each in own])
     return stats.rankdata(means, axis=1)

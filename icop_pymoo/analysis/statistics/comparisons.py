@@ -16,9 +16,11 @@ from ..records import ProblemRecord
 from .blocks import blocks, instances
 from .rank_tests import friedman, holm, mann_whitney, wilcoxon
 
-ALPHA = 0.05
+ALPHA = 0.05  # the level of every test
+DECIMALS = 12  # to which means are rounded, so that equal ones tie whatever the order of the sum
+_MANY_RUNS = 50  # with which the least p is already below 1e-28, so that more need not be counted
 
-Precisions = Mapping[str, float]  # by problem: how near two values are a tie
+Ties = Mapping[str, float]  # by problem: how near two values are a tie
 
 
 class PairTest(NamedTuple):
@@ -52,19 +54,19 @@ def pair_tests(
     return tests
 
 
-def per_problem(runs: pd.DataFrame, precisions: Precisions) -> pd.DataFrame:
+def per_problem(runs: pd.DataFrame, ties: Ties) -> pd.DataFrame:
     """Mann-Whitney tests of each pair of algorithms on each problem."""
     rows = [
         (problem, *test)
         for problem, own in runs.groupby("problem", sort=False)
-        for test in pair_tests(Standing.of(own), own["algorithm"].to_numpy(), precisions[problem])
+        for test in pair_tests(Standing.of(own), own["algorithm"].to_numpy(), ties[problem])
     ]
     return pd.DataFrame(rows, columns=["problem", *PairTest._fields])
 
 
 def least_p(n: int, m: int) -> float:
     """The p when all n runs of one algorithm beat all m of another; for many runs, a bound."""
-    return 2 / math.comb(n + m, min(n, m, 50))
+    return 2 / math.comb(n + m, min(n, m, _MANY_RUNS))
 
 
 def algorithm_ranks(runs: pd.DataFrame, rank: np.ndarray) -> dict[str, float]:
@@ -120,12 +122,12 @@ def across_problems(
     runs: pd.DataFrame,
     tests: pd.DataFrame,
     algorithms: list[str],
-    precisions: Precisions,
+    ties: Ties,
     records: Mapping[str, ProblemRecord],
 ) -> Overall:
     """`tests` is the table of `per_problem`."""
     ranks = {
-        problem: algorithm_ranks(group, metrics.ranks(group, precisions[problem]))
+        problem: algorithm_ranks(group, metrics.ranks(group, ties[problem]))
         for problem, group in runs.groupby("problem", sort=False)
         if group["algorithm"].nunique() == len(algorithms)
     }
@@ -135,13 +137,13 @@ def across_problems(
     units = block_of
     if block_of.nunique() == 1:
         units = pd.Series(instances(compared), table.index, dtype=object)
-    by_unit = table.groupby(units).mean().round(12)  # so that equal means tie exactly
+    by_unit = table.groupby(units).mean().round(DECIMALS)
     testable = len(algorithms) > 2 and len(by_unit) > 1
     friedman_p = friedman(by_unit.to_numpy()) if testable else math.nan
     tests, rows = tests[tests["problem"].isin(ranks)], []
     for (a, b), group in tests.groupby(["a", "b"], sort=False):
         a12 = group["a12"].groupby(group["problem"].map(units)).mean().to_numpy()
-        p, sign = wilcoxon((a12 - 0.5).round(12))
+        p, sign = wilcoxon((a12 - 0.5).round(DECIMALS))
         wins = (group["better"] == a).sum(), (group["better"] == b).sum()
         rows.append((a, b, a12.mean(), *wins, p, a if sign > 0 else b))
     pairs = pd.DataFrame(rows, columns=["a", "b", "mean_a12", "wins_a", "wins_b", "p", "better"])

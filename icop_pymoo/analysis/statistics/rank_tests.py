@@ -1,7 +1,7 @@
 """Rank tests that keep their level with ties and with small samples.
 
-scipy's turn to an approximation as soon as there are ties, and that can reject a true hypothesis
-in well over 5% of cases. These count all arrangements where they can, and else draw a sample.
+scipy's tests turn to an approximation as soon as there are ties, and that can reject a true
+hypothesis in well over 5% of cases. These count all arrangements if they can, or else sample some.
 """
 
 import math
@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-_EXACT_WORK = 50_000_000  # additions
+_EXACT_WORK = 50_000_000  # additions, a fraction of a second: the most that an exact test may cost
+_EXACT_RUNS = 1000  # beyond which the counts of arrangements overflow a float
+_CLEARLY = 1e-8  # an approximate p far below any that the random arrangements can resolve
 _BATCHES, _BATCH = 20, 1000  # of random arrangements
 _CLEARLY_NOT = 0.3  # an approximate p that needs no closer look
 _SHARED_DRAWS = 400  # runs, up to which all tests of one size share their random arrangements
@@ -40,7 +42,7 @@ def mann_whitney(a: np.ndarray, b: np.ndarray) -> float:
     scores = _whole(pooled - pooled.min())
     n, total, observed = len(a), len(scores), int(scores[: len(a)].sum())
     ordered = np.sort(scores)
-    if total <= 1000 and total * n * int(ordered[-n:].sum()) <= _EXACT_WORK:
+    if total <= _EXACT_RUNS and total * n * int(ordered[-n:].sum()) <= _EXACT_WORK:
         return _two_sided(_subset_sums(tuple(ordered.tolist()), n), observed)
     variance = scores.var() * n * (total - n) / (total - 1)
     normal = _normal(observed - n * scores.mean(), variance)
@@ -90,7 +92,7 @@ def friedman(table: np.ndarray) -> float:
         sums = sum(rng.permuted(np.tile(row, (_BATCH, 1)), axis=1) for row in ranks)
         return np.sum(np.square(sums), axis=1)
 
-    if not 1e-8 < usual < _CLEARLY_NOT:
+    if not _CLEARLY < usual < _CLEARLY_NOT:
         return usual
     beyond = np.count_nonzero(_draws(draw) >= observed)
     return max(usual, _upper_bound(beyond)) if beyond else usual

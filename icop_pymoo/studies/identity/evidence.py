@@ -22,7 +22,12 @@ from ...spaces.registry import space_of
 from .fingerprints.description import describe
 
 REPLAYED = 5  # the evaluations of a run that are made again
-_SEED = 1
+_SEED = 1  # any fixed one
+_RANDOM_POINTS = 3  # few, since an evaluation may be dear
+# The shares by which rounding may move a value: some hundred units of float32's last place, and
+# what a long computation in float64 may gather.
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-5, 1e-10
+_COARSE = 2**-6  # Multiples of this, such as 3 or 0.25, fit a float32 however they were computed.
 _NOISE_FACTOR = 50  # A value has changed if it moved this much further than noise was seen to.
 
 
@@ -49,8 +54,8 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of_random_points(cls, pair: Pair) -> Self:
-        """From three new evaluations."""
-        X = space_of(pair.problem).sample(3, np.random.default_rng(0))
+        """From a few new evaluations."""
+        X = space_of(pair.problem).sample(_RANDOM_POINTS, np.random.default_rng(0))
         encoded = [x for point in X if (x := points.encode(point)) is not None]
         return cls(encoded, _evaluate(pair, encoded, _SEED), True)
 
@@ -146,8 +151,7 @@ def replay(
             watch=True,
             **how,
         )
-        points = Trace.of(outcome.improvements) if outcome.archive is None else outcome.archive
-        table = np.column_stack(points)
+        table = np.column_stack(outcome.archive or Trace.of(outcome.improvements))
         return table[table[:, 0] <= length], outcome.drew_random
 
     now, drew_random = start(cut_at=length)
@@ -180,15 +184,20 @@ def _alike(old: np.ndarray, new: np.ndarray) -> bool:
     return not len(old) or not _moved(old[:, 1:], new[:, 1:]).any()
 
 
+def _looks_like_float32(values: np.ndarray) -> np.ndarray:
+    """Whether each column seems to have been computed in single precision."""
+    with np.errstate(over="ignore"):
+        fits = (values == values.astype(np.float32)).all(axis=0)
+    return fits & (values % _COARSE != 0).any(axis=0)
+
+
 def _moved(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Which values differ by more than the rounding of another machine or size of batch.
 
     A value near zero may be what is left of larger ones, so it is judged by its column's size.
     """
     size = np.nan_to_num(abs(old), nan=0.0, posinf=0.0)
-    with np.errstate(over="ignore"):
-        single = (size == size.astype(np.float32)).all(axis=0) & (size % 2**-6 != 0).any(axis=0)
-    share = np.where(single, 1e-5, 1e-10)
+    share = np.where(_looks_like_float32(size), _SINGLE_ROUNDING, _DOUBLE_ROUNDING)
     slack = share * np.maximum(size, np.median(size.clip(max=1.0), axis=0))
     with np.errstate(invalid="ignore", over="ignore"):
         return ~((abs(new - old) <= slack) | (new == old) | (np.isnan(new) & np.isnan(old)))

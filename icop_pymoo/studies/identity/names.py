@@ -19,10 +19,6 @@ from .opening import Digests, first_difference
 FIXED, ALGORITHMS = "fixed algorithms", "algorithms"  # the names of rows among the settings
 DEPENDS_ON_PROBLEM = "If it depends on the problem, give compare one function that makes it"
 OLDER_BASELINE = "some runs are those of an earlier release's baseline, which searched otherwise"
-PYMOO_NAMES = (
-    "pymoo's suite has the dimension in its names only if that is given as a list, such as "
-    "n_var=[5] or `--n-var 5,`"
-)
 _NORMALISED = {"MOEAD": "NormalisedMOEAD", "NSGA3": "NormalisedNSGA3"}
 
 
@@ -152,6 +148,15 @@ def twins(problems: list[NamedProblem]) -> Iterator[tuple[str, str]]:
                 same = not has_own_code(a.fingerprint)
             if same:
                 yield a.name, b.name
+
+
+def counted_twice(who_holds: str, first: str, second: str, remedy: str) -> ValueError:
+    """The refusal of two such names."""
+    return ValueError(
+        f"{who_holds} one problem both as {first!r} and as {second!r}, so it would count twice. "
+        f"{remedy}. pymoo's suite has the dimension in its names only if that is given as a list, "
+        "such as n_var=[5] or `--n-var 5,`"
+    )
 
 
 def check_permutations(name: str, record: ProblemRecord, algorithms: Iterable[str]) -> None:

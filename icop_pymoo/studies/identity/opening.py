@@ -17,12 +17,14 @@ from ...running.budget import Outcome, run_on_budget
 from ...running.metering.meter import Batch, BudgetSpent, is_whole_opening
 from ...running.metering.proxy import Proxy
 from ...running.pair import Pair
-from ...running.run import versions_with
+from ...running.record import Run
+from ...running.run import versions
+from ...running.trace import HUGE
 from ...spaces.base import Space
 from ...spaces.registry import space_of
 from .fingerprints.description import describe
 
-_ROUNDING = 1e-9
+_ROUNDING = 1e-9  # of the size of a batch's points: what another machine's arithmetic may change
 _TEST_VARIABLES, _TEST_BUDGET = 6, 1000  # of the problem on which a signature is taken
 
 Digests = list[list[float]]
@@ -44,14 +46,15 @@ class Opening(NamedTuple):
     values: list[dict[str, Any]]
 
     @classmethod
-    def of_run(cls, outcome: Outcome, seed: int, versions: str) -> Self | None:
+    def of_run(cls, outcome: Outcome, run: Run) -> Self | None:
         """None if the algorithm may have depended on more than F, G and H."""
         batches = outcome.first_batches
         plain = all(X.dtype.kind in "biuf" and out.keys() <= {*VALUES} for X, out in batches)
         if outcome.drew_random or not (batches and plain):
             return None
         values = [{name: out[name].tolist() for name in out} for _, out in batches]
-        return cls(seed, versions, _digests(batches), values)
+        assert run.seed is not None
+        return cls(run.seed, run.versions, _digests(batches), values)
 
     def to_json(self) -> str:
         """As the store keeps it."""
@@ -69,7 +72,7 @@ class Opening(NamedTuple):
         if step is None or first_difference(now, self._replay(pair, budget, target)) is not None:
             return None
         old = json.loads(self.versions)
-        new = json.loads(versions_with(tuple(old)))
+        new = json.loads(versions(tuple(old)))
         upgrades = [
             f"{k} was {old[k]} and is now {new[k]}" for k in old if old[k] != new.get(k, old[k])
         ]
@@ -135,7 +138,7 @@ class _Recorded(Proxy):
 
 
 def _digests(batches: Iterable[Batch]) -> Digests:
-    flat = [np.nan_to_num(X.astype(float).ravel()).clip(-1e150, 1e150) for X, _ in batches]
+    flat = [np.nan_to_num(X.astype(float).ravel()).clip(-HUGE, HUGE) for X, _ in batches]
     return [[len(x), float(x @ np.cos(np.arange(len(x)))), float(abs(x).sum())] for x in flat]
 
 

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from pymoo.core.problem import Problem
 
-from ...analysis.records import FIXED_FACTS, check_objectives
+from ...analysis.kinds import check_one_kind
+from ...analysis.records import FIXED_FACTS
 from ...problems.bits.base import has_kernel
-from ...running.fronts.archive import Archive
 from ...running.pair import Pair
+from ...running.record import Run
 from ...running.run import run_seed
 from ..dispatch import NoAnswer, PairName, Pairs
 from ..observation import Observed, observing
 from ..plan import Described
-from ..store.database import RunRow, Store
+from ..store.database import Store
 from ..store.reading import exempt_paths, fingerprint_of, finished_pairs, problem_record
 from . import evidence, names
 from .evidence import Evidence
@@ -45,10 +46,10 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
     while the behaviour was checked.
     """
     plan, contents = pairs.plan, store.contents
-    stored: dict[str, list[RunRow]] = {}
-    for row in contents.runs.values():
-        if row.status != "failed":
-            stored.setdefault(row.problem, []).append(row)
+    stored: dict[str, list[Run]] = {}
+    for run in contents.runs.values():
+        if run.status != "failed":
+            stored.setdefault(run.problem, []).append(run)
     for name, value in contents.settings.values() if stored else ():
         if name in plan.settings and json.loads(value) != plan.settings[name]:
             change = f"it was {value} and is now {plan.settings[name]}"
@@ -57,7 +58,7 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
         name: problem_record(contents, name) for name in contents.problems.keys() - plan.problems
     }
     planned = {name: each.record for name, each in plan.problems.items()}
-    check_objectives(dict(sorted(others.items())) | planned, store.label, "write to another file")
+    check_one_kind(dict(sorted(others.items())) | planned, store.label, "write to another file")
     _check_permutations(pairs, store, stored)
     stored = {name: stored[name] for name in plan.problems if name in stored}
     for name in stored:
@@ -68,22 +69,22 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
                 _refuse(store, f"the problem {name!r} or its budget", change, _RESTORE)
 
     checks: dict[PairName, _Check] = {}
-    for name, rows in stored.items():
-        checks |= _behaviour_check(pairs, store, name, rows)
+    for name, runs in stored.items():
+        checks |= _behaviour_check(pairs, store, name, runs)
     answers = pairs.ask({key: partial(_observed, check) for key, check in checks.items()})
     observed = {key: a.observed for key, a in answers.items() if isinstance(a, _Answer)}
     _compare_settings(pairs, store, stored, observed)
     _judge_problems(store, answers)
     checked = {name for name, _ in checks}
-    for name, rows in stored.items():
+    for name, runs in stored.items():
         if (
             name not in checked
             and _needs_replay(pairs, name)
-            and any(row.has_points for row in rows)
+            and any(run.has_points for run in runs)
         ):
             raise ValueError(
-                f"{store.label} holds no points of the problem {name!r}, so it is checked by "
-                "replaying the start of a stored run. Include an algorithm that has found a "
+                f"{store.label} holds no points of the problem {name!r}, so the problem is checked "
+                "by replaying the start of a stored run. Include an algorithm that has found a "
                 "feasible point on it in this call, or write to another file"
             )
     _check_algorithms(pairs, store)
@@ -95,9 +96,9 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
     return observed
 
 
-def _check_permutations(pairs: Pairs, store: Store, stored: dict[str, list[RunRow]]) -> None:
+def _check_permutations(pairs: Pairs, store: Store, stored: dict[str, list[Run]]) -> None:
     for name, planned in pairs.plan.problems.items():
-        earlier = {row.algorithm for row in stored.get(name, ())} - planned.algorithms.keys()
+        earlier = {run.algorithm for run in stored.get(name, ())} - planned.algorithms.keys()
         if earlier:
             known = problem_record(store.contents, name).permuting
             planned.record.permuting += [label for label in known if label in earlier]
@@ -146,10 +147,8 @@ def _check_not_renamed(pairs: Pairs, store: Store) -> None:
     old = [names.stored_problem(contents, name) for name in others]
     for first, second in names.twins([*old, *new]):
         if first in used and second not in used:
-            raise ValueError(
-                f"{store.label} holds {second!r} as {first!r}, so it would count twice. Give it "
-                f"its old name, leave it out, or write to another file. {names.PYMOO_NAMES}"
-            )
+            remedy = "Give it its old name, leave it out, or write to another file"
+            raise names.counted_twice(f"{store.label} would hold", first, second, remedy)
 
 
 def _check_added_pairs(pairs: Pairs, store: Store, observed: dict[PairName, Observed]) -> None:
@@ -221,40 +220,32 @@ def _needs_replay(pairs: Pairs, name: str) -> bool:
 
 
 def _behaviour_check(
-    pairs: Pairs, store: Store, name: str, rows: list[RunRow]
+    pairs: Pairs, store: Store, name: str, runs: list[Run]
 ) -> dict[PairName, _Check]:
     """The check of a problem's behaviour, if it needs one, by the pair to make it on."""
     plan, stored = pairs.plan, store.contents.problems[name]
     if stored.evidence is not None:
         return {(name, plan.algorithms[0]): Evidence.from_json(stored.evidence).contradiction}
-    rows = [row for row in rows if row.algorithm in plan.algorithms and row.has_points]
+    runs = [run for run in runs if run.algorithm in plan.algorithms and run.has_points]
     if not _needs_replay(pairs, name):
         own = plan.problems[name].algorithms
-        rows = [row for row in rows if own[row.algorithm].description.custom]
-    if not rows:
+        runs = [run for run in runs if own[run.algorithm].description.custom]
+    if not runs:
         return {}
-    n_obj = plan.problems[name].record.n_obj
-    row = max(rows, key=lambda row: _early_information(_course(row, n_obj)))
+    run = max(runs, key=_early_information)
     replay = partial(
         evidence.replay,
         budget=plan.problems[name].record.budget,
-        seed=run_seed(plan.seed, row.problem, row.algorithm, row.run),
+        seed=run_seed(plan.seed, *run.key),
         target=_stored_target(store, name, plan.precision),
-        course=_course(row, n_obj),
+        course=np.column_stack(run.course),
     )
-    return {(name, row.algorithm): replay}
+    return {(name, run.algorithm): replay}
 
 
-def _course(row: RunRow, n_obj: int) -> np.ndarray:
-    """A row for each improvement: its evaluation, and F."""
-    return np.column_stack(
-        row.trace if row.archive is None else Archive.from_bytes(row.archive, n_obj)
-    )
-
-
-def _early_information(course: np.ndarray) -> tuple[int, int]:
+def _early_information(run: Run) -> tuple[int, int]:
     """The improvements among a run's first evaluations; and the sooner its first, the better."""
-    evaluations = course[:, 0]
+    evaluations = run.course.evaluations
     return int((evaluations <= evidence.REPLAYED).sum()), -int(evaluations[0])
 
 
@@ -265,7 +256,7 @@ def _observed(check: _Check, pair: Pair) -> _Answer:
 
 
 def _compare_settings(
-    pairs: Pairs, store: Store, stored: dict[str, list[RunRow]], observed: dict[PairName, Observed]
+    pairs: Pairs, store: Store, stored: dict[str, list[Run]], observed: dict[PairName, Observed]
 ) -> None:
     plan, contents = pairs.plan, store.contents
     parsed = cache(lambda text_id: fingerprint_of(contents, text_id))
@@ -282,7 +273,7 @@ def _compare_settings(
         if found:
             _refuse(store, what, in_words(found), _RESTORE)
 
-    for name, rows in stored.items():
+    for name, runs in stored.items():
         planned, row = plan.problems[name], contents.problems[name]
         seen = {label: observed.get((name, label), Observed()) for label in plan.algorithms}
         old = parsed(row.fingerprint)
@@ -290,7 +281,7 @@ def _compare_settings(
             old = version1.settings_only(old, json.loads(row.facts))
         exempt = exempt_paths(row.exempt).union(*(each.in_problem for each in seen.values()))
         compare(f"the problem {name!r}", old, planned.problem, exempt)
-        with_runs = {row.algorithm for row in rows}
+        with_runs = {run.algorithm for run in runs}
         for label in [label for label in plan.algorithms if label in with_runs]:
             pair = contents.pairs[name, label]
             exempt = exempt_paths(pair.exempt) | seen[label].in_algorithm

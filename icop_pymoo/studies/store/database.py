@@ -1,19 +1,20 @@
 """The SQLite file that holds a study."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..._util import files, sqlite
 from ..._util.files import PathLike
-from ...running.trace import Trace
+from ...running.record import Run
 from ..identity.fingerprints.description import digest
+from . import run_columns
 from .connection import connected, schema_as_text
 
 VERSION = 4
@@ -21,8 +22,8 @@ _APPLICATION_ID = int.from_bytes(b"ICOP")
 _MODULUS = 2**128  # of the checksum
 
 # What leads to each version from the one before. A new file goes through them all.
-_MIGRATIONS = [
-    [
+_MIGRATIONS = {
+    1: [
         f"PRAGMA application_id = {_APPLICATION_ID}",
         "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         "CREATE TABLE texts (id TEXT PRIMARY KEY, json TEXT NOT NULL)",
@@ -38,7 +39,7 @@ _MIGRATIONS = [
             trace_evaluations BLOB NOT NULL, trace_values BLOB NOT NULL,
             PRIMARY KEY (problem, algorithm, run))""",
     ],
-    [
+    3: [
         "ALTER TABLE problems ADD COLUMN exempt TEXT",
         "ALTER TABLE problems ADD COLUMN evidence TEXT",
         "ALTER TABLE pairs ADD COLUMN exempt TEXT",
@@ -46,12 +47,15 @@ _MIGRATIONS = [
         "ALTER TABLE runs ADD COLUMN best_x BLOB",
         "ALTER TABLE runs ADD COLUMN seconds REAL",
         "ALTER TABLE runs ADD COLUMN reason TEXT",
+        "ALTER TABLE runs ADD COLUMN archive BLOB",
         "CREATE TABLE checksum (value TEXT NOT NULL)",
         "INSERT INTO checksum VALUES ('')",
     ],
-    ["ALTER TABLE runs ADD COLUMN archive BLOB"],
-    ["ALTER TABLE runs ADD COLUMN violations BLOB", "ALTER TABLE runs ADD COLUMN recommended BLOB"],
-]
+    4: [
+        "ALTER TABLE runs ADD COLUMN violations BLOB",
+        "ALTER TABLE runs ADD COLUMN recommended BLOB",
+    ],
+}
 
 
 class SettingRow(NamedTuple):
@@ -89,51 +93,19 @@ class PairRow(NamedTuple):
     opening: str | None = None
 
 
-class RunRow(NamedTuple):
-    """A run. A column with a default is empty in older versions, and where it does not apply."""
-
-    problem: str
-    algorithm: str
-    run: int
-    seed: int
-    n_eval: int
-    best_f: float | None
-    hit_evaluation: int | None
-    status: str
-    error: str | None
-    versions: str
-    trace_evaluations: bytes
-    trace_values: bytes
-    best_x: bytes | None = None
-    seconds: float | None = None
-    reason: str | None = None
-    archive: bytes | None = None
-    violations: bytes | None = None
-    recommended: bytes | None = None
-
-    @property
-    def has_points(self) -> bool:
-        """Whether any of the run's points counted."""
-        return bool(self.trace_values or self.archive)
-
-    @property
-    def trace(self) -> Trace:
-        """Its improvements, read-only."""
-        evaluations = np.frombuffer(self.trace_evaluations, "<i8")
-        return Trace(evaluations, np.frombuffer(self.trace_values, "<f8"))
-
-
 class _Table(NamedTuple):
     name: str
+    columns: tuple[str, ...]
     n_keys: int  # the leading columns that are a row's key
+    n_original: int  # the leading columns that version 1 has too
 
 
 _TABLES: dict[Any, _Table] = {
-    SettingRow: _Table("settings", 1),
-    TextRow: _Table("texts", 1),
-    ProblemRow: _Table("problems", 1),
-    PairRow: _Table("pairs", 2),
-    RunRow: _Table("runs", 3),
+    SettingRow: _Table("settings", SettingRow._fields, 1, 2),
+    TextRow: _Table("texts", TextRow._fields, 1, 2),
+    ProblemRow: _Table("problems", ProblemRow._fields, 1, 3),
+    PairRow: _Table("pairs", PairRow._fields, 2, 4),
+    Run: _Table("runs", run_columns.COLUMNS, 3, 12),
 }
 
 
@@ -145,7 +117,7 @@ class Contents:
     texts: dict[str, TextRow] = field(default_factory=dict)
     problems: dict[str, ProblemRow] = field(default_factory=dict)
     pairs: dict[tuple[str, str], PairRow] = field(default_factory=dict)
-    runs: dict[tuple[str, str, int], RunRow] = field(default_factory=dict)
+    runs: dict[tuple[str, str, int], Run] = field(default_factory=dict)
 
 
 def read(path: PathLike) -> Contents:
@@ -199,13 +171,20 @@ class Store:
         with schema_as_text():
             tables, stored = self._fetch()
         for cls, rows in tables.items():
-            required = len(cls._fields) - len(cls._field_defaults)
-            for values in rows:
-                if not required <= len(values) <= len(cls._fields):
-                    raise sqlite3.DatabaseError(f"the table {_TABLES[cls].name} has other columns")
-                self._hold(cls(*values))
+            table = _TABLES[cls]
+            if any(not table.n_original <= len(values) <= len(table.columns) for values in rows):
+                raise sqlite3.DatabaseError(f"the table {table.name} has other columns")
+            self._checksum += sum(_hash(table, values) for values in rows)
         if self._version > 1 and stored != [(self._checksum_text(),)]:
             raise sqlite3.DatabaseError("its checksum does not match its contents")
+        runs = tables.pop(Run, [])
+        for cls, rows in tables.items():
+            for values in rows:
+                self._hold(cls(*values))
+        n_obj = cache(lambda name: json.loads(self.contents.problems[name].facts).get("n_obj", 1))
+        with files.damaged(label):
+            for values in runs:
+                self._hold(run_columns.decode(values, n_obj(values[0]), self._text))
 
     def _fetch(self) -> tuple[dict[Any, list[Any]], list[Any] | None]:
         """All rows and the checksum, in one short transaction: it holds up the writer."""
@@ -217,11 +196,13 @@ class Store:
             if not names and not self._version:
                 return {}, None
             files.check_version(self.label, self._version, VERSION)
+            if self._version not in _MIGRATIONS:
+                raise sqlite3.DatabaseError(f"no release has written its version, {self._version}")
             if self._version == 1 and "checksum" in names:
                 raise sqlite3.DatabaseError("its version does not match its tables")
             tables = {
-                cls: db.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
-                for cls, (table, _) in _TABLES.items()
+                cls: db.execute(f"SELECT * FROM {table.name} ORDER BY rowid").fetchall()
+                for cls, table in _TABLES.items()
             }
             if self._version == 1:
                 return tables, None
@@ -234,8 +215,9 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE")
             before = self._checksum if self._version == VERSION else None
             if self._version < VERSION:
-                for statement in (each for step in _MIGRATIONS[self._version :] for each in step):
-                    self._db.execute(statement)
+                for version, statements in _MIGRATIONS.items():
+                    for statement in statements if version > self._version else ():
+                        self._db.execute(statement)
                 self._db.execute(f"PRAGMA user_version = {VERSION}")
             yield
             if self._checksum != before:
@@ -244,31 +226,42 @@ class Store:
 
     def put(self, row: Any) -> None:
         """Add a row, or replace the one with its key. Call it within a transaction."""
-        table, n_keys = _TABLES[type(row)]
-        if getattr(self.contents, table).get(_key(row)) == row:
+        table = _TABLES[type(row)]
+        old = getattr(self.contents, table.name).get(_key(row))
+        if isinstance(row, Run):
+            values = run_columns.encode(row, self.text_id(row.versions))
+        elif old == row:
             return
-        columns = row._fields
-        updates = ", ".join(f"{column} = excluded.{column}" for column in columns[n_keys:])
+        else:
+            values = row
+        if old is not None:
+            self._checksum -= self._stored_hash(table, values)
+        keys, others = table.columns[: table.n_keys], table.columns[table.n_keys :]
+        updates = ", ".join(f"{column} = excluded.{column}" for column in others)
         self._db.execute(
-            f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) "
-            f"ON CONFLICT ({', '.join(columns[:n_keys])}) DO UPDATE SET {updates}",
-            row,
+            f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(values))}) "
+            f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates}",
+            values,
         )
-        # As it will be read: SQLite turns -0.0 into 0.0, for one.
-        where = " AND ".join(f"{column} = ?" for column in columns[:n_keys])
-        (values,) = self._db.execute(f"SELECT * FROM {table} WHERE {where}", row[:n_keys])
-        if (old := getattr(self.contents, table).get(_key(row))) is not None:
-            self._checksum -= _hash(old)
-        self._hold(type(row)(*values))
+        self._checksum += self._stored_hash(table, values)
+        self._hold(row)
+
+    def _stored_hash(self, table: _Table, values: tuple[Any, ...]) -> int:
+        """That of the row with this key, as it is read: SQLite turns -0.0 into 0.0, for one."""
+        where = " AND ".join(f"{column} = ?" for column in table.columns[: table.n_keys])
+        query = f"SELECT * FROM {table.name} WHERE {where}"
+        return _hash(table, self._db.execute(query, values[: table.n_keys]).fetchone())
 
     def text_id(self, text: str) -> str:
         """Put a text that many rows share, and return its id."""
         self.put(row := TextRow(digest(text), text))
         return row.id
 
+    def _text(self, text_id: str) -> str:
+        return self.contents.texts[text_id].json
+
     def _hold(self, row: Any) -> None:
         getattr(self.contents, _TABLES[type(row)].name)[_key(row)] = row
-        self._checksum += _hash(row)
 
     def _checksum_text(self) -> str:
         return f"{self._checksum % _MODULUS:032x}"
@@ -279,8 +272,8 @@ def _key(row: Any) -> Any:
     return row[0] if n_keys == 1 else row[:n_keys]
 
 
-def _hash(row: Any) -> int:
+def _hash(table: _Table, values: tuple[Any, ...]) -> int:
     """Empty columns are left out, so that a later version may add some."""
-    filled = [(index, value) for index, value in enumerate(row) if value is not None]
-    text = ascii((_TABLES[type(row)].name, filled))
+    filled = [(index, value) for index, value in enumerate(values) if value is not None]
+    text = ascii((table.name, filled))
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())

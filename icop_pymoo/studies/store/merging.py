@@ -2,21 +2,18 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from ..._util import files
-from ...analysis.records import (
-    FIXED_FACTS,
-    OUTDATED,
-    ProblemRecord,
-    RunRecord,
-    StudyRecord,
-    check_objectives,
-)
+from ..._util.files import damaged
+from ...analysis.kinds import check_one_kind
+from ...analysis.records import FIXED_FACTS, ProblemRecord
+from ...analysis.study_record import StudyRecord
 from ...problems.optimum.known import ROUNDING
 from ...running.fronts.hypervolume import Scale
+from ...running.record import Key, Run
 from ..identity import names
 from ..identity.evidence import landmarks_change
 from ..identity.fingerprints import version1
@@ -25,6 +22,7 @@ from .database import Contents, PairRow, ProblemRow
 from .reading import exempt_paths, fingerprint_of, study_record
 
 _RENAME = "Load the files apart, or run one again under another name"
+_SAME_SCALE = 1e-12  # of an objective's range: what rounding on another machine explains
 
 
 class _File(NamedTuple):
@@ -50,7 +48,7 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
         for pair, count in file.study.planned.items():
             planned[pair] = max(planned.get(pair, 0), count)
     problems = _problems(files)
-    check_objectives(problems, "these files", "load them apart")
+    check_one_kind(problems, "these files", "load them apart")
     _check_not_renamed(files)
     labels: dict[str, list[str]] = {}
     for name, label in dict.fromkeys(pair for file in files for pair in file.used):
@@ -59,11 +57,11 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
         names.check_permutations(name, problems[name], own)
     runs = _runs(files)
     _check_values(files)
-    return begun[0].study._replace(problems=problems, planned=planned, runs=runs)
+    return replace(begun[0].study, problems=problems, planned=planned, runs=runs)
 
 
 def _opened(path: str, contents: Contents) -> _File:
-    with files.damaged(path):
+    with damaged(path):
         study = study_record(contents)
     used = {(run.problem, run.algorithm): None for run in study.runs}
     return _File(path, contents, study, list(used))
@@ -95,25 +93,21 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
         other = file.study.problems[name]
         for fact in FIXED_FACTS:
             if (a := getattr(record, fact)) != (b := getattr(other, fact)):
-                _refuse(home, file, f"the {fact} of {what}", f"{a} and {b}", _RENAME)
+                _refuse(home, file, f"the {fact} of {what}", f"{a} and {b}")
         rows = home.contents.problems[name], file.contents.problems[name]
-        _check_fingerprints(home, file, what, *rows, _RENAME)
+        _check_fingerprints(home, file, what, *rows)
         if not _same_scale(record.scale, other.scale):
-            _refuse(home, file, f"the front of {what}", "it gives another scale", _RENAME)
+            _refuse(home, file, f"the front of {what}", "it gives another scale")
         if record.optimum is None and other.optimum is not None:
             if any(run.problem == name and run.status == "hit" for run in file.study.runs):
                 how = "it is not to be trusted in the first, and ended runs in the second"
                 remedy = "Leave that problem out, or make all its runs in one file"
                 _refuse(home, file, f"the optimum of {what}", how, remedy)
         elif not _same_optimum(record.optimum, other.optimum):
-            _refuse(
-                home,
-                file,
-                f"the optimum of {what}",
-                f"{record.optimum} and {other.optimum}",
-                _RENAME,
-            )
+            how = f"{record.optimum} and {other.optimum}"
+            _refuse(home, file, f"the optimum of {what}", how)
         record.learn(other.repeat, other.strayed, other.has_failures)
+        record.settings = other.settings if record.settings is None else record.settings
         record.permuting = sorted({*record.permuting, *other.permuting})
     return record
 
@@ -141,17 +135,15 @@ def _check_not_renamed(files: list[_File]) -> None:
     problems = [names.stored_problem(file.contents, name) for name, file in homes.items()]
     for first, second in names.twins(problems):
         if holders[first].keys().isdisjoint(holders[second]):
-            raise ValueError(
-                f"{homes[first].path} holds as {first!r} the problem that {homes[second].path} "
-                f"holds as {second!r}, so it would count twice. Load the files apart, or run one "
-                f"again under the other's names. {names.PYMOO_NAMES}"
-            )
+            where = f"{homes[first].path} and {homes[second].path} hold"
+            remedy = "Load the files apart, or run one again under the other's names"
+            raise names.counted_twice(where, first, second, remedy)
 
 
 def _same_scale(a: Scale | None, b: Scale | None) -> bool:
     if a is None or b is None:
         return a is b
-    return np.allclose(a.apply(np.array(b)), [[0], [1]], rtol=0, atol=1e-12)
+    return np.allclose(a.apply(np.array(b)), [[0], [1]], rtol=0, atol=_SAME_SCALE)
 
 
 def _same_optimum(a: float | None, b: float | None) -> bool:
@@ -169,7 +161,7 @@ def _check_algorithms(files: list[_File]) -> None:
             for pair in (pair for pair in file.used if pair[1] == label):
                 home = homes.setdefault(pair, file)
                 rows = home.contents.pairs[pair], file.contents.pairs[pair]
-                _check_fingerprints(home, file, what, *rows, _RENAME)
+                _check_fingerprints(home, file, what, *rows)
                 met |= home is not file
             for new in named.values():
                 home, old = firsts.setdefault(label, (file, new))
@@ -180,12 +172,7 @@ def _check_algorithms(files: list[_File]) -> None:
 
 
 def _check_fingerprints(
-    first: _File,
-    second: _File,
-    what: str,
-    old: ProblemRow | PairRow,
-    new: ProblemRow | PairRow,
-    remedy: str,
+    first: _File, second: _File, what: str, old: ProblemRow | PairRow, new: ProblemRow | PairRow
 ) -> None:
     if first is second or old.fingerprint == new.fingerprint:
         return
@@ -202,10 +189,9 @@ def _check_fingerprints(
         found = changes(a, b, exempt_paths(old.exempt) | exempt_paths(new.exempt))
     if isinstance(old, ProblemRow):  # Either may have been given labels since.
         found = [c for c in found if not (c.adds_label or Change(c.path, c.new, c.old).adds_label)]
-    if found and (names.is_older_baseline(a, b) or names.is_older_baseline(b, a)):
-        _refuse(first, second, what, names.OLDER_BASELINE, remedy)
     if found:
-        _refuse(first, second, what, in_words(found), remedy)
+        is_older = names.is_older_baseline(a, b) or names.is_older_baseline(b, a)
+        _refuse(first, second, what, names.OLDER_BASELINE if is_older else in_words(found))
 
 
 def _fingerprint(file: _File, row: ProblemRow | PairRow) -> Any:
@@ -215,31 +201,25 @@ def _fingerprint(file: _File, row: ProblemRow | PairRow) -> Any:
     return stored
 
 
-def _runs(files: list[_File]) -> list[RunRecord]:
-    kept: dict[tuple[str, str, int], tuple[_File, RunRecord]] = {}
+def _runs(files: list[_File]) -> list[Run]:
+    kept: dict[Key, tuple[_File, Run]] = {}
     for file in files:
         for run in file.study.runs:
-            key = run.problem, run.algorithm, run.run
-            home, old = kept.setdefault(key, (file, run))
-            if not _stands(old):
-                kept[key] = file, run
-            elif _stands(run) and _course(old) != _course(run):
+            home, old = kept.setdefault(run.key, (file, run))
+            if not old.stands:
+                kept[run.key] = file, run
+            elif run.stands and _course(old) != _course(run):
                 what = f"run {run.run} of {run.algorithm!r} on {run.problem!r}"
                 remedy = "Its seed is the same, so the code or its inputs differed; keep one file"
                 _refuse(home, file, what, "it took another course", remedy)
     return [run for _, run in kept.values()]
 
 
-def _stands(run: RunRecord) -> bool:
-    return run.status != "failed" and run.reason != OUTDATED
+def _course(run: Run) -> tuple[Any, ...]:
+    return run.status, run.n_eval, *(part.tobytes() for part in run.course)
 
 
-def _course(run: RunRecord) -> tuple[Any, ...]:
-    points = run.trace if run.archive is None else run.archive
-    return run.status, run.n_eval, *(part.tobytes() for part in points)
-
-
-def _refuse(first: _File, second: _File, what: str, how: str, remedy: str) -> NoReturn:
+def _refuse(first: _File, second: _File, what: str, how: str, remedy: str = _RENAME) -> NoReturn:
     raise ValueError(
         f"{first.path} and {second.path} conflict: {what} differs between them ({how}). {remedy}"
     )

@@ -1,20 +1,17 @@
-"""Between the store's rows and the records that the analysis takes."""
+"""The store's rows as fingerprints, and as the records that the analysis takes."""
 
 import json
-from functools import cache
 from typing import Any
 
-from ...analysis.records import ProblemRecord, RunRecord, StudyRecord
+from ...analysis.records import ProblemRecord
+from ...analysis.study_record import StudyRecord
 from ...problems.external.ioh_problem import BBOB, BBOB_GROUPS
-from ...running.fronts.archive import Archive
 from ...running.fronts.hypervolume import Scale
-from ...running.metering.recommendation import history_width
 from ...running.metering.score import Repeat
-from ...running.trace import Trace
 from ...spaces.bits import Bits
 from ..identity.fingerprints.description import Node
 from ..identity.fingerprints.outline import seeds_of
-from .database import Contents, RunRow
+from .database import Contents
 
 
 def fingerprint_of(contents: Contents, text_id: str) -> Any:
@@ -30,8 +27,8 @@ def exempt_paths(stored: str | None) -> set[str]:
 
 def finished_pairs(contents: Contents) -> dict[tuple[str, str], None]:
     """Each problem and algorithm with a run that did not fail, in order."""
-    rows = contents.runs.values()
-    return {(row.problem, row.algorithm): None for row in rows if row.status != "failed"}
+    runs = contents.runs.values()
+    return {(run.problem, run.algorithm): None for run in runs if run.status != "failed"}
 
 
 def facts_text(record: ProblemRecord) -> str:
@@ -43,7 +40,7 @@ def problem_record(contents: Contents, name: str) -> ProblemRecord:
     """The inverse of `facts_text`, for the rows of any version."""
     row = contents.problems[name]
     facts = json.loads(row.facts)
-    if "binary" in facts:  # in place of the space
+    if "binary" in facts:  # Version 1 has it in place of the space.
         facts["space"] = Bits.name if facts.pop("binary") else None
     if "block" not in facts:  # Version 1 has it only in the fingerprint.
         settings = json.loads(contents.texts[row.fingerprint].json)
@@ -60,33 +57,13 @@ def problem_record(contents: Contents, name: str) -> ProblemRecord:
     return ProblemRecord(**facts)
 
 
-def run_records(contents: Contents) -> list[RunRecord]:
-    """All runs."""
-    n_obj = cache(lambda name: problem_record(contents, name).n_obj)
-
-    def table(content: bytes | None, width: int) -> Archive | None:
-        return None if content is None else Archive.from_bytes(content, width)
-
-    def record(row: RunRow) -> RunRecord:
-        violations = table(row.violations, 1)
-        decoded: dict[str, Any] = {
-            "versions": contents.texts[row.versions].json,
-            "archive": table(row.archive, n_obj(row.problem)),
-            "violations": violations and Trace(violations.evaluations, violations.F[:, 0]),
-            "recommended": table(row.recommended, history_width(n_obj(row.problem))),
-        }
-        return RunRecord(**{name: getattr(row, name) for name in RunRecord._fields} | decoded)
-
-    return list(map(record, contents.runs.values()))
-
-
 def study_record(contents: Contents) -> StudyRecord:
     """All that a store holds. One that has no runs yet may lack its settings too."""
     settings = {row.name: json.loads(row.value) for row in contents.settings.values()}
     return StudyRecord(
         problems={name: problem_record(contents, name) for name in contents.problems},
         planned={pair: row.runs for pair, row in contents.pairs.items()},
-        runs=run_records(contents),
+        runs=list(contents.runs.values()),
         seed=settings.get("seed", 0),
         precision=settings.get("precision", 0.0),
     )

@@ -11,8 +11,8 @@ from .description import MAPPING, SEQUENCE, Description, Fingerprint, describe, 
 
 _ABSENT = "absent"
 _KEYS = "(keys)"  # the part of a mapping that changes when an entry comes or goes
-_LONGEST_PATH = 200
-_SHOWN = 4
+_LONGEST_PATH = 200  # characters, beyond which a path is cut
+_SHOWN = 4  # changes that a message lists
 
 
 class Change(NamedTuple):

@@ -37,6 +37,10 @@ _INERT = {
     Algorithm: {"output", "display", "verbose", "seed", "save_history"},
 }
 _DERIVED = ("_built", "_objective", "_pair_bits")  # from the settings of one of our problems
+# Stored fingerprints depend on these three, so they must not change.
+_LONGEST_TEXT = 60  # characters, beyond which a value is kept as a digest
+_SHOWN_NUMBERS = 3  # in an array that is kept as it is
+_MODULE_DEPTH = 5  # of a name such as a.b.c, that is followed through a user's modules
 _MAX_TABLE_DEPTH, _MAX_TABLE_SIZE = 8, 10**7  # of nested lists that are read as one array
 
 
@@ -208,7 +212,7 @@ def simple(value: Any) -> str | None:
 def short_text(value: Any) -> str | None:
     """`simple`, with numpy left to judge any list, however long that takes."""
     text = _text(value)
-    return text if text is None or len(text) <= 60 else digest(text)
+    return text if text is None or len(text) <= _LONGEST_TEXT else digest(text)
 
 
 def _text(value: Any) -> str | None:
@@ -226,7 +230,7 @@ def _text(value: Any) -> str | None:
         with suppress(ValueError, TypeError):
             array = np.asarray(value)
             if array.dtype.kind in "biufc":
-                if array.size <= 3:
+                if array.size <= _SHOWN_NUMBERS:
                     return repr((array + 0.0).tolist())
                 return f"{array.shape}{digest((array + 0.0).tobytes())}"
     return None
@@ -319,8 +323,9 @@ def _function_parts(function: types.FunctionType) -> dict[str, Any]:
             outside[name] = value = _by_name(value)
             if isinstance(value, types.ModuleType):
                 outside[name] = _ModuleName(value.__name__)
-                reached = sorted(attributes & vars(value).keys()) if name.count(".") < 5 else []
-                pending += [(f"{name}.{key}", vars(value)[key]) for key in reached]
+                if name.count(".") < _MODULE_DEPTH:
+                    reached = sorted(attributes & vars(value).keys())
+                    pending += [(f"{name}.{key}", vars(value)[key]) for key in reached]
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # an empty cell
             outside[name] = cell.cell_contents

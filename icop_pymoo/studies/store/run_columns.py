@@ -1,0 +1,45 @@
+"""A run as a row of the table `runs`, and back."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...running.fronts.archive import Archive
+from ...running.metering.recommendation import history_width
+from ...running.record import Run
+from ...running.trace import Trace
+
+# In the table's order. Version 1 of the format ends with the trace.
+COLUMNS = (
+    *("problem", "algorithm", "run", "seed", "n_eval", "best_f", "hit_evaluation", "status"),
+    *("error", "versions", "trace_evaluations", "trace_values"),
+    *("best_x", "seconds", "reason", "archive", "violations", "recommended"),
+)
+
+
+def encode(run: Run, versions_id: str) -> tuple[Any, ...]:
+    """The values of `COLUMNS`."""
+    row = run._asdict() | {"best_f": run.best_f, "versions": versions_id}
+    row["trace_evaluations"] = run.trace.evaluations.astype("<i8").tobytes()
+    row["trace_values"] = run.trace.values.astype("<f8").tobytes()
+    tables = {"archive": run.archive, "violations": run.violations, "recommended": run.recommended}
+    for name, table in tables.items():
+        row[name] = None if table is None else Archive(*table).to_bytes()
+    return tuple(row[name] for name in COLUMNS)
+
+
+def decode(values: Sequence[Any], n_obj: int, text: Callable[[str], str]) -> Run:
+    """The inverse of `encode`, for a row of any version. `text` looks up a shared text's id."""
+    row = dict(zip(COLUMNS, values, strict=False))
+    del row["best_f"]  # It is the trace's last value, and is there for those who read with SQL.
+    evaluations = np.frombuffer(row.pop("trace_evaluations"), "<i8")
+    row["trace"] = Trace(evaluations, np.frombuffer(row.pop("trace_values"), "<f8"))
+    row["versions"] = text(row["versions"])
+    for name, width in (("archive", n_obj), ("recommended", history_width(n_obj))):
+        if row.get(name) is not None:
+            row[name] = Archive.from_bytes(row[name], width)
+    if row.get("violations") is not None:
+        evaluations, least = Archive.from_bytes(row["violations"], 1)
+        row["violations"] = Trace(evaluations, least[:, 0])
+    return Run(**row)
