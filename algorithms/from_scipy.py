@@ -1,4 +1,4 @@
-"""scipy's Nelder-Mead and DE, for `seven.toml`. They take far less time than pymoo's."""
+"""scipy's Nelder-Mead and differential evolution for `seven.toml`: far faster than pymoo's."""
 
 import numpy as np
 from scipy import optimize

@@ -1,4 +1,4 @@
-"""A template for your own algorithm: copy it, and name it in a line-up as own.toml does."""
+"""A template for your own algorithm. own.toml shows how to use it with `icop compare`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Who wins on BBOB and on the atlas, on which shapes, and how much does each suite tell apart?"""
+"""Count the wins of seven optimisers on the BBOB suite, and on each shape of the atlas."""
 
 import argparse
 from pathlib import Path
@@ -12,16 +12,20 @@ RANDOM = "Random search"
 
 
 def wins(results: Results) -> pd.Series:
-    """The share of the problems on which each algorithm ranks first. Those that tie share one."""
+    """The share of the problems on which each algorithm ranks first. A tie splits the win."""
     ranks = results.overall().ranks
     first = ranks.eq(ranks.min(axis=1), axis=0)
     return first.div(first.sum(axis=1), axis=0).mean()
 
 
 def shares(results: Results) -> pd.Series:
-    """The wins; the problems that separate two of the other six; and those that somebody solves."""
+    """The wins, and the shares of the problems that separate two optimisers or that a run solves.
+
+    Random search is left out of the pairs. Under Holm's correction, some pair differs significantly
+    if the least p-value, times the number of pairs, is below 0.05.
+    """
     tests = results.tests().query("a != @RANDOM and b != @RANDOM")
-    separates = tests.groupby("problem")["p"].apply(lambda p: p.min() * len(p) < 0.05)  # Holm
+    separates = tests.groupby("problem")["p"].apply(lambda p: p.min() * len(p) < 0.05)
     solved = results.summary().groupby("problem")["hit"].sum() > 0
     others = {"separate a pair": separates.mean(), "solved in some run": solved.mean()}
     return pd.concat([wins(results), pd.Series(others)])
@@ -38,11 +42,12 @@ suites = {
     "atlas": get_suite("atlas", n_var=[5, 10]),
     "bbob": get_suite("bbob", n_var=5, instances=1),
 }
-runs, per_dimension = (2, 10) if args.quick else (12, 400)
+runs = 2 if args.quick else 12
+per_dimension = 10 if args.quick else 400  # evaluations
 studies = {}
 for name, suite in suites.items():
     if args.quick:
-        suite = suite.filter(lambda key, _, first=tuple(suite)[:2]: key in first)
+        suite = {key: suite[key] for key in list(suite)[:2]}
     store = args.out / f"{name}-{runs}x{per_dimension}d.db"
     options = {"runs": runs, "out": store, "n_jobs": args.jobs}
     studies[name] = compare(suite, lineup, budget=lambda p: per_dimension * p.n_var, **options)

@@ -13,31 +13,41 @@ parser.add_argument("--quick", action="store_true", help="one problem of each sh
 parser.add_argument("--jobs", type=int, default=-1, help="worker processes (default: all)")
 parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
-each, size = (1, {"budget": 50, "runs": 2}) if args.quick else (4, {"budget": 400, "runs": 5})
+per_shape = 1 if args.quick else 4
+budget = 50 if args.quick else 400
+runs = 2 if args.quick else 5
 
 
 @Optimiser
 def mine(f, xl, xu, budget, rng):
-    """A (1+1) evolution strategy that starts again once its step is tiny. Put yours here."""
-    while True:  # f ends the run
-        best, step = f(x := rng.uniform(xl, xu)), 0.2
+    """A (1+1) evolution strategy that restarts once its step size is tiny. Put yours here."""
+    while True:  # f ends the run when the budget is spent or the optimum is found
+        x = rng.uniform(xl, xu)
+        best = f(x)
+        step = 0.2
         while step > 1e-7:
-            value = f(y := (x + step * (xu - xl) * rng.normal(size=len(x))).clip(xl, xu))
-            best, x, step = (value, y, step * 1.5) if value < best else (best, x, step * 0.85)
+            candidate = x + step * (xu - xl) * rng.normal(size=len(x))
+            candidate = candidate.clip(xl, xu)
+            value = f(candidate)
+            if value < best:
+                x = candidate
+                best = value
+                step *= 1.5
+            else:
+                step *= 0.85
 
 
-# Of each shape in the atlas, the problems whose fitness-distance correlation is nearest to 0.7.
-atlas, groups = get_suite("atlas", n_var=2), {}
-for name, problem in sorted(atlas.items(), key=lambda item: abs(item[1].features["fdc"] - 0.7)):
-    groups.setdefault(problem.group, []).append((name, problem))
-groups = {group: members[:each] for group, members in sorted(groups.items(), reverse=True)}
-problems = dict(member for members in groups.values() for member in members)
+# Of each shape in the atlas, take the problems with a fitness-distance correlation nearest to 0.7.
+atlas = get_suite("atlas", n_var=2)
+nearest_first = sorted(atlas, key=lambda name: abs(atlas[name].features["fdc"] - 0.7))
+groups = {}
+for group in sorted({problem.group for problem in atlas.values()}, reverse=True):
+    groups[group] = [name for name in nearest_first if atlas[name].group == group][:per_shape]
+problems = {name: atlas[name] for names in groups.values() for name in names}
 
-print(
-    f"Four optimisers on {len(problems)} problems. The first time, this also compiles the kernels."
-)
+print(f"Running four optimisers on {len(problems)} problems. The first time, this compiles code.")
 algorithms = {"mine": mine, **baselines("lbfgsb", "bipop-cmaes", "scipy-de")}
-results = compare(problems, algorithms, n_jobs=args.jobs, **size)
+results = compare(problems, algorithms, budget=budget, runs=runs, n_jobs=args.jobs)
 ranks = {group: part.overall().mean_ranks for group, part in results.by("group").items()}
 ranks = pd.DataFrame(ranks).loc[list(algorithms), list(groups)].rename_axis(None)
 print("Mean ranks, where 1 is best:", ranks.T.round(1), results.verdict(), sep="\n")
@@ -46,8 +56,8 @@ results.report(args.out / "demo.html")
 figure, panels = plt.subplots(
     2, len(groups), figsize=(11, 3.3), height_ratios=(5, 3), sharey="row", layout="constrained"
 )
-for (group, members), (top, bottom) in zip(groups.items(), panels.T, strict=True):
-    heights, seeds, _ = plot_landscape(members[0][1], ax=top).collections
+for (group, names), (top, bottom) in zip(groups.items(), panels.T, strict=True):
+    heights, seeds, _ = plot_landscape(atlas[names[0]], ax=top).collections
     heights.colorbar.remove()
     seeds.remove()
     top.set_axis_off()

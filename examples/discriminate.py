@@ -16,14 +16,14 @@ parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
 args.out.mkdir(parents=True, exist_ok=True)
 
-size = (
-    {"budget": 10, "run_budget": 20, "runs": 1, "test_runs": 5}
-    if args.quick
-    else {"run_budget": 1200, "test_runs": 100}
-)
+if args.quick:
+    size = {"budget": 10, "run_budget": 20, "runs": 1, "test_runs": 5}
+else:
+    size = {"run_budget": 1200, "test_runs": 100}
+cmaes = CMAES()
+de = DE(pop_size=20, variant="DE/rand/1/bin", CR=0.9)
 figure, panels = plt.subplots(1, 2, figsize=(10, 4.1), layout="constrained")
-pair = CMAES(), DE(pop_size=20, variant="DE/rand/1/bin", CR=0.9)
-for ax, (better, worse) in zip(panels, [pair, pair[::-1]], strict=True):
+for ax, (better, worse) in zip(panels, [(cmaes, de), (de, cmaes)], strict=True):
     made = evolve_discriminating(
         better, worse, n_var=2, n_seeds=25, seed=1, n_jobs=args.jobs, **size
     )

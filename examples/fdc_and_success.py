@@ -1,4 +1,4 @@
-"""Chart how often CMA-ES finds the optimum, against the FDC that a landscape was made with."""
+"""Chart how often CMA-ES finds the optimum, against the fitness-distance correlation (FDC)."""
 
 import argparse
 from pathlib import Path
@@ -26,17 +26,19 @@ parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
 args.out.mkdir(parents=True, exist_ok=True)
 
-n_targets, landscapes, runs = (2, 1, 2) if args.quick else (9, 10, 5)
+n_targets = 2 if args.quick else 9
+landscapes = 1 if args.quick else 10  # for each target
+runs = 2 if args.quick else 5  # on each landscape
 targets = np.linspace(-0.95, 0.95, n_targets)
 jobs = enumerate(np.repeat(targets, landscapes))
 rates = Parallel(args.jobs)(delayed(success_rate)(fdc, seed, runs) for seed, fdc in jobs)
 rates = np.reshape(rates, (n_targets, landscapes))
 for fdc, row in zip(targets, rates, strict=True):
-    print(f"FDC {fdc:+.2f}: CMA-ES hits in {row.mean():4.0%} of {landscapes * runs} runs")
+    print(f"FDC {fdc:+.2f}: CMA-ES succeeds in {row.mean():4.0%} of {landscapes * runs} runs")
 
 figure, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
-beside = targets[:, None] + np.linspace(-0.04, 0.04, landscapes)
-ax.scatter(beside, rates, s=10, color="0.6", label="one landscape")
+spread_out = targets[:, None] + np.linspace(-0.04, 0.04, landscapes)  # so that dots do not overlap
+ax.scatter(spread_out, rates, s=10, color="0.6", label="one landscape")
 ax.plot(targets, rates.mean(axis=1), "o-", color="#0072B2", label="mean")
 ax.set(xlabel="FDC target (5 dimensions, 20 seeds)", ylabel="Success rate of CMA-ES")
 ax.legend(loc="upper left")

@@ -1,4 +1,8 @@
-"""How near are fit_icop's copies of BBOB's functions, in ELA space and in the order of points?"""
+"""Measure how near fit_icop's copies are to the BBOB functions that they copy.
+
+The measures are the distance between their features of exploratory landscape analysis (ELA), and
+the rank correlation of their values.
+"""
 
 import argparse
 from pathlib import Path
@@ -12,7 +16,7 @@ from icop_pymoo import ela_distance, ela_features, fit_icop, get_suite
 
 
 def score(original, n_designs: int) -> dict:
-    """Each distance is the median over fresh designs, to the original's median on others."""
+    """Each distance is a median over fresh Latin hypercubes, to the original's median features."""
     n_var = original.n_var
     rng = np.random.default_rng([original.function, original.instance, n_var])
 
@@ -29,7 +33,8 @@ def score(original, n_designs: int) -> dict:
         return np.median(ela_distance(features(problems), reference, n_var=n_var))
 
     copy = fit_icop(*sample(original), xl=original.xl, xu=original.xu, seed=1)
-    reference, (X, f) = features([original] * n_designs).median(), sample(original)
+    reference = features([original] * n_designs).median()
+    X, f = sample(original)
     return {
         "n_var": n_var,
         "function": original.function,
@@ -48,7 +53,8 @@ parser.add_argument("--jobs", type=int, default=-1, help="worker processes (defa
 parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
 
-# The method was developed on instances 1 to 4. For each dimension: the last instance, the designs.
+# The method was developed on instances 1 to 4, so this test starts at instance 6.
+# Each dimension maps to its last instance and its number of Latin hypercubes.
 plan = {2: (10, 21), 3: (10, 21), 5: (10, 21), 10: (7, 11), 20: (6, 5)}
 jobs = [
     delayed(score)(problem, n_designs)

@@ -1,4 +1,4 @@
-"""Do seven optimisers rank on a lookalike as they do on its original?"""
+"""Do seven optimisers rank on a lookalike (a cheap copy) as they do on the original problem?"""
 
 import argparse
 import re
@@ -36,7 +36,7 @@ class Separable(Problem):
 
 
 def other_problems() -> dict[str, Problem]:
-    """Ten that are not BBOB's. The last four have 4 to 7 variables, and constraints."""
+    """Ten problems from outside BBOB. The last four have 4 to 7 variables, and constraints."""
     constrained = ("g4", "g9", "pressure_vessel", "cantilevered_beam")
     return {
         **{name: get_problem(name, n_var=5) for name in ("ackley", "griewank", "zakharov")},
@@ -62,14 +62,18 @@ def fitted(problem: Problem, seed: int) -> Problem:
 
 def ranks(problems: dict[str, Problem], seed: int, study: str) -> pd.DataFrame:
     """The rank of each optimiser on each problem, as in the atlas's study."""
-    runs, per_dimension = (2, 10) if args.quick else (12, 400)
-    options = {"runs": runs, "seed": seed, "n_jobs": args.jobs}
-    options["out"] = args.out / f"lookalikes-{runs}x{per_dimension}d-{study}.db"
-    return (
-        compare(problems, lineup, budget=lambda p: per_dimension * p.n_var, **options)
-        .overall()
-        .ranks
+    runs = 2 if args.quick else 12
+    per_dimension = 10 if args.quick else 400  # evaluations
+    results = compare(
+        problems,
+        lineup,
+        budget=lambda problem: per_dimension * problem.n_var,
+        runs=runs,
+        seed=seed,
+        n_jobs=args.jobs,
+        out=args.out / f"lookalikes-{runs}x{per_dimension}d-{study}.db",
     )
+    return results.overall().ranks
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -96,9 +100,8 @@ truth = ranks(originals, 0, "originals")
 guesses = {"the original again": ranks(originals, 1, "again")}
 for kind, copy_of in kinds.items():
     jobs = (delayed(copy_of)(problem, seed) for seed, problem in enumerate(originals.values()))
-    guesses[kind] = ranks(
-        dict(zip(originals, Parallel(args.jobs)(jobs), strict=True)), 2, re.sub(r"\W+", "-", kind)
-    )
+    copies = dict(zip(originals, Parallel(args.jobs)(jobs), strict=True))
+    guesses[kind] = ranks(copies, seed=2, study=re.sub(r"\W+", "-", kind))
 function = pd.Series(
     {name: f"f{bbob[name].function:02}" if name in bbob else name for name in originals}
 )

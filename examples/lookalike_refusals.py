@@ -1,4 +1,7 @@
-"""How often does fit_icop ask about good samples of BBOB's functions, and miss a planted code?"""
+"""Count how often fit_icop doubts valid samples of BBOB functions, or misses a failure code.
+
+A failure code is a value such as -999 that a simulator writes in place of a result.
+"""
 
 import argparse
 from contextlib import suppress
@@ -16,7 +19,7 @@ from icop_pymoo.lookalikes.samples import Samples, least_points
 
 
 class Spent(Exception):
-    """The budget of a log."""
+    """Raised to end a run whose budget is spent."""
 
 
 def design(problem, size: int, rng) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +51,7 @@ def log(problem, method: str, rng) -> tuple[np.ndarray, np.ndarray]:
 
 
 def question(X: np.ndarray, f: np.ndarray, independent: bool = False) -> str:
-    """That which fit_icop would ask before it fits; empty if there is none."""
+    """The question that fit_icop would ask before it fits, or an empty string."""
     try:
         Samples.of_a_table(X, f, None, None, 1.0, Answers(independent=independent))
     except ValueError as error:
@@ -57,7 +60,7 @@ def question(X: np.ndarray, f: np.ndarray, independent: bool = False) -> str:
 
 
 def score(kind: str, X: np.ndarray, f: np.ndarray, rng) -> dict:
-    """A code takes the place of one value, among values that are shifted to lie above 100."""
+    """Check the samples as they are. Then shift the values above 100 and replace one by a code."""
     asked = question(X, f)
     row = {"samples": kind, "asks of a value": "real=" in asked}
     row["asks of a column"] = "independent=" in asked

@@ -1,4 +1,4 @@
-"""Evolve a landscape towards a measure of your own: how much of f a plane explains."""
+"""Evolve a landscape towards a measure of your own: the R² of a linear model of f."""
 
 import argparse
 from pathlib import Path

@@ -3,10 +3,19 @@ from icop_pymoo import Optimiser, baselines, compare, get_suite
 
 @Optimiser
 def mine(f, xl, xu, budget, rng):
-    best, x, step = f(start := rng.uniform(xl, xu)), start, 0.2
-    while True:  # f ends the run
-        value = f(y := (x + step * (xu - xl) * rng.normal(size=len(x))).clip(xl, xu))
-        best, x, step = (value, y, step * 1.5) if value < best else (best, x, step * 0.9)
+    x = rng.uniform(xl, xu)
+    best = f(x)
+    step = 0.2
+    while True:  # f ends the run when the budget is spent or the optimum is found
+        candidate = x + step * (xu - xl) * rng.normal(size=len(x))
+        candidate = candidate.clip(xl, xu)
+        value = f(candidate)
+        if value < best:
+            x = candidate
+            best = value
+            step *= 1.5
+        else:
+            step *= 0.9
 
 
 suite = get_suite("bbob", n_var=[2, 3, 5], instances=3)

@@ -1,4 +1,4 @@
-"""Chart NSGA-II's final hypervolume gap, against the FDC that a problem was made with."""
+"""Chart NSGA-II's final hypervolume gap against the fitness-distance correlation (FDC)."""
 
 import argparse
 from itertools import product
@@ -18,8 +18,12 @@ parser.add_argument("--out", type=Path, default=Path("out"))
 args = parser.parse_args()
 args.out.mkdir(parents=True, exist_ok=True)
 
-n_targets, landscapes, runs, per_variable = (3, 1, 2, 60) if args.quick else (7, 8, 3, 1000)
-dimensions, jobs = ([5], 1) if args.quick else ([5, 10], args.jobs)
+n_targets = 3 if args.quick else 7
+landscapes = 1 if args.quick else 8  # for each target
+runs = 2 if args.quick else 3  # on each landscape
+per_variable = 60 if args.quick else 1000  # evaluations
+dimensions = [5] if args.quick else [5, 10]
+jobs = 1 if args.quick else args.jobs
 targets = np.linspace(-0.9, 0.9, n_targets).round(2).tolist()
 cases = list(product([2, 3], dimensions, targets, range(landscapes)))
 made = Parallel(jobs)(

@@ -1,4 +1,4 @@
-"""A gallery of shapes, and of the atlas in two dimensions."""
+"""Draw eight shapes of one landscape, and a problem of each group of the atlas."""
 
 import argparse
 from pathlib import Path
@@ -35,19 +35,18 @@ SHAPES = [
     {"ruggedness": 1},
     {"condition": 30, "ruggedness": 0.5},
 ]
-titles = [", ".join(f"{key}={value}" for key, value in shape.items()) for shape in SHAPES]
-problems = [ICOP.random(2, 8, seed=3, **shape) for shape in SHAPES]
-gallery(
-    {title or "plain": each for title, each in zip(titles, problems, strict=True)}, "shapes.png"
-)
+shaped = {}
+for shape in SHAPES:
+    title = ", ".join(f"{key}={value}" for key, value in shape.items()) or "plain"
+    shaped[title] = ICOP.random(n_var=2, n_seeds=8, seed=3, **shape)
+gallery(shaped, "shapes.png")
 
-# Of each group, the problem whose FDC is nearest to 0.7: the later ones replace the earlier.
-atlas = sorted(get_suite("atlas", n_var=2).values(), key=lambda p: -abs(p.features["fdc"] - 0.7))
-of_group = {problem.group: problem for problem in atlas}
-gallery(
-    {
-        f"{group}\nFDC {problem.features['fdc']:.2f}, DM {problem.features['dm']:.2f}": problem
-        for group, problem in sorted(of_group.items())
-    },
-    "atlas_gallery.png",
-)
+# Of each group, take the problem whose fitness-distance correlation (FDC) is nearest to 0.7.
+atlas = get_suite("atlas", n_var=2).values()
+chosen = {}
+for group in sorted({problem.group for problem in atlas}):
+    members = [problem for problem in atlas if problem.group == group]
+    nearest = min(members, key=lambda problem: abs(problem.features["fdc"] - 0.7))
+    title = f"{group}\nFDC {nearest.features['fdc']:.2f}, DM {nearest.features['dm']:.2f}"
+    chosen[title] = nearest
+gallery(chosen, "atlas_gallery.png")

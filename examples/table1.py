@@ -1,7 +1,7 @@
 """Reproduce Table 1 of Lacroix, Christie and McCall (GECCO 2017), with and without polishing.
 
 Each finished cell is saved at once, so the same command resumes an interrupted run.
-data/table1.csv holds the paper's figures, and the bar that our default is held to.
+data/table1.csv holds the paper's figures, and the bar: the value that our default must reach.
 """
 
 import argparse
@@ -17,7 +17,8 @@ from icop_pymoo import evolve_icop
 
 CELL = ["n_var", "n_seeds", "measure", "direction"]
 METHODS = {"plain": False, "default": True}  # the value of `polish`
-# About the lowest and highest DM: the best tenth is the corners, or the central ball.
+# The approximate range of the dispersion metric (DM) in each dimension. DM is lowest when the best
+# tenth of the points lies in the corners, and highest when it forms a ball at the centre.
 DM_RANGE = {2: (-0.231, 0.361), 3: (-0.265, 0.367), 5: (-0.287, 0.355), 10: (-0.299, 0.344)}
 
 
@@ -38,7 +39,7 @@ def run_cell(cell: dict, method: str, runs: int, budget: int, path: Path) -> Non
 
 def markdown(table: pd.DataFrame) -> str:
     lines = [
-        "| n_var | Seeds | Target | Paper | Plain DE, fresh | Default, own sample "
+        "| Dimensions | Seed solutions | Target | Paper | Plain DE, fresh | Default, fitted "
         "| Default, fresh | Bar |",
         "|--:|--:|---|--:|--:|--:|--:|--:|",
     ]
@@ -77,7 +78,8 @@ def main() -> None:
     args = parser.parse_args()
 
     table = pd.read_csv(Path(__file__).parent / "data" / "table1.csv")
-    runs, budget = (1, 1000) if args.quick else (25, 10_000)
+    runs = 1 if args.quick else 25
+    budget = 1000 if args.quick else 10_000
     if args.quick:
         table = table.query("n_var == 2 and n_seeds == 10").copy()
     folder = args.out / f"table1-{icop_pymoo.__version__}-{runs}x{budget}"
