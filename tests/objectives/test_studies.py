@@ -49,11 +49,13 @@ from icop_pymoo import (
 )
 from icop_pymoo.algorithms.multi_objective import reference_directions
 from icop_pymoo.analysis.fronts.indicators import median_surface
-from icop_pymoo.analysis.fronts.scales import scale_of
+from icop_pymoo.analysis.fronts.scales import Union
 from icop_pymoo.analysis.tables import study_of
 from icop_pymoo.running.fronts import score
 from icop_pymoo.running.fronts.archive import Archive
 from icop_pymoo.running.fronts.hypervolume import Scale, grid, trace_of
+from icop_pymoo.running.record import Run
+from icop_pymoo.running.trace import Trace
 
 TWO, THREE = (MultiObjectiveICOP.random(3, 8, n_obj=n_obj, seed=1) for n_obj in (2, 3))
 
@@ -425,6 +427,12 @@ def test_study_version_3_opens():
     results = Results.load(DATA / "formats" / "study-3.db")
     assert results.front("p", "a", 0).tolist() == [[0, 4], [1, 1], [2, 0]]
     assert results.runs.best_f[0] == pytest.approx(-(0.5 * 0.1 + 0.5 * 0.85 + 0.1 * 1.1))
+
+
+def scale_of(tables):
+    archives = (Archive(np.arange(1, len(F) + 1), F) for F in tables)
+    runs = (Run("p", "a", 0, "budget", 1, Trace.of([]), archive=each) for each in archives)
+    return Union.of(runs).scale()
 
 
 class Mixed(Problem):
