@@ -1,5 +1,6 @@
 import gc
 import signal
+from importlib import metadata
 
 import matplotlib
 import pytest
@@ -16,6 +17,20 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture
+def upgrade(monkeypatch):
+    """Makes a library seem to have a later version."""
+    from icop_pymoo.running.run import versions
+
+    def call(library):
+        version = metadata.version
+        monkeypatch.setattr(metadata, "version", lambda n: "9." * (n == library) + version(n))
+        versions.cache_clear()
+
+    yield call
+    versions.cache_clear()
 
 
 def pytest_configure():

@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 import pytest
-from helpers import ROOT
+from helpers import ROOT, fake_results, hit
 
 import icop_pymoo
 from icop_pymoo import ICOP, Jump, dispersion_metric, measure
@@ -138,3 +138,11 @@ def test_no_message_prints_a_whole_array(call, big):
     with pytest.raises((TypeError, ValueError)) as error:
         call(big)
     assert len(str(error.value)) < 200
+
+
+def test_results_shows_users_only_what_the_manual_describes():
+    results = fake_results({("p", "a"): [hit(5)]})
+    public = {name for name in dir(results) if not name.startswith("_")}
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    described = {*re.findall(r"[.`](\w+)", manual), *re.findall(r"(\w+):", type(results).__doc__)}
+    assert public - described == set() and len(public) > 30

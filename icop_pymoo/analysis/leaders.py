@@ -1,6 +1,5 @@
 """Which algorithms lead in hits, in speed and in final values."""
 
-import numpy as np
 import pandas as pd
 
 from . import metrics
@@ -40,9 +39,10 @@ def leaders(results: Analysis, counts: pd.DataFrame) -> dict[str, list[str]]:
             rank = Standing.of(ended, timed=False).ranks(study.ties[problem])
             final[problem] = algorithm_ranks(runs, rank)
             if (hit := (runs["status"] == "hit").to_numpy()).any():
-                cost = metrics.spent(runs, results.problems.at[problem, "budget"])
-                totals = pd.DataFrame({"cost": cost, "hits": hit}).groupby(runs["algorithm"].values)
-                ert[problem] = (totals["cost"].sum() / totals["hits"].sum()).fillna(np.inf)
+                cost = metrics.spent(runs, study.problems[problem].budget)
+                labels = runs["algorithm"].to_numpy()
+                own = {name: labels == name for name in study.algorithms}
+                ert[problem] = {name: metrics.ert(cost[at], hit[at]) for name, at in own.items()}
     if ert:
         scores = {HITS: -counts["rate"]}
         scores[ERT] = overall.mean_of(pd.DataFrame(ert).T.rank(axis=1))

@@ -20,16 +20,22 @@ _SAME_VIOLATION = 1e-8  # Two that differ by less than this share tie.
 
 def spent(runs: "pd.DataFrame", budget: int) -> np.ndarray:
     """What each run is charged: up to its hit, or all it used. A failure costs the whole budget."""
-    used = np.where(runs["status"] == "failed", budget, runs["n_eval"])
-    return np.where(runs["status"] == "hit", runs["hit_evaluation"], used).astype(float)
+    status = runs["status"].to_numpy()
+    used = np.where(status == "failed", budget, runs["n_eval"].to_numpy())
+    return np.where(status == "hit", runs["hit_evaluation"].to_numpy(), used).astype(float)
 
 
-def ert(cost: np.ndarray, hit: np.ndarray) -> tuple[float, float, float]:
-    """The expected running time (evaluations spent per success), with a 95% bootstrap interval."""
+def ert(cost: np.ndarray, hit: np.ndarray) -> float:
+    """The expected running time: the evaluations spent per success."""
+    return float(cost.sum() / hit.sum()) if hit.any() else math.inf
+
+
+def ert_interval(cost: np.ndarray, hit: np.ndarray) -> tuple[float, float]:
+    """Its 95% bootstrap interval."""
     if not hit.any():
-        return math.inf, math.nan, math.inf
+        return math.nan, math.inf
     if len(cost) == 1:
-        return float(cost[0]), math.nan, math.nan
+        return math.nan, math.nan
     rng, batch = np.random.default_rng(0), max(1, min(_RESAMPLES, _PICKS_AT_ONCE // len(cost)))
     ratios = []
     with np.errstate(divide="ignore"):
@@ -37,7 +43,7 @@ def ert(cost: np.ndarray, hit: np.ndarray) -> tuple[float, float, float]:
             picks = rng.integers(len(cost), size=(batch, len(cost)))
             ratios.append(np.maximum(cost[picks].sum(axis=1), 1) / hit[picks].sum(axis=1))
     low, high = np.quantile(np.concatenate(ratios), [0.025, 0.975], method="inverted_cdf")
-    return float(cost.sum() / hit.sum()), float(low), float(high)
+    return float(low), float(high)
 
 
 class Runtimes(NamedTuple):

@@ -47,17 +47,17 @@ def serious_notes(results: Analysis) -> list[str]:
         )
     if len(outdated := runs[runs["reason"] == OUTDATED]):
         notes.append(
-            f"{_these(outdated)} went by an optimum that has changed since, so each counts as "
-            f"stopped. {_RESUME}"
+            f"The known optimum has changed since {_these(outdated)} ended, so their hits or "
+            f"misses no longer hold, and each has the status 'stopped'. {_RESUME}"
         )
     if len(lost := runs[runs["best_f"].notna() & runs["final_f"].isna()]):
         notes.append(
-            f"{_these(lost)} would hand back a point that is infeasible, outside the bounds or "
-            "without a value. Such runs rank behind all that would hand back a valid point."
+            f"{_these(lost)} ended by recommending a point that is infeasible, outside the "
+            "bounds or without a value. Such runs rank behind all that recommend a valid point."
         )
     if older := [name for name in where(lambda record: record.sd) if name not in study.noisy]:
         notes.append(
-            f"The file does not say which points the runs on {listing(older)} would hand back. So "
+            f"The file does not say which points the runs on {listing(older)} recommend. So "
             "those runs are ranked by the best points that they visited, which favours random "
             f"search. {_RESUME}"
         )
@@ -83,7 +83,7 @@ def _noise(name: str, problem: ProblemRecord, precision: float) -> str:
     if problem.too_noisy(precision):
         outcome = "No hit can be trusted, so the optimum is not used."
     else:
-        outcome = "A hit counts only if it clears the target by a margin for that difference."
+        outcome = "A hit counts only if noise of that size could not have caused it."
     return (
         f"{name} is noisy: a point that seemed a hit gave {problem.repeat.first:.12g}, and then a "
         f"different value, {problem.repeat.second:.12g}. {outcome} The best values are partly "
@@ -104,8 +104,8 @@ def notes(results: Analysis) -> list[str]:
     if study.noisy:
         found.append(
             f"On {listing(study.noisy)} the algorithms saw noise. Ranks and final values use the "
-            "true value of the point that a run would hand back. Hits, targets and convergence "
-            "curves use the true values of all points that the run visited, even if noise hid them."
+            "true value of the point that a run recommends at its end. Hits, targets and "
+            "convergence curves use the true values of all points that the run evaluated."
         )
     left_out = results.problems.index.difference(results.overall().ranks.index, sort=False)
     if len(left_out):

@@ -251,8 +251,8 @@ class Analysis(FrontTables):
                     row[column] = (status[own] == each).sum()
                 if record.optimum is not None:
                     hit = status[own] == "hit"
-                    ert, low, high = metrics.ert(cost[own], hit)
-                    row.update(success_rate=hit.mean(), ert=ert, ert_low=low, ert_high=high)
+                    row.update(success_rate=hit.mean(), ert=metrics.ert(cost[own], hit))
+                    row["ert_low"], row["ert_high"] = metrics.ert_interval(cost[own], hit)
                 yield row
 
     def tests(self) -> pd.DataFrame:

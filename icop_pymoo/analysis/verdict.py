@@ -48,7 +48,7 @@ def problems_compared(results: Analysis) -> str:
 
 def _only_one_function(results: Analysis) -> str:
     function = study_of(results).problems[results.overall().ranks.index[0]].block
-    which = f"instances of {function}" if function else "shapes of one set of seeds"
+    which = f"instances of the function {function}" if function else "one ICOP in different shapes"
     return f"All the problems are {which}, so any claim holds for that function only."
 
 
@@ -93,15 +93,17 @@ def _one_by_one(results: Analysis) -> list[str]:
     if not sentences and least_p(most, most) * len(tests) >= ALPHA:
         sentences = ["There are too few runs to detect any difference; use 10 or more."]
         if tests["enough_runs"].any():
-            sentences[0] += " The verdict corrects the tests of all problems together."
+            sentences[0] += " More problems need more runs, as their tests are corrected together."
     sentences = sentences or [
         "No significant difference was found. That does not show the algorithms to be equal."
     ]
     if len(overall.ranks) > 1:
-        unit = " independent functions" if 1 < overall.n_blocks < len(overall.ranks) else ""
+        needed = blocks_needed(len(results.algorithms))
+        unit = "functions" if 1 < overall.n_blocks < len(overall.ranks) else "problems"
+        unit = "instances" if overall.within_one_block else unit
         sentences.append(
-            f"{problems_compared(results)} are too few to detect an overall difference. That test "
-            f"needs at least {blocks_needed(len(results.algorithms))}{unit}."
+            f"{problems_compared(results)} are too few to detect an overall difference. A test "
+            f"across problems needs at least {needed} {unit}."
         )
     else:
         sentences.append("One problem is too few to say anything about others.")
@@ -111,7 +113,7 @@ def _one_by_one(results: Analysis) -> list[str]:
 def _who_leads(results: Analysis, leading: dict[str, list[str]]) -> str:
     deeds = {
         HITS: "solved the most runs",
-        ERT: "had the shortest expected running time",
+        ERT: "ranked first by expected running time",
         AREA: "reached the targets soonest",
         FINAL: study_of(results).kind.best_final,
     }
@@ -157,12 +159,13 @@ def _what_is_ranked(results: Analysis, counts: pd.DataFrame) -> str:
             "Runs that hit are ranked by the evaluations that they needed, and the others follow "
             f"by {study.kind.final_value}."
         ]
-    if study.noisy:
-        sentences.append("Under noise, the true value of what a run would hand back counts.")
-    smaller = "" if set(study.ties.values()) == {study.tie} else ", or less where all are tiny"
-    sentences.append(f"Two values tie if they are within {study.tie:g}{smaller}.")
     if results.runs["violation"].between(0, np.inf, inclusive="neither").any():
-        sentences.append("Runs that found no feasible point follow, by their least violation.")
+        sentences.append("Runs with no feasible point come after those, by their least violation.")
+    if study.noisy:
+        sentences.append("Under noise, a run is judged by the true value of its recommendation.")
+    sentences.append(f"Two values tie if they are within {study.tie:g}.")
+    if set(study.ties.values()) != {study.tie}:
+        sentences.append("That tolerance is smaller on problems whose values are tiny.")
     return " ".join(sentences)
 
 

@@ -118,6 +118,7 @@ class Results(Analysis):
         `mark` says whether the algorithm is "better" or "worse" than the "reference", or "similar".
         It is missing if there are too few runs to tell. `failed` counts the runs that had failed by
         that budget. Such a run has the error that it had reached, but ranks last for the mark.
+        An algorithm that lacks runs on one of a row's instances is left out of it, with a warning.
 
         Args:
             budgets: Each as for `select`. By default a tenth, a half and the whole of the study's.

@@ -19,6 +19,7 @@ from helpers import (
     small_study,
 )
 from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.problems import get_problem
 
 from icop_pymoo import (
     ICOP,
@@ -271,3 +272,48 @@ def test_an_optimum_that_one_job_gave_up_is_unknown_unless_it_ended_another_jobs
     assert Results.load(tmp_path / "misses", tmp_path / "beats").problems.optimum.isna().all()
     with pytest.raises(ValueError, match="make all its runs in one file"):
         Results.load(tmp_path / "hits", tmp_path / "beats")
+
+
+def labelled_study(problems, **options):
+    return compare(problems, {"a": Visits([0.0] * 4)}, budget=2, runs=1, n_jobs=1, **options)
+
+
+def names_by(results, key):
+    return {value: list(part.problems.index) for value, part in results.by(key).items()}
+
+
+def test_by_takes_the_settings_of_our_problems_also_at_their_defaults(tmp_path):
+    problems = {
+        "plain": ICOP.random(4, 3, seed=1),
+        "aligned": ICOP.random(4, 3, seed=1, rotated=False, power=3),
+        "steep": ICOP.random(4, 5, seed=1, condition=1e4),
+        "noisy": Noisy(ICOP.random(4, 5, seed=2, condition=1e4, ruggedness=0.5), 0.1),
+        "sphere": get_problem("sphere", n_var=4),
+    }
+    made = labelled_study(problems, out=tmp_path / "s.db")
+    for results in (made, Results.load(tmp_path / "s.db")):
+        assert names_by(results, "Condition") == {
+            1: ["plain", "aligned"],
+            1e4: ["steep", "noisy"],
+            "no condition": ["sphere"],
+        }
+        assert names_by(results, "rotated")[False] == names_by(results, "power")[3] == ["aligned"]
+        assert names_by(results, "sd")[0.1] == names_by(results, "ruggedness")[0.5] == ["noisy"]
+        assert names_by(results, "n_seeds")[5] == ["steep", "noisy"]
+        assert results.by("condition")[1e4].title == "condition 10000"
+        assert list(results.select(lambda p: p.condition > 1).problems.index) == ["steep", "noisy"]
+    assert names_by(labelled_study({f"k{k}": Jump(4, k) for k in (2, 1)}), "k") == {
+        1: ["k1"],
+        2: ["k2"],
+    }
+
+
+def test_by_takes_a_users_attributes_but_none_replaces_a_column_of_ours():
+    problems = {name: Function(bowl, n_var=4) for name in "abc"}
+    for problem, load in zip(problems.values(), [1, np.int64(1), 2.5], strict=True):
+        problem.load, problem.Load, problem.budget, problem.fdc = load, "heavy", 99, "none"
+    results = labelled_study(problems)
+    assert names_by(results, "load") == {1: ["a", "b"], 2.5: ["c"]}
+    assert list(results.by("Load")) == ["heavy"] and list(results.by("budget")) == [2]
+    with pytest.raises(ValueError, match=r"did you mean '[lL]oad'"):
+        results.by("lod")

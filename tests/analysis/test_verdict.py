@@ -46,7 +46,7 @@ def test_friedman_takes_problems_as_blocks():
 def test_too_few_runs_or_problems_are_pointed_out():
     verdict = timed(np.random.default_rng(1), {"a": 1, "b": 100}, 2, 3).verdict()
     assert "too few runs" in verdict and "2 problems are too few" in verdict
-    assert "it takes 6" in verdict
+    assert "needs at least 6 problems" in verdict
 
 
 def test_a_few_tied_runs_are_not_significant():
@@ -58,7 +58,9 @@ def test_values_within_the_precision_tie():
     results = on_problems(8, a=[miss(1.0)] * 9, b=[miss(1 + 9e-9)] * 9)
     assert (results.tests().a12 == 0.5).all() and not CLAIM.search(results.verdict())
     assert results.overall().mean_ranks.tolist() == [1.5, 1.5]
-    assert "are level in" in results.verdict() and "values within 1e-08 tie" in results.verdict()
+    assert (
+        "are level in" in results.verdict() and "tie if they are within 1e-08" in results.verdict()
+    )
 
 
 def test_a_chain_of_near_values_does_not_tie_its_ends():
@@ -79,12 +81,13 @@ def test_a_problem_with_more_runs_does_not_decide_the_lead_in_hits():
     cells = {("easy", "a"): [hit(9)] * 40, ("easy", "b"): [hit(9)] * 10}
     cells |= {("hard", "a"): [miss(1.0)] * 10, ("hard", "b"): [hit(9), miss(1.0)] * 5}
     verdict = fake_results(cells).verdict()
-    assert "b leads in hits" in verdict and "b 75%, a 50%" in verdict
+    assert "b solved the most runs" in verdict and "b 75%, a 50%" in verdict
 
 
 def test_the_headline_says_so_when_ranks_and_measures_disagree():
     verdict = on_problems(10, sure=[hit(50)] * 5, quick=[hit(40)] * 3 + [miss(1.0)] * 2).verdict()
-    assert verdict.startswith("The ranks and the measures disagree") and "is best" not in verdict
+    assert verdict.startswith("quick has the best mean rank") and "is best" not in verdict
+    assert "but does not lead in all of" in verdict
 
 
 def test_runs_too_few_for_the_whole_studys_correction_are_pointed_out():
@@ -95,16 +98,20 @@ def test_runs_too_few_for_the_whole_studys_correction_are_pointed_out():
 def test_an_algorithm_that_never_hits_is_not_best_beside_one_that_does():
     results = on_problems(10, steady=[miss(1.0)] * 15, bold=[hit(50)] * 3 + [miss(2.0)] * 12)
     verdict = results.verdict()
-    assert "is best" not in verdict and "No algorithm leads by every measure" in verdict
-    assert "bold leads in hits and speed (ERT); steady leads in final values" in verdict
+    assert (
+        "is best" not in verdict
+        and "no algorithm leads in all of hits, speed and final values" in verdict
+    )
+    assert "bold solved the most runs and ranked first by expected running time. " in verdict
+    assert "steady ended lowest. These leads were not tested for significance." in verdict
     assert "bold 20% (30 of 150), steady 0% (0 of 150)" in verdict
-    assert "ranked by the evaluations to a hit" in verdict
+    assert "ranked by the evaluations that they needed" in verdict
 
 
 def test_a_fast_algorithm_that_fails_more_often_is_not_best():
     verdict = on_problems(10, fast=[hit(9)] * 12 + [miss(2.0)] * 3, sure=[hit(90)] * 15).verdict()
     assert "is best" not in verdict
-    assert "sure leads in hits and final values; fast leads in speed" in verdict
+    assert "sure solved the most runs and ended lowest. fast ranked first by expected" in verdict
 
 
 def test_only_no_hit_is_0_percent_and_only_all_are_100():
@@ -119,7 +126,7 @@ def test_the_instances_of_a_bbob_function_are_one_block(tmp_path):
     made = compare(renamed, algorithms, budget=200, runs=1, n_jobs=1, out=tmp_path / "s.db")
     for results in (made, Results.load(tmp_path / "s.db")):
         assert results.overall().n_blocks == 2 and results.overall().pairs.p[0] == 0.5
-        assert "10 problems in 2 blocks are too few" in results.verdict()
+        assert "10 problems from 2 functions are too few" in results.verdict()
 
 
 def shapes_study(problems):
@@ -145,7 +152,7 @@ def test_a_study_of_one_function_is_tested_across_its_instances_and_says_so():
     results = shapes_study(suite)
     assert results.overall().n_blocks == 1 and results.overall().pairs.p[0] == 2 / 2**8
     assert results.verdict().startswith("DE is best across the 8 instances of one function.")
-    assert "of BBOB f1, so any claim holds for that function only" in results.verdict()
+    assert "function BBOB f1, so any claim holds for that function only" in results.verdict()
     assert "3 instances of one function are too few" in results.select(list(suite)[:3]).verdict()
 
 

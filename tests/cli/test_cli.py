@@ -151,10 +151,10 @@ def test_extending_one_size_of_a_file_keeps_the_others(icop):
 def test_a_list_of_dimensions_does_not_add_stored_problems_again(icop):
     line = "compare pymoo lbfgsb --problem sphere* --budget 9 --runs 1 -j 1"
     icop(f"{line} --n-var 2")
-    assert "holds 'sphere-d2' as 'sphere'" in icop(f"{line} --n-var 2,3", 1)
+    assert "both as 'sphere' and as 'sphere-d2'" in icop(f"{line} --n-var 2,3", 1)
     icop(f"{line} --n-var 3,")
     assert list(Results.load("study.db").problems.index) == ["sphere", "sphere-d3"]
-    assert "holds 'sphere' as" not in icop(f"{line} --n-var 2")
+    assert "both as" not in icop(f"{line} --n-var 2")
 
 
 def test_instances_are_a_count_or_a_list(icop):

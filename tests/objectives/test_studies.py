@@ -304,11 +304,11 @@ def test_a_union_of_one_point_still_ranks_the_runs():
 
 def test_a_far_point_in_a_union_is_pointed_out_and_a_given_scale_mends_it():
     points = TWO.pareto_front(30) / 10 + [0.1, 0]
-    with pytest.warns(UserWarning, match="a few far points set the nadir"):
+    with pytest.warns(UserWarning, match="a few extreme points stretch the scale"):
         results = study(Given(), visiting(*points, (0, 9)))
     mended = results.rescaled({"p": ([0.1, 0], [0.2, 0.1])})
     assert mended.runs.best_f[0] == pytest.approx(value(TWO.pareto_front(30)))
-    assert mended.notes()[1:] == ["On p the objectives are on a scale that was given."]
+    assert mended.notes()[1:] == ["On p the objectives are on the scale that you gave."]
     with pytest.raises(ValueError, match="nadir above the ideal"):
         results.rescaled({"p": ([0, 0], [1, 0])})
     with pytest.raises(ValueError, match="is exact"):
@@ -483,7 +483,7 @@ def test_what_does_not_suit_is_refused_before_any_run(problem, algorithm, words,
 
 
 def test_one_and_several_objectives_do_not_mix():
-    with pytest.raises(ValueError, match=r"one objective \('s'\) with several \('p'\)"):
+    with pytest.raises(ValueError, match=r"one objective \('s'\) with several objectives \('p'\)"):
         compare({"p": TWO, "s": get_problem("sphere")}, {"a": NSGA2()}, budget=9, n_jobs=1)
     with pytest.raises(ValueError, match="needs several objectives"):
         study(get_problem("sphere"), DE()).front("p", "a", 0)

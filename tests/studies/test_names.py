@@ -128,11 +128,10 @@ def test_what_an_algorithm_reads_is_checked_on_a_new_problem_too(monkeypatch):
         Results.load("2.db", "4.db")
 
 
-def test_no_upgrade_switches_off_that_check(monkeypatch):
+def test_no_upgrade_switches_off_that_check(monkeypatch, upgrade):
     monkeypatch.setenv("SHARE", "1")
     study(sphere(2), {"a": reading})
-    versions = run.versions().replace('"numba": "', '"numba": "9.')
-    monkeypatch.setattr(run, "versions", lambda: versions)
+    upgrade("numba")
     study(sphere(2), {"a": reading}, runs=2)
     monkeypatch.setenv("SHARE", "0.5")
     with pytest.raises(ValueError, match=r"asks for other points.*numba was .* and is now 9\."):

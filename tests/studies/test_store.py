@@ -20,7 +20,6 @@ from pymoo.problems import get_problem
 
 from icop_pymoo import ICOP, CompactGA, Jump, Results, Suite, compare
 from icop_pymoo.cli.main import run as command
-from icop_pymoo.running import run
 from icop_pymoo.studies.identity.fingerprints.changes import changes
 from icop_pymoo.studies.identity.fingerprints.description import describe
 
@@ -197,10 +196,9 @@ def test_a_failed_run_is_recorded_and_tried_again(study, monkeypatch):
     assert study(Function(fragile)).runs.status.tolist() == ["budget"] * 2
 
 
-def test_mixed_versions_are_reported(study, monkeypatch):
+def test_mixed_versions_are_reported(study, upgrade):
     study()
-    versions = run.versions().replace('"pymoo": "', '"pymoo": "9.')
-    monkeypatch.setattr(run, "versions", lambda: versions)
+    upgrade("pymoo")
     with pytest.warns(UserWarning, match="mixes versions .* of pymoo"):
         study(runs=3)
 

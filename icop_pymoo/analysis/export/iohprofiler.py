@@ -1,4 +1,7 @@
-"""IOHprofiler files, for iohinspector and IOHanalyzer."""
+"""IOHprofiler files, for iohinspector and IOHanalyzer.
+
+iohinspector charges every run without a hit `eval_max`, where we charge what the run used.
+"""
 
 import json
 import math

@@ -168,9 +168,10 @@ def ert_table(
 
 def _ert(cost: np.ndarray, hit: np.ndarray, interval: bool) -> dict[str, float]:
     cell = {"runs": len(cost), "hits": hit.sum(), "spent": int(cost.sum())}
+    cell["ert"] = metrics.ert(cost, hit)
     if interval:
-        return cell | dict(zip(("ert", "ert_low", "ert_high"), metrics.ert(cost, hit), strict=True))
-    return cell | {"ert": cost.sum() / hit.sum() if hit.any() else math.inf}
+        cell["ert_low"], cell["ert_high"] = metrics.ert_interval(cost, hit)
+    return cell
 
 
 def _heights(study: StudyRecord, targets: Any) -> list[float]:

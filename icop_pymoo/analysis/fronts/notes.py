@@ -37,9 +37,9 @@ def doubtful_scales(records: Mapping[str, ProblemRecord], runs: Sequence[Run]) -
                 squeezed.append(name)
     if squeezed:
         notes.append(
-            f"On {listing(squeezed)}, a few far points set the nadir. Those points are a real "
-            "trade-off, but with them the hypervolume hardly tells the runs apart in some "
-            "objective. If they do not matter to you, give a scale with "
+            f"On {listing(squeezed)}, a few extreme points stretch the scale of the objectives. "
+            "They are a real trade-off, but with them the hypervolume hardly tells the runs "
+            "apart in some objective. If they do not matter to you, give a scale with "
             "results.rescaled({name: (ideal, nadir)})."
         )
     return notes
@@ -79,7 +79,7 @@ def front_notes(records: Mapping[str, ProblemRecord], runs: "pd.DataFrame") -> l
         notes.append(
             f"{count(len(outside), 'run')} of {listing(outside['algorithm'])} never dominated the "
             f"reference point at {REFERENCE}, on {listing(outside['problem'])}. Such a run has "
-            "a hypervolume of 0, and is ranked by its distance from that point."
+            "a hypervolume of 0, and is ranked by how far it is from dominating that point."
         )
     if any(each.n_obj > 2 for each in records.values()):
         notes.append(

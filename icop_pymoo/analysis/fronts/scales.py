@@ -1,4 +1,7 @@
-"""The scale of a front that is unknown, or that runs have shown to be misstated."""
+"""The scale of a front that is unknown, or that runs have shown to be misstated.
+
+A trade-off that is less steep than 1,000 to 1 is taken to be real.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
