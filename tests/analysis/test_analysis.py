@@ -21,7 +21,7 @@ def test_ert_charges_unfinished_runs_what_they_spent():
 
 def test_the_bootstrap_interval_covers_the_true_ert():
     times = np.random.default_rng(1).exponential(100, (300, 60))
-    bounds = np.array([metrics.ert(np.minimum(t, 120), t < 120)[1:] for t in times])
+    bounds = np.array([metrics.ert_interval(np.minimum(t, 120), t < 120) for t in times])
     assert 0.9 < np.mean((bounds[:, 0] < 100) & (bounds[:, 1] > 100)) < 0.985
 
 

@@ -2,8 +2,8 @@
 
 Such a fingerprint maps the path of each setting to its text. It leaves out the attributes and
 variables of the user's code that evaluation seemed to write, what leads back to an enclosing
-object, and the parts of a definition that it has listed elsewhere. So a change goes unnoticed in the
-rest of a list or mapping into which evaluation writes.
+object, and the parts of a definition that it has listed elsewhere. So a change goes unnoticed in
+the rest of a list or mapping into which evaluation writes.
 """
 
 import re
