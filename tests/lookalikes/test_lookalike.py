@@ -209,7 +209,7 @@ def test_a_killed_job_resumes(whole, tmp_path):
         import os, sys
         from helpers import Simulation
         from icop_pymoo import lookalike
-        from icop_pymoo.lookalikes.sample_file import SampleFile
+        from icop_pymoo.lookalikes.probing.sample_file import SampleFile
         append = SampleFile.append
         SampleFile.append = lambda *given: append(*given) if given[1] <= 50 else os._exit(9)
         lookalike(Simulation(1), budget=200, seed=5, out=sys.argv[1])
