@@ -20,17 +20,19 @@ def fit(
     ] = None,
     objective: Annotated[
         str | None,
-        Option(metavar="COLUMN", help="Its name.  [default: f, objective, cost or loss]"),
+        Option(
+            metavar="COLUMN", help="The column to minimise.  [default: f, objective, cost or loss]"
+        ),
     ] = None,
     variables: Annotated[
         list[str] | None,
-        Option(metavar="A,B,...", help="Their names.  [default: all others, but for an index]"),
+        Option(metavar="A,B,...", help="The variables' columns.  [default: all but an index]"),
     ] = None,
     bounds: Annotated[
         list[str] | None,
         Option(
             metavar="[NAME=]LOW:HIGH",
-            help="Those of one variable, or of all. It can be repeated.  [default: the samples']",
+            help="Bounds of one variable, or of all. Repeatable.  [default: the samples' range]",
         ),
     ] = None,
     maximise: Annotated[
@@ -38,17 +40,15 @@ def fit(
     ] = False,
     failed: Annotated[
         list[str] | None,
-        Option(
-            metavar="VALUE", help="A code for failure, such as -999 or ERROR. It can be repeated."
-        ),
+        Option(metavar="VALUE", help="A code for failure, such as -999 or ERROR. Repeatable."),
     ] = None,
     real: Annotated[
         list[float] | None,
-        Option(metavar="VALUE", help="A true value that looks like a code. It can be repeated."),
+        Option(metavar="VALUE", help="A true value that looks like such a code. Repeatable."),
     ] = None,
     independent: Annotated[
         bool,
-        Option("--independent", help="The variables are free, though one follows from others."),
+        Option("--independent", help="Accept a variable that seems to follow from the others."),
     ] = False,
     sheet: Annotated[
         str | None, Option(metavar="NAME", help="The sheet of a workbook, if several hold a table.")
@@ -71,8 +71,9 @@ def fit(
     """
     from .._util import checks
     from ..lookalikes.answers import Answers
-    from ..lookalikes.fit import fit_table
+    from ..lookalikes.fit import fit_samples
     from ..lookalikes.result import MAX_VARIANTS
+    from ..lookalikes.samples import Samples
     from ..lookalikes.tables.columns import read_samples
     from ..lookalikes.tables.sheet import Sheet
 
@@ -88,11 +89,12 @@ def fit(
     table = Sheet.read(samples, sheet)
     answers = Answers.checked(table.take_codes(failed or []), real, independent, command=True)
     X, f, left_out = read_samples(table, objective, variables or [], decimal)
-    box = _box(bounds or [], [*X.columns], X.min().tolist(), X.max().tolist())
-    result = fit_table(X, f, *box, maximise, answers, seed)
+    xl, xu = _box(bounds or [], [*X.columns])
+    checked = Samples.of_a_table(X, f, xl, xu, -1.0 if maximise else 1.0, answers)
+    result = fit_samples(checked, checks.random_seed(seed))
     sense = "maximised" if maximise else "minimised"
     print(f"Objective: {f.name}, {sense}, in {len(f):,} rows of {table.source}")
-    for name, low, high in zip(X.columns, *box, strict=True):
+    for name, low, high in zip(X.columns, checked.xl, checked.xu, strict=True):
         print(f"Variable: {name}, from {low:.12g} to {high:.12g}")
     if left_out:
         print(f"Left out as an index: {', '.join(left_out)}")
@@ -106,14 +108,12 @@ def fit(
         print(f"Wrote {plot}")
 
 
-def _box(
-    texts: list[str], names: list[str], lower: list[float], upper: list[float]
-) -> tuple[list[float], list[float]]:
-    """The given bounds in place of the samples'. A variable's own override those of all."""
+def _box(texts: list[str], names: list[str]) -> tuple[list, list]:
+    """The bounds, with None where none is given. A variable's own override those of all."""
     from .._util.checks import choice
 
-    seen = set()
-    for text in sorted(texts, key=lambda text: "=" in text):
+    given: dict[str, tuple] = {}
+    for text in texts:
         name, _, ends = text.rpartition("=")
         try:
             low, high = map(float, ends.split(":"))
@@ -124,12 +124,11 @@ def _box(
             ) from None
         if name and name not in names:
             name = choice("variable in --bounds", name, names)
-        if name in seen:
+        if name in given:
             raise ValueError(
                 f"--bounds is given twice for {name or 'all variables'}; name each variable "
                 "once, as NAME=LOW:HIGH"
             )
-        seen.add(name)
-        for at in [names.index(name)] if name else range(len(names)):
-            lower[at], upper[at] = low, high
-    return lower, upper
+        given[name] = low, high
+    pairs = [given.get(name) or given.get("", (None, None)) for name in names]
+    return [low for low, _ in pairs], [high for _, high in pairs]

@@ -1,4 +1,4 @@
-"""The user's word on what samples leave in doubt, and how a message asks for it."""
+"""The user's answers to what samples leave in doubt, and how a message asks for them."""
 
 import csv
 import io
@@ -23,9 +23,8 @@ class Answers(NamedTuple):
         dashes = "--" if command else ""
         codes, values = _numbers(f"{dashes}failed", failed), _numbers(f"{dashes}real", real)
         if both := set(codes) & set(values):
-            raise ValueError(
-                f"{exactly(min(both))} is given as {dashes}failed and as {dashes}real; choose one"
-            )
+            value = exactly(min(both))
+            raise ValueError(f"{value} is given as {dashes}failed and as {dashes}real; choose one")
         return cls(codes, values, checks.flag("independent", independent), command)
 
     def adding(self, option: str, values: Iterable[float]) -> str:
@@ -37,7 +36,7 @@ class Answers(NamedTuple):
 
 
 def exactly(value: float) -> str:
-    """A number in as few digits as give it back."""
+    """The shortest text that reads back as the same number."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 

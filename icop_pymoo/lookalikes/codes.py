@@ -1,7 +1,13 @@
 """Values that may be codes for a failed evaluation, such as -999.
 
-A code betrays itself in three ways: by a gap to the other values, by looking typed where the others
-look computed, and by lying at points whose neighbours are ordinary.
+A value looks typed if it is a row of nines, 0 or a power of ten, or if it is whole or repeated
+while few others are. A value is in doubt in four cases:
+
+- It is far better than all others, and is not the end of a long tail.
+- It is the best and looks typed, and the points around it do not lead down to it.
+- It is far worse than all others and looks typed. If it fills a region of the box, and is no row of
+  nines, it is taken for a penalty instead.
+- It is a row of nines, or a repeated 0, 1 or -1, among values with many digits.
 """
 
 import re
@@ -27,10 +33,7 @@ _ROUND = re.compile(r"0|-?(10*|1e\+\d+|3\.402823e\+38)")  # The last is the larg
 
 
 def possible_codes(points: np.ndarray, f: np.ndarray, worse_too: bool) -> list[float]:
-    """Those of the values f, to be minimised, that may mark a failure. `points` are in a unit cube.
-
-    Unless `worse_too`, only values below the others are looked at.
-    """
+    """The values of f that may mark a failure: the lowest, and with `worse_too` the others too."""
     if not len(f):
         return []
     values = _Values(points, f)
@@ -41,12 +44,12 @@ def possible_codes(points: np.ndarray, f: np.ndarray, worse_too: bool) -> list[f
 
 
 def is_nines(value: float) -> bool:
-    """Whether it is like -99, 999, -9999.9 or 9.99e30."""
+    """Whether the value is like -99, 999, -9999.9 or 9.99e30."""
     return _NINES.fullmatch(exactly(value)) is not None
 
 
 class _Values:
-    """The distinct values, in rising order, and what stands out about each."""
+    """The distinct values of points in the unit cube, in rising order, and what stands out."""
 
     def __init__(self, points: np.ndarray, f: np.ndarray) -> None:
         pairs = np.unique(np.column_stack([f, points]), axis=0)
@@ -55,7 +58,7 @@ class _Values:
         self._apart = self._f[first_in_each_cell(self._points)]  # the best at each place
         self._whole = _if_rare((self._values % 1 == 0) & (abs(self._values) <= _LARGE))
         self._repeated = _if_rare(self._counts > 1)
-        self._sizes = range(min(_MOST_CODES, len(self._values) // 3), 0, -1)
+        self._sizes = range(min(_MOST_CODES, len(self._values) // 3), 0, -1)  # a third at most
 
     def too_good(self) -> list[float]:
         """The lowest values, up to the last gap that sets them apart."""
@@ -111,7 +114,7 @@ class _Values:
         return np.mean(self._at_neighbours(~others, others) <= good) > 0.5
 
     def _fills_a_region(self, value: float) -> bool:
-        """Whether its points' neighbours have it too, halfway from by chance to always."""
+        """Whether its points' neighbours share the value, over halfway from chance to always."""
         has = self._f == value
         shared = np.mean(self._at_neighbours(has, np.ones_like(has)) == value)
         return has.sum() >= _LEAST_REGION and shared > (1 + has.mean()) / 2
@@ -133,7 +136,7 @@ def _if_rare(marks: np.ndarray) -> np.ndarray:
 
 
 def _ends_a_long_tail(value: float, others: np.ndarray) -> bool:
-    """Whether the gap is an ordinary one in the logarithm of the depth below the median."""
+    """Whether the gap is less than twice the tail's spread, in log(depth below the median)."""
     depths = np.median(others) - np.append(value, others[: min(2 * _TAIL, len(others) // 5 + 1)])
     logs = np.log(depths[depths > 0])
     return len(logs) > 2 and logs[0] - logs[1] < 2 * (logs[1] - logs[-1])

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 _CELLS = 16  # along each variable. A search that converges soon stays within one or two.
 _MOST_POINTS = 2000  # that are compared with a uniform sample
-_CROWDED = 0.6  # Points are, if fewer stand for the cube than this share of a uniform sample's.
+_CROWDED = 0.6  # Points crowd if random places find under this share of the usual nearest points.
 
 
 def first_in_each_cell(unit: np.ndarray) -> np.ndarray:
@@ -13,7 +13,7 @@ def first_in_each_cell(unit: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(np.round(_CELLS * unit), axis=0, return_index=True)[1])
 
 
-def standing_for_the_cube(unit: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+def outer_points(unit: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
     """If the points crowd in a part of the unit cube, the rows nearest to random places in it."""
     rows = rng.permutation(len(unit))[:_MOST_POINTS]
     places, uniform = rng.random((2, len(rows), unit.shape[1]))

@@ -1,25 +1,21 @@
 """Columns that follow from the others, as an output does, or the last of shares that sum to 100."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.linalg import orth
 from scipy.stats import rankdata, zscore
 
 from .crowding import first_in_each_cell
 
-# A column follows from the others if they leave less than this share of its standard deviation.
-# Ten shares in whole per cent leave 0.1, and independent variables leave about 1.
+# A column follows from others if a linear function or a polynomial of them leaves less than this
+# share of its standard deviation. Ten shares in whole per cent leave 0.1, and free variables 1.
 _LEFT = 0.2
-# The same share where the others are spread evenly, as by a design and by no search
-_LEFT_IN_A_DESIGN = 0.6
-_LEAST_DESIGN = 50  # points. Among fewer, a polynomial may reach that share by chance.
-# Kolmogorov's distance from a uniform distribution, times the root of the number of points. A
-# uniform sample exceeds these once in 100 times, and once in 100,000.
-EVEN, UNEVEN = 1.63, 2.47
+_LEFT_IN_A_DESIGN = 0.6  # the same share for a polynomial, if the other columns are spread evenly
 _LEFT_BY_ROUNDING = 0.45  # the most that is put down to coarse numbers, such as shares in tenths
 _EXACT = 1e-4  # the same share, for a relation that holds to the digits of a file
-_MOST_POINTS = 1000
+_LEAST_DESIGN = 50  # points. Among fewer, a polynomial may reach a design's share by chance.
+EVEN, UNEVEN = 1.63, 2.47  # A uniform sample's `unevenness` exceeds these once in 100 and 100,000.
+_TINY = 1e-9  # keeps a divisor above zero
+_MOST_POINTS = 1000  # that are looked at
 _POINTS_PER_TERM = 3  # at least, in a polynomial
 _MOST_TERMS = 40  # that are not linear
 _TRIED = 30  # of the candidates for the next term
@@ -27,18 +23,11 @@ _FEW_LEVELS = 5  # A factorial design has no more, and makes some columns produc
 _INVOLVED = 0.05  # the least weight of a column that is named, beside the greatest
 
 
-class Dependent(NamedTuple):
-    """A column, and those of which it is a linear function; none if the function is not linear."""
+def dependent_columns(points: np.ndarray) -> list[tuple[int, list[int]]]:
+    """Each column that follows from others, with the columns in which it is linear, if it is.
 
-    column: int
-    linear_in: list[int]
-
-
-def dependent_columns(points: np.ndarray) -> list[Dependent]:
-    """Columns without which the others vary freely. The points are distinct, and no column is flat.
-
-    Of those in one relation, the least evenly spread is taken, or else the last: a design spreads
-    its variables evenly.
+    Of the columns in one relation, the least evenly spread is taken, or else the last: a design
+    spreads its variables evenly. The points must be distinct, and no column constant.
     """
     if points.shape[1] < 2:
         return []
@@ -46,7 +35,7 @@ def dependent_columns(points: np.ndarray) -> list[Dependent]:
     rng = np.random.default_rng(0)
     cells = first_in_each_cell(unit)
     apart, any_points = (rng.permutation(each)[:_MOST_POINTS] for each in (unit[cells], unit))
-    kept, found = list(range(unit.shape[1])), []
+    kept, found = list(range(unit.shape[1])), {}
     distances = np.array([unevenness(column) for column in unit.T])
     for column in np.argsort(distances.round(6), kind="stable")[::-1].tolist():
         if not (others := [at for at in kept if at != column]):
@@ -58,12 +47,10 @@ def dependent_columns(points: np.ndarray) -> list[Dependent]:
             weights = _linear(any_points[:, others], any_points[:, column], _EXACT)
         if weights is not None:
             involved = np.flatnonzero(weights >= _INVOLVED * weights.max())
-            found.append(Dependent(column, [others[at] for at in involved]))
-            kept = others
+            found[column], kept = [others[at] for at in involved], others
         elif _is_function(apart[:, others], apart[:, column], most_left):
-            found.append(Dependent(column, []))
-            kept = others
-    return sorted(found)
+            found[column], kept = [], others
+    return sorted(found.items())
 
 
 def unevenness(column: np.ndarray) -> float:
@@ -81,6 +68,7 @@ def _linear(X: np.ndarray, y: np.ndarray, most_left: float) -> np.ndarray | None
         return None
     slopes = np.linalg.lstsq(terms, y)[0][1:]
     steps = [np.diff(np.unique(column)).min(initial=1) for column in (*X.T, y)]
+    # Rounding to a step leaves errors of step / sqrt(12). Twice their total is allowed.
     rounding = np.linalg.norm(np.append(slopes, 1) * steps) / np.sqrt(12) / y.std()
     if _left(orth(terms), y) > max(most_left, min(2 * rounding, _LEFT_BY_ROUNDING)):
         return None
@@ -88,7 +76,7 @@ def _linear(X: np.ndarray, y: np.ndarray, most_left: float) -> np.ndarray | None
 
 
 def _is_function(X: np.ndarray, y: np.ndarray, most_left: float) -> bool:
-    """Whether a polynomial gives y. Ranks make one of a steep function, or of steep variables."""
+    """Whether a polynomial gives y. Steep functions and variables are tried by their ranks too."""
     X = X[:, np.ptp(X, axis=0) > 0]
     if not X.size or np.ptp(y) == 0 or len(y) < _POINTS_PER_TERM * (X.shape[1] + 2):
         return False
@@ -106,11 +94,11 @@ def _is_polynomial(X: np.ndarray, y: np.ndarray, most_left: float) -> bool:
         if _left(basis, y) <= _LEFT:
             break
         errors = y - basis @ (basis.T @ y)
-        promise = (factors.T @ (errors[:, None] * X)) ** 2 / (factors.T**2 @ X**2 + 1e-9)
+        promise = (factors.T @ (errors[:, None] * X)) ** 2 / (factors.T**2 @ X**2 + _TINY)
         rows, columns = np.unravel_index(np.argsort(-promise, axis=None)[:_TRIED], promise.shape)
         terms = factors[:, rows] * X[:, columns]
         new = terms - basis @ (basis.T @ terms)
-        new /= np.linalg.norm(new, axis=0) + 1e-9
+        new /= np.linalg.norm(new, axis=0) + _TINY
         gains = (errors @ new) ** 2
         # The best of m useless terms gains about 2 log(m) times the errors' variance.
         if gains.max() < 2 * np.log(promise.size) * np.mean(errors**2):
@@ -122,5 +110,5 @@ def _is_polynomial(X: np.ndarray, y: np.ndarray, most_left: float) -> bool:
 
 def _left(basis: np.ndarray, y: np.ndarray) -> float:
     """The error at each point when it is left out of the fit, over y's standard deviation."""
-    errors = (y - basis @ (basis.T @ y)) / np.maximum(1 - (basis**2).sum(axis=1), 1e-9)
+    errors = (y - basis @ (basis.T @ y)) / np.maximum(1 - (basis**2).sum(axis=1), _TINY)
     return float(np.sqrt(np.mean(errors**2)) / y.std())

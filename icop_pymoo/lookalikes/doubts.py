@@ -12,13 +12,13 @@ from .dependence import dependent_columns
 def codes_in_doubt(
     points: np.ndarray, f: np.ndarray, answers: Answers, *, sign: float = 1.0, worse_too: bool
 ) -> list[float]:
-    """Those of the user's values that may mark a failure, and are not known to be real."""
+    """The user's values that may mark a failure, and are not known to be real."""
     found = (sign * value for value in possible_codes(points, sign * f, worse_too))
     return [value for value in found if value not in answers.real]
 
 
 def codes_in_a_variable(column: np.ndarray, answers: Answers) -> list[float]:
-    """Nines that lie further from the other values than those do from each other."""
+    """Rows of nines that lie further from the other values than the range of those values."""
     if len(values := np.unique(column)) < 3:
         return []
     ends = [(values[0], values[1:]), (values[-1], values[:-1])]
@@ -27,21 +27,22 @@ def codes_in_a_variable(column: np.ndarray, answers: Answers) -> list[float]:
 
 
 def about_codes(codes: list[float], f: np.ndarray, place: str, answers: Answers) -> str:
-    """The question. `place` is where the first of f's values that is among the codes stands."""
+    """The question about the codes. `place` names the cell in which the first code stands."""
     marked = np.isin(f, codes)
     first, others = f[marked][0], f[np.isfinite(f) & ~marked]
     return (
-        f"{place} is {exactly(first)}, which stands out from the other values ({others.min():.6g} "
-        f"to {others.max():.6g}). If {' or '.join(map(exactly, codes))} marks a failure, in "
-        f"{count(int(marked.sum()), 'evaluation')}, give {answers.adding('failed', codes)}; if it "
-        f"is a true value, give {answers.adding('real', codes)}"
+        f"{place} is {exactly(first)}, which looks like a code for failure beside the other values "
+        f"({others.min():.6g} to {others.max():.6g}). To leave out the "
+        f"{count(int(marked.sum()), 'evaluation')} with {' or '.join(map(exactly, codes))}, give "
+        f"{answers.adding('failed', codes)}; if it is a true value, give "
+        f"{answers.adding('real', codes)}"
     )
 
 
 def refuse_dependence(
     points: np.ndarray, varies: np.ndarray, labels: list, answers: Answers
 ) -> None:
-    """A copy fills a box, and such points do not. `points` has the columns that vary."""
+    """Refuse a column that follows from others. `points` has only the columns that vary."""
     if answers.independent or not (found := dependent_columns(points)):
         return
     places = np.flatnonzero(varies)
@@ -52,16 +53,14 @@ def refuse_dependence(
         else f"column {names[column]} is nearly a function of the other columns"
         for column, others in found
     ]
-    dropped = [each.column for each in found]
+    dropped = [column for column, _ in found]
+    leave = f"by dropping column {listing((names[at] for at in dropped), len(names))} from X"
     if answers.command:
         kept = [label for at, label in enumerate(labels) if at not in places[dropped]]
-        leave, keep = f"for example with {variables_flag(kept)}", "--independent"
-    else:
-        columns = listing((names[at] for at in dropped), len(names))
-        leave = f"for example by dropping column {columns} from X"
-        keep = "independent=True"
+        leave = f"with {variables_flag(kept)}"
     raise ValueError(
-        f"{listing(findings, 3)}, so the points do not fill a box. Leave out any other output, and "
-        f"one of any variables that depend on each other, {leave}. If all are variables that may "
-        f"be set freely, as in the log of a local search, give {keep}"
+        f"{listing(findings, 3)}, but a copy needs variables that can be set independently. Leave "
+        f"out any column that is an output or is fixed by the others, for example {leave}. If all "
+        "variables are independent, and only the samples move together as in the log of a local "
+        f"search, give {'--independent' if answers.command else 'independent=True'}"
     )

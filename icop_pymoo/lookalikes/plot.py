@@ -1,7 +1,8 @@
-"""A copy against its original."""
+"""The plot of a copy's values against the original's."""
 
 import math
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
@@ -9,8 +10,10 @@ from .._util import checks
 from ..reporting.style import COLOURS, axes
 from .result import Lookalike
 
-_MOST_POINTS = 3000
-_LOGARITHMIC_FROM = 30  # the highest value over the median, both above the least
+_MOST_POINTS = 3000  # that are drawn
+_LOGARITHMIC_FROM = 30  # the ratio of the highest value to the median, both taken from the least
+_MARGIN = 100  # Values are shifted to be positive, with the least this many times below the median.
+_FINE_TICKS_BELOW = 100  # the ratio of a logarithmic axis's ends, below which 2 and 5 get ticks
 
 
 def plot_lookalike(result: Lookalike, *, ax: Axes | None = None) -> Axes:
@@ -20,20 +23,20 @@ def plot_lookalike(result: Lookalike, *, ax: Axes | None = None) -> Axes:
     corner, the axes are logarithmic in the height above the least value shown.
     """
     if not isinstance(result, Lookalike):
-        raise TypeError(
-            f"plot_lookalike takes what fit_icop or lookalike gives, not {checks.brief(result)}"
-        )
+        given = checks.brief(result)
+        raise TypeError(f"plot_lookalike takes the result of fit_icop or lookalike, not {given}")
     rows = result.held_out[:: math.ceil(len(result.held_out) / _MOST_POINTS)]
     original, copy = result.f[rows], result.problem.evaluate(result.X[rows])[:, 0]
     ax, unit = axes(ax, (5.2, 5.0)), "f"
-    least, ordered = min(original.min(), copy.min()), sorted(original)
-    if ordered[-1] - least > _LOGARITHMIC_FROM * (ordered[len(rows) // 2] - least) > 0:
+    least = min(original.min(), copy.min())
+    median = np.sort(original)[len(rows) // 2] - least
+    if original.max() - least > _LOGARITHMIC_FROM * median > 0:
         if least <= 0:
-            shift = least - (ordered[len(rows) // 2] - least) / 100
-            original, copy, unit = original - shift, copy - shift, f"f + {-shift:.6g}"
+            shift = median / _MARGIN - least
+            original, copy, unit = original + shift, copy + shift, f"f + {shift:.6g}"
         ax.set(xscale="log", yscale="log")
         for axis in (ax.xaxis, ax.yaxis):
-            if original.max() < 100 * original.min():
+            if original.max() < _FINE_TICKS_BELOW * original.min():
                 axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter(NullFormatter())
@@ -41,7 +44,6 @@ def plot_lookalike(result: Lookalike, *, ax: Axes | None = None) -> Axes:
     ax.plot(ends, ends, color="0.6", linewidth=1, zorder=1)
     ax.scatter(original, copy, s=12, alpha=0.6, color=COLOURS[0], linewidths=0, zorder=2)
     ax.set(xlabel=f"The original's {unit}", ylabel=f"The copy's {unit}")
-    ax.set_title(
-        f"Rank correlation {result.agreement:.3f} on {len(result.held_out):,} held-out points"
-    )
+    n_points = len(result.held_out)
+    ax.set_title(f"Rank correlation {result.agreement:.3f} on {n_points:,} held-out points")
     return ax

@@ -1,7 +1,6 @@
 """A user's samples: checked, counted, and brought to the unit cube."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,67 +14,57 @@ from .answers import Answers, exactly
 
 MAX_SIZE = checks.MAX_MAGNITUDE / 10  # of a variable or a value
 _FIXED_WIDTH = 1e-6  # of the box around a fixed variable, as a share of its size
+USUAL_POINTS = 250  # per variable, as for the ELA features
+_HELD_OUT, _LEAST_HELD_OUT = 0.15, 8  # the share of the spread points, and their least number
 
 
 def least_points(n_var: int) -> int:
-    """The fewest from which a copy is fitted."""
+    """The fewest distinct points to which a copy is fitted."""
     return max(20, 4 * n_var)
 
 
 def n_held_out(n_points: int) -> int:
     """How many of the points that are spread over the box are kept for the agreement."""
-    return max(round(0.15 * n_points), 8)
+    return max(round(_HELD_OUT * n_points), _LEAST_HELD_OUT)
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """Points and values as they were given, and the distinct points that did not fail.
-
-    Attributes:
-        X: All points.
-        f: Their values, to be minimised.
-        names: Those of the variables, for messages.
-        xl: The lower bounds. Those of a fixed variable are a little apart.
-        xu: The upper bounds.
-        varies: Whether each variable takes more than one value.
-        rows: The first row of X that holds each distinct point.
-        points: Those points, in the unit cube of the variables that vary.
-        values: The mean value at each.
-    """
+class Samples(NamedTuple):
+    """Points and values as they were given, and the distinct points that did not fail."""
 
     X: np.ndarray
-    f: np.ndarray
-    names: list[str]
-    xl: np.ndarray
+    f: np.ndarray  # to be minimised: the given values times `sign`
+    sign: float
+    names: list[str]  # of the variables, for messages
+    xl: np.ndarray  # The bounds of a fixed variable are a little apart.
     xu: np.ndarray
-    varies: np.ndarray
-    rows: np.ndarray
-    points: np.ndarray
-    values: np.ndarray
+    varies: np.ndarray  # whether each variable takes more than one value
+    n_failed: int  # the rows with NaN or infinity
+    rows: np.ndarray  # the first row of X that holds each distinct point
+    points: np.ndarray  # the distinct points, in the unit cube of the variables that vary
+    values: np.ndarray  # the mean of f at each distinct point
 
     @classmethod
     def of_a_table(cls, X: Any, f: Any, xl: Any, xu: Any, sign: float, answers: Answers) -> Self:
-        """From a user's arguments, unless they leave a doubt. A missing bound is the points'."""
+        """From a user's arguments, unless they leave a doubt."""
         table = _Table(X, f, answers)
         samples = cls._checked(table, xl, xu, sign)
-        good = np.isfinite(table.numbers).all(axis=1)
-        given = np.where(good, table.numbers[:, -1], np.nan)
-        points = ((samples.X - samples.xl) / (samples.xu - samples.xl))[good]
-        if codes := doubts.codes_in_doubt(points, given[good], answers, sign=sign, worse_too=True):
+        given = np.where(table.good, table.numbers[:, -1], np.nan)
+        points = ((samples.X - samples.xl) / (samples.xu - samples.xl))[table.good]
+        codes = doubts.codes_in_doubt(points, given[table.good], answers, sign=sign, worse_too=True)
+        if codes:
             place = table.place(int(np.isin(given, codes).argmax()), -1)
             raise ValueError(doubts.about_codes(codes, given, place, answers))
         doubts.refuse_dependence(samples.points, samples.varies, table.labels, answers)
         return samples
 
     @classmethod
-    def of_probes(cls, X: np.ndarray, f: np.ndarray, xl: np.ndarray, xu: np.ndarray) -> Self:
+    def of_evaluations(cls, X: np.ndarray, f: np.ndarray, xl: np.ndarray, xu: np.ndarray) -> Self:
         """From the points that `lookalike` chose."""
         return cls._checked(_Table(X, f, Answers()), xl, xu, 1.0)
 
     @classmethod
     def _checked(cls, table: "_Table", xl: Any, xu: Any, sign: float) -> Self:
-        X, f = table.numbers[:, :-1], sign * table.numbers[:, -1]
-        good = np.flatnonzero(np.isfinite(table.numbers).all(axis=1))
+        X, f, good = table.numbers[:, :-1], sign * table.numbers[:, -1], np.flatnonzero(table.good)
         _, first, copies = np.unique(X[good] + 0.0, return_index=True, return_inverse=True, axis=0)
         table.check_enough(len(good), len(first))
         order = np.argsort(first)
@@ -87,20 +76,13 @@ class Samples:
                 "to fit; check that it is the objective, or sample a wider box"
             )
         lower, upper = table.box(xl, xu)
-        varies = np.ptp(X[rows], axis=0) > 0
-        points = ((X[rows] - lower) / (upper - lower))[:, varies]
-        points = np.ascontiguousarray(points)
-        return cls(X, f, table.columns[:-1], lower, upper, varies, rows, points, values)
-
-    @property
-    def n_failed(self) -> int:
-        """The rows with NaN or infinity."""
-        return int(np.sum(~np.isfinite(self.f) | ~np.isfinite(self.X).all(axis=1)))
-
-    @property
-    def n_repeated(self) -> int:
-        """The rows whose point an earlier one has."""
-        return len(self.f) - self.n_failed - len(self.rows)
+        varies, names, n_failed = (
+            np.ptp(X[rows], axis=0) > 0,
+            table.columns[:-1],
+            len(f) - len(good),
+        )
+        points = np.ascontiguousarray(((X[rows] - lower) / (upper - lower))[:, varies])
+        return cls(X, f, sign, names, lower, upper, varies, n_failed, rows, points, values)
 
 
 class _Table:
@@ -138,6 +120,7 @@ class _Table:
             [self._numbers(column, at) for at, column in enumerate([*points.T, values.ravel()])]
         )
         self.numbers[np.isin(self.numbers[:, -1], answers.failed), -1] = np.nan
+        self.good = np.isfinite(self.numbers).all(axis=1)
         self._refuse_huge(answers)
         self._refuse_codes_in_variables(answers)
 
@@ -156,7 +139,7 @@ class _Table:
                 numbers[row] = float(cell)
             except (TypeError, ValueError, OverflowError):
                 raise ValueError(
-                    f"{self.place(row, column)} holds {checks.brief(cell)}, which is no real "
+                    f"{self.place(row, column)} holds {checks.brief(cell)}, which is not a real "
                     "number; correct it, or make it NaN if that evaluation failed"
                 ) from None
         return numbers
@@ -167,8 +150,8 @@ class _Table:
             value, in_f = self.numbers[row, column], column == len(self.labels)
             option = f", or give {answers.adding('failed', [value])}" if in_f else ""
             raise ValueError(
-                f"{self.place(row, column)} is {value}, which is beyond ±{MAX_SIZE:g}; if it marks "
-                f"a failed evaluation, make it NaN or leave it empty{option}"
+                f"{self.place(row, column)} is {value}, beyond the limit of ±{MAX_SIZE:g}; "
+                f"if it marks a failed evaluation, make it NaN or leave it empty{option}"
             )
 
     def _refuse_codes_in_variables(self, answers: Answers) -> None:
@@ -190,30 +173,39 @@ class _Table:
             worst = self.columns[np.isfinite(self.numbers).sum(axis=0).argmin()]
             has += f", of which {n_rows - n_good:,} are empty or not finite, most often in {worst}"
         if n_distinct < n_good:
-            has += f", and {n_good - n_distinct:,} repeat a point"
+            has += f"; {n_good - n_distinct:,} repeat a point"
         raise ValueError(
             f"too few rows: a fit in {count(n_var, 'variable')} needs at least "
-            f"{least_points(n_var)} distinct points, and {has}; {250 * n_var:,} are usual"
+            f"{least_points(n_var)} distinct points, and {has}. Sample more points; about "
+            f"{USUAL_POINTS * n_var:,} are usual"
         )
 
-    def _by_column(self, name: str, bound: Any) -> Any:
-        """A bound that has labels, in the order of the columns that have them."""
-        if not isinstance(bound, pd.Series) or not self._framed:
-            return bound
-        if set(bound.index) != set(self.labels):
-            raise ValueError(f"the labels of {name} are not the columns of X; give it as a list")
-        return bound[self.labels]
+    def _bound(self, name: str, given: Any, of_points: np.ndarray) -> np.ndarray:
+        """None, for all variables or in a list of them, stands for the bound of the points."""
+        if given is None:
+            return of_points
+        if isinstance(given, pd.Series) and self._framed:
+            if set(given.index) != set(self.labels):
+                raise ValueError(f"the labels of {name} are not X's columns; give it as a list")
+            given = given[self.labels]
+        elif isinstance(given, list) and len(given) == len(of_points):
+            given = [of_points[at] if each is None else each for at, each in enumerate(given)]
+        bound = one_per_variable(name, given, len(of_points))
+        checks.number(f"the size of {name}", abs(bound).max(), 0, MAX_SIZE)
+        return bound
 
     def box(self, xl: Any, xu: Any) -> tuple[np.ndarray, np.ndarray]:
         """The checked bounds. Every point lies within them, whether it failed or not."""
         X = np.where(np.isfinite(self.numbers), self.numbers, np.nan)[:, :-1]
-        xl, xu = self._by_column("xl", xl), self._by_column("xu", xu)
-        lower, upper = _bound("xl", xl, np.nanmin(X, 0)), _bound("xu", xu, np.nanmax(X, 0))
+        lower, upper = (
+            self._bound("xl", xl, np.nanmin(X, 0)),
+            self._bound("xu", xu, np.nanmax(X, 0)),
+        )
         if xl is not None and xu is not None and (lower > upper).any():
             at = np.argmax(lower > upper)
             raise ValueError(
                 f"the lower bound of {self.columns[at]}, {lower[at]:g}, is above its upper bound, "
-                f"{upper[at]:g}; swap them"
+                f"{upper[at]:g}; swap or correct them"
             )
         if (outside := (lower > X) | (upper < X)).any():
             row, at = np.argwhere(outside)[0]
@@ -232,11 +224,3 @@ def _cells(name: str, given: Any) -> np.ndarray:
         return np.asarray(given)
     except ValueError:
         raise ValueError(f"the rows of {name} differ in length; give each all its values") from None
-
-
-def _bound(name: str, given: Any, default: np.ndarray) -> np.ndarray:
-    if given is None:
-        return default
-    bound = one_per_variable(name, given, len(default))
-    checks.number(f"the size of {name}", abs(bound).max(), 0, MAX_SIZE)
-    return bound

@@ -1,4 +1,9 @@
-"""Problems of the same character as a copy, with the optimum and the decoys elsewhere."""
+"""Problems of the same character as a copy, with the optimum and the decoys elsewhere.
+
+A variant is the copy mirrored in some variables, and shifted no further than it takes to find a new
+place for the optimum: mirroring keeps the ELA features, and a shift does not. Each decoy is shifted
+a little more. An optimum on a face of the box stays on a face, unless that leaves no new place.
+"""
 
 from collections.abc import Iterator
 
@@ -7,19 +12,14 @@ import numpy as np
 from ..problems.icop.fitted import FittedICOP
 from .fitting.model import folded
 
-# The greatest shift in each try, as a share of the box. Mirroring keeps the ELA features, and a
-# shift does not, so the first try that is far enough from earlier optima is taken.
-_SHIFTS = np.geomspace(0.02, 0.3, 64)[:, None]
-_SHIFT_OF_DECOYS = 0.03
-_ON_A_FACE = 1e-3
+_SHIFTS = np.geomspace(0.02, 0.3, 64)[:, None]  # the most in each try, as a share of the box
+_SHIFT_OF_DECOYS = 0.03  # the most by which each decoy is shifted further
+_ON_A_FACE = 1e-3  # An optimum that is nearer to a face counts as on that face.
 _APART = 0.1  # the distance from earlier optima that is enough, in each variable on average
 
 
 def variants_of(problem: FittedICOP, rng: np.random.Generator) -> Iterator[FittedICOP]:
-    """Each is the problem mirrored in some variables and shifted, and its decoys a little more.
-
-    An optimum on a face of the box stays on one, for as long as that leaves new places.
-    """
+    """Variants without end. Each is the first try whose optimum is far from the earlier optima."""
     settings, width = problem.settings(), problem.xu - problem.xl
     seeds, used = (problem.positions - problem.xl) / width, np.array(settings["floor"]) > 0
     movable = used & (np.minimum(seeds[0], 1 - seeds[0]) > _ON_A_FACE)

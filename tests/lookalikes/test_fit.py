@@ -33,6 +33,11 @@ def copy():
     return fit_icop(X := points(500), ellipsoid(X), xl=XL, xu=XU, seed=1)
 
 
+@pytest.fixture(scope="module")
+def small_copy():
+    return fit_icop(*small(), seed=1)
+
+
 def test_an_ellipsoid_is_recovered_in_its_own_box_and_units(copy):
     problem, X = copy.problem, points(300, seed=2)
     assert isinstance(problem, ICOP)
@@ -42,7 +47,7 @@ def test_an_ellipsoid_is_recovered_in_its_own_box_and_units(copy):
     assert problem.condition == pytest.approx(100, rel=0.1)
     assert (problem.ruggedness, len(problem.positions), copy.n_eval) == (0, 1, 500)
     assert "closely" in copy.message
-    assert "optimum is its own" in copy.message
+    assert "optimum is not an estimate" in copy.message
 
 
 def test_held_out_points_play_no_part():
@@ -68,7 +73,7 @@ def test_noise_has_no_trend_even_if_its_points_are_repeated():
 def test_a_seed_fixes_the_copy_and_the_input_stays_as_it_was():
     X, f = small()
     state = np.random.get_state()[1].copy()
-    first = fit_icop(X, f)
+    first = fit_icop(X, f, seed=None)
     assert (
         fit_icop(X.tolist(), f[:, None], seed=first.seed).problem.settings()
         == first.problem.settings()
@@ -77,10 +82,10 @@ def test_a_seed_fixes_the_copy_and_the_input_stays_as_it_was():
     assert np.array_equal(np.column_stack([X, f]), np.column_stack(small()))
 
 
-def test_maximising_fits_the_negated_values():
+def test_maximising_fits_the_negated_values(small_copy):
     X, f = small()
     result = fit_icop(X, -f, maximise=True, seed=1)
-    assert result.problem.settings() == fit_icop(X, f, seed=1).problem.settings()
+    assert result.problem.settings() == small_copy.problem.settings()
     assert "negated" in result.message
 
 
@@ -121,12 +126,12 @@ def test_a_large_table_is_thinned(monkeypatch):
     assert result.agreement > 0.999
 
 
-def test_failed_evaluations_are_left_out_and_counted():
+def test_failed_evaluations_are_left_out_and_counted(small_copy):
     X, f = small()
     more_X, more_f = [[0.5, 0.5]] * 4 + [[None, 0.5]], [np.nan, -np.inf, None, "", 1.0]
     result = fit_icop([*more_X, *X.tolist()], [*more_f, *f], seed=1)
-    assert "5 failed evaluations of 45 were left out" in result.message
-    assert result.problem.settings() == fit_icop(X, f, seed=1).problem.settings()
+    assert "left out 5 failed evaluations of 45" in result.message
+    assert result.problem.settings() == small_copy.problem.settings()
 
 
 @pytest.mark.parametrize("bounds", [{}, {"xl": [0, 7, 0], "xu": [1, 7, 1]}, {"xl": 0, "xu": 9}])
@@ -172,9 +177,8 @@ def test_a_jump_to_a_penalty_spares_the_order_of_the_other_points(n_var, size, s
     )
 
 
-def test_values_that_differ_only_where_they_are_held_out_are_refused():
-    X, f = small()
-    row = fit_icop(X, f, seed=1).held_out[0]
+def test_values_that_differ_only_where_they_are_held_out_are_refused(small_copy):
+    X, row = small_copy.X, small_copy.held_out[0]
     with pytest.raises(ValueError, match="nothing to fit"):
         fit_icop(X, np.arange(40) == row, seed=1)
 
@@ -192,7 +196,9 @@ def test_the_agreement_of_a_log_is_about_the_box():
 def test_labelled_bounds_go_to_their_columns():
     X, f = small()
     table, upper = pd.DataFrame(X, columns=["a", "b"]), pd.Series({"b": 2, "a": 1})
-    assert fit_icop(table, f, xu=upper, seed=1).problem.xu.tolist() == [1, 2]
+    problem = fit_icop(table, f, xl=[None, -1], xu=upper, seed=1).problem
+    assert problem.xu.tolist() == [1, 2]
+    assert problem.xl.tolist() == [X[:, 0].min(), -1]
     with pytest.raises(ValueError, match="labels of xu"):
         fit_icop(table, f, xu=upper.rename({"a": "c"}))
     with pytest.raises(ValueError, match="'b' is also a column"):
@@ -254,9 +260,9 @@ def test_variants_of_an_optimum_in_a_corner_use_the_other_corners_first():
     assert len(set(optima)) == 6
 
 
-def test_a_copy_and_its_variants_are_one_block_even_from_a_file(copy, tmp_path):
-    other = fit_icop(*small(), seed=1)
-    (copy.variants(2) | {"copy": copy.problem} | other.variants(2)).save(tmp_path / "s.json")
+def test_a_copy_and_its_variants_are_one_block_even_from_a_file(copy, small_copy, tmp_path):
+    suite = copy.variants(2) | {"copy": copy.problem} | small_copy.variants(2)
+    suite.save(tmp_path / "s.json")
     algorithms = {"a": DE(pop_size=10), "b": DE(pop_size=5)}
     results = compare(Suite.load(tmp_path / "s.json"), algorithms, budget=20, runs=1, n_jobs=1)
     assert sorted(results.overall().blocks.value_counts()) == [2, 3]

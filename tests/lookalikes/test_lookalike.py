@@ -1,7 +1,10 @@
+import copy
+import pickle
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +16,8 @@ from pymoo.problems import get_problem
 
 from icop_pymoo import Jump, Noisy, lookalike
 from icop_pymoo._util import files
+from icop_pymoo.lookalikes import fit
+from icop_pymoo.lookalikes.fitting.stages import fit_copy
 from icop_pymoo.lookalikes.probing.sampling import Budgets
 from icop_pymoo.lookalikes.samples import least_points
 
@@ -67,7 +72,7 @@ def test_held_out_points_steer_neither_the_search_nor_the_fit():
 def test_lines_show_ripples_and_their_axes(rotated):
     axes = TURN if rotated else np.eye(3)
     result = lookalike(Function(lambda X: rastrigin(X, axes)), budget=900, seed=1)
-    assert "were rugged" in result.message
+    assert "original is rugged" in result.message
     waves = np.array(result.problem.settings()["waves"])
     assert 4 < np.linalg.norm(waves[0]) < 30  # The original's is 10.
     assert (np.count_nonzero(waves[0]) > 1) == rotated
@@ -76,7 +81,7 @@ def test_lines_show_ripples_and_their_axes(rotated):
 def test_a_curved_valley_gets_no_ripples():
     result = lookalike(get_problem("rosenbrock", n_var=3), budget=900, seed=1)
     assert result.problem.ruggedness == 0
-    assert "were smooth" in result.message
+    assert "original is smooth" in result.message
     assert result.agreement > 0.98
 
 
@@ -144,11 +149,28 @@ def test_the_remedy_for_constraints_works():
     )
 
 
+FITS = {}
+
+
+def fit_once(*arguments):
+    """A fit is made again only if its arguments, or the state of its generator, differ in a bit."""
+    key = pickle.dumps(arguments)
+    if key not in FITS:
+        FITS[key] = fit_copy(*arguments)
+    return copy.deepcopy(FITS[key])
+
+
+@pytest.fixture
+def reusing_fits(monkeypatch):
+    monkeypatch.setattr(fit, "fit_copy", fit_once)
+
+
 @pytest.fixture(scope="module")
 def whole():
     return lookalike(Simulation(1), budget=200, seed=5)
 
 
+@pytest.mark.usefixtures("reusing_fits")
 @pytest.mark.parametrize("stop_at", [0, 1, 90, 190])
 def test_resuming_repeats_no_evaluation_and_gives_the_same_copy(stop_at, whole, tmp_path):
     class Stopping(Simulation):
@@ -171,6 +193,7 @@ def test_resuming_repeats_no_evaluation_and_gives_the_same_copy(stop_at, whole, 
     )
 
 
+@pytest.mark.usefixtures("reusing_fits")
 def test_noise_follows_the_seed_across_a_resume(tmp_path):
     def call():
         return lookalike(Noisy(Simulation(1), 0.1), budget=50, seed=1, out=tmp_path / "s.csv")
@@ -181,12 +204,19 @@ def test_noise_follows_the_seed_across_a_resume(tmp_path):
     assert len(set((first.f - (first.X**2).sum(axis=1)).round(9))) == 49
 
 
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    path = tmp_path_factory.mktemp("finished") / "s.csv"
+    return path, lookalike(Simulation(1), budget=40, out=path)
+
+
 @pytest.fixture
-def stored(tmp_path):
-    first = lookalike(Simulation(1), budget=40, out=tmp_path / "s.csv")
-    return tmp_path / "s.csv", first
+def stored(finished, tmp_path):
+    """A sample file of this test's own, and the result of the call that wrote it."""
+    return Path(shutil.copy(finished[0], tmp_path)), finished[1]
 
 
+@pytest.mark.usefixtures("reusing_fits")
 def test_a_finished_file_costs_nothing_and_gives_its_seed(stored):
     path, first = stored
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
@@ -194,6 +224,7 @@ def test_a_finished_file_costs_nothing_and_gives_its_seed(stored):
     assert problem.calls == 0
 
 
+@pytest.mark.usefixtures("reusing_fits")
 def test_a_changed_problem_resumes_on_the_users_word(stored):
     (path, first), problem = stored, Simulation(1)
     problem.note = "new"

@@ -10,10 +10,10 @@ from scipy.stats import spearmanr
 
 from icop_pymoo import ICOP, FittedICOP, Suite, known_optimum
 from icop_pymoo.lookalikes.fitting import features
-from icop_pymoo.lookalikes.fitting.model import Evaluation, Model
+from icop_pymoo.lookalikes.fitting.model import Model, ModelAt
 from icop_pymoo.lookalikes.fitting.ranks import rank_correlation
 from icop_pymoo.lookalikes.fitting.ripples import Ripples
-from icop_pymoo.lookalikes.fitting.training import Search, Trend, TrendLoss, updated
+from icop_pymoo.lookalikes.fitting.training import Trend, TrendLoss
 from icop_pymoo.lookalikes.fitting.values import basis, fit_value_map
 
 
@@ -108,29 +108,27 @@ def test_the_gradient_of_the_trends_loss(warped):
     rng = np.random.default_rng(4)
     model = random_model(rng)
     if not warped:
-        model = updated(
-            model, {"bend": np.zeros((3, 3)), "exponents": np.ones(3), "skews": np.zeros(3)}
-        )
-    search = Search(rng.random((30, 3)), rng.random(30), 0.5)
-    loss = TrendLoss(rng.random((60, 3)), rng.integers(0, 20, 60).astype(float), search)
-    arrays = vars(model) | {"scoring": rng.normal(size=(2, 2))}
+        model = model._replace(bend=np.zeros((3, 3)), exponents=np.ones(3), skews=np.zeros(3))
+    search = rng.random((30, 3)), rng.random(30)
+    loss = TrendLoss(rng.random((60, 3)), rng.integers(0, 20, 60).astype(float), search, 0.5)
+    arrays = model._asdict() | {"scoring": rng.normal(size=(2, 2))}
     if not warped:
         del arrays["bend_axes"]  # Nothing depends on them yet.
-    assert_is_gradient(lambda each: loss(updated(model, each), each), arrays, rng)
+    assert_is_gradient(lambda each: loss(model.updated(each), each["scoring"]), arrays, rng)
 
 
 @pytest.mark.parametrize("loose", [True, False])
 def test_the_gradient_of_the_loss_with_the_features(loose, monkeypatch):
     rng = np.random.default_rng(5)
     model, X = random_model(rng, n=2), rng.random((150, 2))
-    f = Evaluation(random_model(rng, n=2), X).heights
+    f = ModelAt(random_model(rng, n=2), X).heights
     ripples = Ripples.none(model, X).along(model, np.eye(2), 5, None)
-    copy = features.Copy(
+    copy = features.Parts(
         model, ripples, fit_value_map(ripples.heights(model, X), f, np.ones(1), f.min())
     )
     checked = []
 
-    def check(loss, free, steps):
+    def check(loss, free, calls):
         arrays = {name: np.asarray(each.start, float) for name, each in free.items()}
         assert_is_gradient(loss, arrays, rng)
         checked.extend(arrays)

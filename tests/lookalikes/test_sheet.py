@@ -1,5 +1,6 @@
 """Tables as spreadsheets save them, and the command that fits them."""
 
+import inspect
 import json
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from icop_pymoo import ICOP, Suite, fit_icop
+from icop_pymoo.cli import fitting
 from icop_pymoo.cli.main import run
 from icop_pymoo.lookalikes.tables import cells
 from icop_pymoo.lookalikes.tables.columns import read_samples
@@ -118,7 +120,10 @@ def test_a_failed_evaluation_is_nan(cell, at):
         (with_line(1, "\nmm,mm,kg"), "lines 1 and 3 .* header"),
         (CLEAN.replace("width,height,cost", "x,f1,f2"), "--objective"),
         (GERMAN.replace(";", ","), "put semicolons"),
-        (CLEAN.replace("cost", "drag"), "--objective; they are 'width', 'height' and 'drag'"),
+        (
+            CLEAN.replace("cost", "drag"),
+            "--objective; the columns are 'width', 'height' and 'drag'",
+        ),
         (CLEAN.replace("height", "width"), "two columns .* 'width'"),
         (TABLE.assign(note="ok").to_csv(), "column 'note'.*--variables"),
         (TABLE.to_csv() + "mean,1,2,3\n", "line 32 .* summary"),
@@ -172,8 +177,18 @@ def test_the_command_gives_what_the_function_does(capsys):
     assert ICOP.load("t.json").settings() == expected.problem.settings()
     assert json.loads(Path("t.json").read_text())["origin"]["variables"] == ["width", "height"]
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
-    assert run(["fit", "t.csv", "--variants", "3", "--force"]) == 0
+    assert run(["fit", "t.csv", "--variants", "3", "--bounds", "width=-900:3000", "--force"]) == 0
+    printed = capsys.readouterr().out
+    assert "width, from -900 to 3000" in printed
+    assert f"height, from {X[:, 1].min()} to {X[:, 1].max()}" in printed
     assert len(Suite.load("t.json")) == 3
+
+
+def test_the_command_has_the_defaults_of_the_function():
+    command = inspect.signature(fitting.fit).parameters
+    function = inspect.signature(fit_icop).parameters
+    for name in ("maximise", "independent", "seed"):
+        assert command[name].default == function[name].default
 
 
 @pytest.mark.parametrize(

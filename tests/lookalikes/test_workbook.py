@@ -102,7 +102,7 @@ def test_a_file_that_is_large_damaged_or_of_another_type_is_refused():
     with pytest.raises(ValueError, match="unpacks to more than the limit"):
         read()
     BOOK.write_text("x,f\n1,2\n")
-    with pytest.raises(ValueError, match="no workbook"):
+    with pytest.raises(ValueError, match="not a workbook"):
         read()
     with pytest.raises(ValueError, match=r"save it as \.xlsx or CSV"):
         Sheet.read(Path("t.xls"))

@@ -4,18 +4,16 @@ A height is the value of equation (1) before the map to the user's scale. `probl
 has the formula and its symbols.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 Arrays = dict[str, np.ndarray]
-_TINY = 1e-40
+_TINY = 1e-40  # keeps logarithms and quotients finite on a seed
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(NamedTuple):
     """The parameters. The first seed is the optimum, whose weight is 1 and whose level is 0."""
 
     seeds: np.ndarray
@@ -35,7 +33,7 @@ class Model:
             seeds=centre[None],
             log_weights=np.empty(0),
             log_levels=np.empty(0),
-            linear=np.eye(n) * np.sqrt(6 / n),
+            linear=np.eye(n) * np.sqrt(6 / n),  # That mean is 1/6 in each variable.
             bend=np.zeros((n, n)),
             bend_axes=np.eye(n),
             exponents=np.ones(n),
@@ -44,52 +42,51 @@ class Model:
 
     @property
     def weights(self) -> np.ndarray:
-        """Those of all seeds."""
-        return np.append(1.0, np.exp(self.log_weights))
+        """The weight of each seed."""
+        return np.concatenate([[1.0], np.exp(self.log_weights)])
 
     @property
     def levels(self) -> np.ndarray:
         """The height at each seed."""
-        return np.append(0.0, np.exp(self.log_levels))
+        return np.concatenate([[0.0], np.exp(self.log_levels)])
 
     @property
     def warped(self) -> bool:
-        """Whether its distance is more than linear."""
+        """Whether the distance has a bend, skews or exponents."""
         return bool(self.bend.any() or self.skews.any() or (self.exponents != 1).any())
 
+    def updated(self, arrays: Arrays) -> Self:
+        """The model with those of the arrays that are its fields."""
+        return self._replace(**{name: arrays[name] for name in self._fields if name in arrays})
 
-class Evaluation:
-    """A model at the points X.
 
-    `squares` are the squared distances, with a row for each seed. They include `added`, which is
-    the part of the floor and the ripples.
+class ModelAt:
+    """A model's `heights` at the points X, and the terms that their gradient needs.
+
+    `squares` has a row of squared distances for each seed. They include `added`, from `Ripples`.
     """
 
     def __init__(self, model: Model, X: np.ndarray, added: np.ndarray | float = 0.0) -> None:
-        self._model, n_seeds = model, len(model.seeds)
+        self._model, self._levels, n_seeds = model, model.levels, len(model.seeds)
         # Points are columns here. The seeds are mapped along with them, and come first.
-        self._z = z = np.hstack([model.seeds.T, X.T]) - model.seeds[0][:, None]
-        self._v = y = model.linear @ z
-        self._along = model.bend_axes @ z
-        if model.warped:
-            y = y + model.bend @ self._along**2
+        self._z = z = np.concatenate([model.seeds.T, X.T], axis=1) - model.seeds[0][:, None]
+        self._along, warped = model.bend_axes @ z, model.warped
+        y = model.linear @ z + model.bend @ self._along**2 if warped else model.linear @ z
         self._sign, self._log = np.sign(y), np.log(np.abs(y) + _TINY)
-        self._gain: np.ndarray | float = 1.0
-        if model.warped:
-            exponents, skews = model.exponents[:, None], model.skews[:, None]
-            self._gain = np.exp((exponents - 1) * self._log + skews * self._sign)
-            self._v = y * self._gain
+        exponents, skews = model.exponents[:, None], model.skews[:, None]
+        self._gain = np.exp((exponents - 1) * self._log + skews * self._sign) if warped else 1.0
+        self._v = y * self._gain
         self.squares = cdist(self._v.T[:n_seeds], self._v.T[n_seeds:], "sqeuclidean")
         self.squares += added + _TINY
         self._w = model.weights[:, None] / self.squares
         self._total = self._w.sum(axis=0)
-        self.heights = (1 + model.levels @ self._w) / self._total
+        self.heights = (1 + self._levels @ self._w) / self._total
 
     def gradient(self, by_heights: np.ndarray) -> Arrays:
-        """That of a loss in each field of the model and in `added`, from that in the heights."""
+        """A loss's gradient in the model's fields and in `added`. `by_x` is its gradient in x."""
         model, z, n_seeds = self._model, self._z, len(self._w)
         shares = self._w * (by_heights / self._total)
-        by_log_w = shares * (model.levels[:, None] - self.heights)
+        by_log_w = shares * (self._levels[:, None] - self.heights)
         by_squares = -by_log_w / self.squares
         seeds, points = self._v[:, :n_seeds], self._v[:, n_seeds:]
         by_seeds = seeds * by_squares.sum(axis=1) - points @ by_squares.T
@@ -99,9 +96,9 @@ class Evaluation:
         by_along = 2 * self._along * (model.bend.T @ by_y)
         by_z = model.linear.T @ by_y + model.bend_axes.T @ by_along
         return {
-            "seeds": np.vstack([-by_z.sum(axis=1), by_z[:, 1:n_seeds].T]),
+            "seeds": np.concatenate([[-by_z.sum(axis=1)], by_z[:, 1:n_seeds].T]),
             "log_weights": by_log_w.sum(axis=1)[1:],
-            "log_levels": (shares.sum(axis=1) * model.levels)[1:],
+            "log_levels": (shares.sum(axis=1) * self._levels)[1:],
             "linear": by_y @ z.T,
             "bend": by_y @ (self._along**2).T,
             "bend_axes": by_along @ z.T,
@@ -112,5 +109,5 @@ class Evaluation:
 
 
 def folded(X: np.ndarray) -> np.ndarray:
-    """Reflected into the unit cube at its faces."""
+    """The points, reflected into the unit cube at its faces."""
     return 1 - abs(1 - X % 2)

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ...landscape._correlation import pearson
-from .model import Evaluation, Model
+from .model import Model, ModelAt
 
-_GAPS = np.array([0.004, 0.012, 0.035, 0.1, 0.3])  # between the ranks of a pair, as shares
+_GAPS = np.array([0.004, 0.012, 0.035, 0.1, 0.3])  # in rank within a pair, as shares of all points
 
 
 def unit_ranks(f: np.ndarray) -> np.ndarray:
@@ -15,7 +15,7 @@ def unit_ranks(f: np.ndarray) -> np.ndarray:
 
 
 def rank_correlation(a: np.ndarray, b: np.ndarray) -> float:
-    """Spearman's. It is NaN if either is flat."""
+    """Spearman's rank correlation. It is NaN if either array is constant."""
     return pearson(unit_ranks(a), unit_ranks(b))
 
 
@@ -26,24 +26,24 @@ class Judge:
         self._X, self._ranks = X, unit_ranks(f)
 
     def error(self, model: Model) -> float:
-        """Without ties, it is 1 less the rank correlation."""
+        """1 minus the rank correlation, by Spearman's formula, which is exact without ties."""
         return float(self._errors(model).mean())
 
     def prefers(self, model: Model, other: Model, least_gain: float) -> bool:
-        """Whether the model gains at least so much on the other, and over a standard error."""
+        """Whether `model` has the lower error, by more than `least_gain` and a standard error."""
         gains = self._errors(other) - self._errors(model)
         return gains.mean() > max(least_gain, gains.std() / np.sqrt(len(gains)))
 
     def _errors(self, model: Model) -> np.ndarray:
-        return 6 * (unit_ranks(Evaluation(model, self._X).heights) - self._ranks) ** 2
+        return 6 * (unit_ranks(ModelAt(model, self._X).heights) - self._ranks) ** 2
 
 
 class RankLoss:
     """The logarithm of a smooth hinge, summed over pairs of points whose values differ.
 
-    A point's score is sharpness * log(height + offset). A pair in which the
-    better point's score exceeds the other's by u costs u + sqrt(u**2 + 1). So heights are compared
-    by their ratios, down to the offset. No increasing map of f changes the loss.
+    A point's score is sharpness * log(height + offset), so heights above the offset are compared by
+    their ratios. The `scoring` is log(offset) and log(sharpness). A pair in which the better point
+    scores higher by u costs u + sqrt(u**2 + 1). No increasing map of f changes the loss.
     """
 
     def __init__(self, f: np.ndarray) -> None:
@@ -58,7 +58,7 @@ class RankLoss:
     def __call__(
         self, heights: np.ndarray, scoring: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray]:
-        """The loss, its gradient in the heights, and that in log(offset) and log(sharpness)."""
+        """The loss, its gradient in the heights, and its gradient in the scoring."""
         offset, sharpness = np.exp(scoring)
         scores = sharpness * np.log(heights + offset)
         u = scores[self._better] - scores[self._worse]

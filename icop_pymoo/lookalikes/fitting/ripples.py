@@ -1,22 +1,21 @@
 """The ripples of a copy, and the floor under its distance."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .model import Evaluation, Model
+from .model import Model, ModelAt
 
 _FLOOR = 1e-7  # as a share of a typical squared distance. It makes the optimum unique.
 _OCTAVE = 3.3  # the ratio of successive frequencies; not whole, so that their minima differ
+_OCTAVES = 6  # the number of frequencies, if there are several
+_REACH = 0.25  # the step along an axis over which the distance grows by a ripple's amplitude
+_ALIGNED = 0.95  # Axes follow the variables if their largest entries exceed this on average.
 
 
-@dataclass(frozen=True, eq=False)
-class Ripples:
-    """What is added to the squared distance at an offset z from a seed:
-
-    floor |z|**2 + sum(amplitudes * sin(pi * waves @ z)**2).
-    """
+class Ripples(NamedTuple):
+    """floor |z|**2 + amplitudes @ sin(pi waves @ z)**2 joins the squared distance at offset z."""
 
     floor: float
     waves: np.ndarray
@@ -25,27 +24,24 @@ class Ripples:
     @classmethod
     def none(cls, model: Model, X: np.ndarray) -> Self:
         """The floor alone, on the scale of the model's distances to the points X."""
-        typical, n_var = np.median(Evaluation(model, X).squares[0]), X.shape[1]
+        typical, n_var = np.median(ModelAt(model, X).squares[0]), X.shape[1]
         return cls(float(_FLOOR * typical / (n_var / 6)), np.empty((0, n_var)), np.empty(0))
 
     def along(self, model: Model, axes: np.ndarray, frequency: float, decay: float | None) -> Self:
-        """Ripples on each axis, as high as the distance grows along it in a quarter of the box.
-
-        With a `decay` there are five higher frequencies too, whose amplitudes fall by that power.
-        """
-        ends = model.seeds[0] + 0.25 * np.vstack([axes, -axes])
-        growth = Evaluation(model, ends).squares[0].reshape(2, -1).mean(axis=0)
-        ratios = _OCTAVE ** np.arange(1 if decay is None else 6)
+        """Ripples on each axis. A `decay` adds octaves, whose amplitudes fall by that power."""
+        ends = model.seeds[0] + _REACH * np.vstack([axes, -axes])
+        growth = ModelAt(model, ends).squares[0].reshape(2, -1).mean(axis=0)
+        ratios = _OCTAVE ** np.arange(1 if decay is None else _OCTAVES)
         waves = np.vstack([frequency * ratio * axes for ratio in ratios])
         amplitudes = np.outer(ratios ** -(decay or 0.0), growth).ravel()
-        return replace(self, waves=waves, amplitudes=amplitudes)
+        return self._replace(waves=waves, amplitudes=amplitudes)
 
     def times(self, factor: float) -> Self:
-        """With all amplitudes multiplied."""
-        return replace(self, amplitudes=self.amplitudes * factor)
+        """The ripples with all amplitudes multiplied."""
+        return self._replace(amplitudes=self.amplitudes * factor)
 
     def tables(self, model: Model, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The floor's part and the ripples', from each seed to each point."""
+        """What the floor and the ripples add to the squared distances from seeds to points."""
         floor, ripples = np.empty((2, len(model.seeds), len(X)))
         for row, seed in enumerate(model.seeds):
             z = X - seed
@@ -54,16 +50,22 @@ class Ripples:
         return floor, ripples
 
     def heights(self, model: Model, X: np.ndarray) -> np.ndarray:
-        """Those of the model with these ripples."""
-        return Evaluation(model, X, np.add(*self.tables(model, X))).heights
+        """The heights of the model with these ripples."""
+        return ModelAt(model, X, np.add(*self.tables(model, X))).heights
+
+    def scaled(self, model: Model, X: np.ndarray, factors: np.ndarray) -> Iterator[tuple]:
+        """For each factor: the ripples times that factor, and the model's heights with them."""
+        floor, table = self.tables(model, X)
+        for factor in factors:
+            yield self.times(factor), ModelAt(model, X, floor + factor * table).heights
 
 
 def ripple_axes(model: Model, aligned: bool, rng: np.random.Generator) -> np.ndarray:
-    """The variables; or else the trend's principal axes, or random ones if it is aligned."""
+    """The variables if `aligned`. Else the principal axes if they are rotated, or random axes."""
     n_var = len(model.linear)
     if aligned:
         return np.eye(n_var)
     axes = np.linalg.svd(model.linear)[2]
-    if abs(axes).max(axis=1).mean() > 0.95:
+    if abs(axes).max(axis=1).mean() > _ALIGNED:
         axes = np.linalg.qr(rng.standard_normal((n_var, n_var)))[0]
     return axes

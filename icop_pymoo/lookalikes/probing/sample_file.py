@@ -49,13 +49,13 @@ class SampleFile:
         return (head, lines) if lines else None
 
     def rows(self, lines: list[str]) -> list[np.ndarray]:
-        """Their numbers. A row's place tells which stage it is of, so none may be missing."""
+        """The lines as numbers. A row's place tells its stage, so none may be missing."""
         rows = []
         for number, line in enumerate(lines, 1):
             with files.damaged(f"evaluation {number} of {self.path}"):
                 row = np.array(line.split(","), dtype=float)
                 if len(row) != self._n_var + 2 or not np.isfinite(row[:-1]).all():
-                    raise ValueError(f"it must hold its number, {self._n_var} variables and f")
+                    raise ValueError(f"a row must hold its number, {self._n_var} variables and f")
             if row[0] != number:
                 raise ValueError(
                     f"{self.path} has evaluation {row[0]:.0f} in place of {number}, so rows were "
@@ -82,7 +82,7 @@ class SampleFile:
     def _head(self, line: str) -> Head:
         if not (title := re.fullmatch(rf"{_TITLE} version=(\d+) (.*)", line)):
             raise ValueError(
-                f"{self.path} exists, and lookalike did not write it; choose another file"
+                f"{self.path} exists, but lookalike did not write it; use another file"
             )
         files.check_version(self.path, int(title[1]), VERSION)
         if not (fields := _FIELDS.fullmatch(title[2])):

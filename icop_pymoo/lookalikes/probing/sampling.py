@@ -1,19 +1,28 @@
-"""How `lookalike` spends its budget: on a global sample, a short search, and lines."""
+"""How `lookalike` spends its budget, in three stages.
+
+1. A Latin hypercube shows the trend and the distribution of f. It gets what the others leave, and
+   all of a budget below about 100. It also gets all if nearly all its points fail or are equal.
+2. CMA-ES starts from the best point, and shows the shape near an optimum.
+3. Lines near the best point so far show ripples and kinks, and rectangles show separability.
+"""
 
 import warnings
-from collections.abc import Callable
-from typing import NamedTuple
+from itertools import cycle
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.stats import qmc, rankdata
 
 from ..samples import least_points, n_held_out
-from . import lines
-from .lines import Evaluate, Lines
+from .journal import Journal
+from .lines import LEAST_BUDGET, Evaluate, Lines, cost_of_lines
 
-_SEARCH, _LINES = 0.35, 0.16  # as shares of the budget
-_MOST_SEARCH_PER_VARIABLE, _MOST_LINES = 500, 1500
-_LEAST_SEARCH = 30
+_SEARCH, _LINES = 0.35, 0.16  # their shares of the budget
+_LEAST_SEARCH, _MOST_SEARCH_PER_VARIABLE, _MOST_LINES = 30, 500, 1500  # evaluations
+_LEAST_SAMPLE, _LEAST_USABLE = 3, 2  # of the first stage, in multiples of `least_points`
+_FIRST_SIGMA, _MOST_SIGMA = 0.1, 0.3  # CMA-ES's step sizes in the unit cube
+_CONVERGED = 1e-4  # the width of a population at which CMA-ES goes on to the next start
+_SAME_POINT = 1e-9  # A stored point that is further from the one asked for is another machine's.
 
 
 class Budgets(NamedTuple):
@@ -24,69 +33,55 @@ class Budgets(NamedTuple):
     lines: int
 
     @classmethod
-    def of(cls, budget: int, n_var: int) -> "Budgets":
-        """Their `total` is the budget."""
-        spare = budget - 3 * least_points(n_var)
-        for_lines = int(np.clip(_LINES * budget, lines.LEAST_BUDGET, _MOST_LINES))
-        for_lines = for_lines if for_lines <= spare else 0
-        cost = Lines.cost(for_lines) if for_lines else 0
+    def of(cls, budget: int, n_var: int) -> Self:
+        """Divide the budget, which the stages then spend exactly."""
+        spare = budget - _LEAST_SAMPLE * least_points(n_var)
+        lines = int(np.clip(_LINES * budget, LEAST_BUDGET, _MOST_LINES))
+        lines = lines if lines <= spare else 0
+        cost = cost_of_lines(lines)
         search = min(int(_SEARCH * budget), _MOST_SEARCH_PER_VARIABLE * n_var, spare - cost)
         search = search if search >= _LEAST_SEARCH else 0
-        return cls(budget - search - cost, search, for_lines)
+        return cls(budget - search - cost, search, lines)
 
     @property
     def total(self) -> int:
-        """What they spend. The lines may leave a little of theirs."""
-        return self.sample + self.search + (Lines.cost(self.lines) if self.lines else 0)
+        """What the stages spend. The lines may leave a little of their budget."""
+        return self.sample + self.search + cost_of_lines(self.lines)
 
 
-class Probes(NamedTuple):
-    """The evaluations of each stage, counted from 0, apart from failed ones of the sample."""
+class Roles(NamedTuple):
+    """The indices of the points that test the copy, and of those that it is fitted to."""
 
     held_out: np.ndarray
-    spread: np.ndarray
-    searched: np.ndarray
-    lines: Lines | None
+    spread: np.ndarray  # over the box
+    searched: np.ndarray = np.empty(0, int)
+    lines: Lines | None = None
 
 
-def probe(
-    evaluate: Evaluate,
-    check: Callable[[], None],
-    n_var: int,
-    budgets: Budgets,
-    rng: np.random.Generator,
-) -> Probes:
-    """Spend the budget in the unit cube. The points that are held out steer nothing.
-
-    `check` may refuse the values so far, before the next stage is led by the best of them.
-    """
+def spend_budget(journal: Journal, budgets: Budgets, rng: np.random.Generator) -> Roles:
+    """The indices count evaluations from 0. The points that are held out steer nothing."""
+    evaluate, n_var = journal.evaluate, int(journal.varies.sum())
     X, f = evaluate(qmc.LatinHypercube(n_var, rng=rng).random(budgets.sample))
-    check()
-    rest = budgets.total - budgets.sample
-    if rest and not _can_be_fitted(f, 2 * least_points(n_var)):
-        # So many failed, or are equal, that more points spread over the box are worth the most.
-        f = np.append(f, evaluate(qmc.LatinHypercube(n_var, rng=rng).random(rest))[1])
-        return Probes(*_split(f), np.empty(0, int), None)
-    held_out, spread = _split(f)
+    journal.refuse_codes()  # before the next stage is led by the best value
+    rest, (held_out, spread) = budgets.total - budgets.sample, _hold_out_the_first(f)
     if not rest:
-        return Probes(held_out, spread, np.empty(0, int), None)
+        return Roles(held_out, spread)
+    if np.sum(~np.isnan(f)) < _LEAST_USABLE * least_points(n_var) or np.ptp(f[spread]) == 0:
+        f = np.append(f, evaluate(qmc.LatinHypercube(n_var, rng=rng).random(rest))[1])
+        return Roles(*_hold_out_the_first(f))
     best_first = spread[np.argsort(f[spread], kind="stable")]
     points, values = _short_search(evaluate, X[best_first], budgets.search, rng)
-    check()
+    journal.refuse_codes()
     points, values = np.vstack([X[spread], points]), np.append(f[spread], values)
     lines, best = None, np.nanargmin(values)
     if budgets.lines:
-        lines = Lines.probe(evaluate, points[best], values[best], budgets.lines, rng)
-    return Probes(held_out, spread, budgets.sample + np.arange(budgets.search), lines)
+        lines = Lines.around(points[best], values[best], evaluate, budgets.lines, rng)
+    return Roles(held_out, spread, budgets.sample + np.arange(budgets.search), lines)
 
 
-def _split(f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _hold_out_the_first(f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows = np.flatnonzero(~np.isnan(f))
     return rows[: n_held_out(len(rows))], rows[n_held_out(len(rows)) :]
-
-
-def _can_be_fitted(f: np.ndarray, least: int) -> bool:
-    return np.sum(~np.isnan(f)) >= least and np.ptp(f[_split(f)[1]]) > 0
 
 
 def _short_search(
@@ -98,25 +93,25 @@ def _short_search(
     """
     import cma  # It imports pyplot.
 
-    n_var = starts.shape[1]
+    n_var, next_starts = starts.shape[1], cycle(starts)
     options = {"verbose": -9, "verb_log": 0, "signals_filename": "", "seed": np.nan}
-    options["bounds"], options["maxstd"] = [0, 1], np.inf if n_var == 1 else 0.3
+    options["bounds"], options["maxstd"] = [0, 1], np.inf if n_var == 1 else _MOST_SIGMA
     options["randn"] = lambda *shape: rng.standard_normal(shape)
-    points, values, n_starts, strategy = [np.empty((0, n_var))], [np.empty(0)], 0, None
+    points, values, strategy = [np.empty((0, n_var))], [np.empty(0)], None
     while budget:
         with warnings.catch_warnings(action="ignore"):
             if strategy is None:
-                strategy = cma.CMAEvolutionStrategy(starts[n_starts % len(starts)], 0.1, options)
-                n_starts += 1
+                strategy = cma.CMAEvolutionStrategy(next(next_starts), _FIRST_SIGMA, options)
             asked = np.array(strategy.ask())
         X, f = evaluate(asked[:budget])
         points.append(X)
         values.append(f)
-        if not (budget := budget - len(f)):
+        budget -= len(f)
+        if not budget:
             break
         with warnings.catch_warnings(action="ignore"):
-            told = asked if np.allclose(X, asked, atol=1e-9) else X  # Another machine chose X.
+            told = asked if np.allclose(X, asked, atol=_SAME_POINT) else X
             strategy.tell(list(told), rankdata(np.nan_to_num(f, nan=np.inf)).tolist())
-        if np.ptp(X, axis=0).max() < 1e-4 or len(np.unique(f)) == 1:
+        if np.ptp(X, axis=0).max() < _CONVERGED or len(np.unique(f)) == 1:
             strategy = None
     return np.vstack(points), np.concatenate(values)

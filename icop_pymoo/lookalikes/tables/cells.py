@@ -28,34 +28,29 @@ _PLAIN = {
 
 
 def cleaned(cell: str) -> str:
-    """Without spaces around it, and with a plain minus."""
+    """The cell without spaces around it, and with a plain minus."""
     return cell.strip().replace("\N{MINUS SIGN}", "-")
 
 
 def is_number(cell: str) -> bool:
-    """Whether it is one with either decimal mark."""
+    """Whether the cell is a number with either decimal mark."""
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
 
-def is_failed(cell: str) -> bool:
-    """Whether it is empty, or stands for no finite number."""
-    return _FAILED.fullmatch(cell) is not None
-
-
 def is_text(cell: str) -> bool:
-    """Whether it is neither of those."""
-    return not (is_number(cell) or is_failed(cell))
+    """Whether the cell is neither a number nor what a failed evaluation leaves."""
+    return not (is_number(cell) or _FAILED.fullmatch(cell))
 
 
 def number(cell: str, mark: str) -> float | None:
-    """Its value with this decimal mark; NaN for a failed evaluation; or else None."""
+    """The cell's value with this decimal mark; NaN for a failed evaluation; or else None."""
     if _NUMBER[mark].fullmatch(cell):
         return float(cell.translate(_PLAIN[mark]))
-    return math.nan if is_failed(cell) else None
+    return math.nan if _FAILED.fullmatch(cell) else None
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """That of the first cell which is a number with only one of the two; None if there is none."""
+    """The mark of the first cell that is a number with only one of the two marks, if any is."""
     for cell in cells:
         marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
         if len(marks) == 1:
@@ -64,6 +59,6 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def whole_number(cell: str) -> float:
-    """Its value if that is whole, as in 7, 7.0 and 7,0; or else NaN."""
+    """The cell's value if that is whole, as in 7, 7.0 and 7,0; or else NaN."""
     value = number(cell, "," if "," in cell else ".")
     return value if value is not None and value.is_integer() else math.nan

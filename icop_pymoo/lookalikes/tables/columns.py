@@ -1,9 +1,13 @@
-"""Which columns of a sheet are the variables, and which is the objective."""
+"""Which columns of a sheet are the variables, and which is the objective.
+
+Without `--variables`, all other columns are variables, except an index. An index has labels or
+distinct whole numbers, under no name or a name like `id`; or it is a first column that counts up.
+A column that is unlike the others may be another output, and `_refuse_other_outputs` asks about it.
+"""
 
 import csv
 import re
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,31 +34,24 @@ _OUTPUT_WORDS = """
     gen generation nfev seed mass weight volume stress strain deflection displacement drag lift
     efficiency yield
 """
-_MOST_LEVELS = 12  # A design may space so few as it likes.
-
-
-class Columns(NamedTuple):
-    """The places of the variables and the objective, and of any index that was left out."""
-
-    variables: list[int]
-    objective: int
-    left_out: list[int]
+_MOST_LEVELS = 12  # A design may space so few values of a variable unevenly.
+_MOSTLY_COUNTING = 0.8  # A first column in which more of the steps are 1 may be an index.
 
 
 def read_samples(
     sheet: Sheet, objective: str | None, variables: list[str], decimal: str | None
 ) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     """The variables, the objective, and the names of the columns that were left out as an index."""
-    columns = _columns(sheet, objective, variables)
-    table = sheet.numbers([*columns.variables, columns.objective], decimal)
+    chosen, last, left_out = _columns(sheet, objective, variables)
+    table = sheet.numbers([*chosen, last], decimal)
     X, f = table.iloc[:, :-1], table.iloc[:, -1]
     if not variables:
-        _refuse_other_outputs(sheet, columns, X)
-    return X, f, [sheet.names[at] for at in columns.left_out]
+        _refuse_other_outputs(sheet.source, X, [sheet.names[at] for at in chosen if at > last])
+    return X, f, [sheet.names[at] for at in left_out]
 
 
-def _columns(sheet: Sheet, objective: str | None, variables: list[str]) -> Columns:
-    """Those that are named; or else all that hold something, but for an index."""
+def _columns(sheet: Sheet, objective: str | None, variables: list[str]) -> tuple[list, int, list]:
+    """The places of the variables, of the objective, and of any index."""
     chosen = [_place(sheet, name) for text in variables for name in _split(sheet, text)]
     last = None if objective is None else _place(sheet, objective)
     if len({*chosen, last}) <= len(chosen):
@@ -75,7 +72,7 @@ def _columns(sheet: Sheet, objective: str | None, variables: list[str]) -> Colum
         raise ValueError(f"{sheet.source} has no column of a variable; name one with --variables")
     for at in [*chosen, last]:
         _place(sheet, sheet.names[at])  # which refuses a name that two columns have
-    return Columns(chosen, last, left_out)
+    return chosen, last, left_out
 
 
 def _split(sheet: Sheet, text: str) -> list[str]:
@@ -102,8 +99,8 @@ def _odd_one_out(sheet: Sheet, places: list[int], present: list[int]) -> int:
     if len(odd) == 1:
         return odd[0]
     raise ValueError(
-        f"which column of {sheet.source} is the objective? Name it with --objective; they are "
-        f"{listing((repr(sheet.names[at]) for at in present), 12)}"
+        f"which column of {sheet.source} is the objective? Name it with --objective; the columns "
+        f"are {listing((repr(sheet.names[at]) for at in present), 12)}"
     )
 
 
@@ -119,8 +116,9 @@ def _is_index(sheet: Sheet, at: int, first: bool) -> bool:
     elif whole and first and numbers[0] in (0, 1) and (steps == 1).all():
         return True
     else:
-        counts = whole and first and np.mean(steps == 1) > 0.8
-        if not (counts or (distinct and (np.ptp(numbers) < 2 * len(filled) or min(steps) > 0))):
+        counts = whole and first and np.mean(steps == 1) > _MOSTLY_COUNTING
+        dense_or_rising = distinct and (np.ptp(numbers) < 2 * len(filled) or min(steps) > 0)
+        if not (counts or dense_or_rising):
             return False
     raise ValueError(
         f"column {sheet.names[at]!r} of {sheet.source} may be an index or a variable; name the "
@@ -128,37 +126,33 @@ def _is_index(sheet: Sheet, at: int, first: bool) -> bool:
     )
 
 
-def _refuse_other_outputs(sheet: Sheet, columns: Columns, X: pd.DataFrame) -> None:
-    """Ask about a column that is unlike the other variables, by its name, place or spread."""
+def _refuse_other_outputs(source: str, X: pd.DataFrame, after_objective: list[str]) -> None:
+    """Ask about a column with a sign of being an output, unless all columns have that sign."""
     names = list(X)
-    after = [sheet.names[at] for at in columns.variables if at > columns.objective]
     signs = {
         "is not numbered like the others": _outside_the_series(names),
-        "has a name that outputs have": list(filter(_is_named_as_output, names)),
-        "stands after the objective": after,
+        "is named like an output": list(filter(_is_named_as_output, names)),
+        "stands after the objective": after_objective,
         "is less evenly spread than the others": _uneven(X),
     }
-    signs = {sign: marked for sign, marked in signs.items() if 0 < len(marked) < len(names)}
-    reasons = {name: sign for sign, marked in reversed(signs.items()) for name in marked}
-    if not reasons:
+    findings: dict[str, str] = {}
+    for sign, marked in signs.items():
+        for name in marked if len(marked) < len(names) else []:
+            findings.setdefault(name, f"column {name!r} {sign}")
+    if not findings:
         return
-    findings = [f"column {name!r} {reasons[name]}" for name in names if name in reasons]
-    others = [name for name in names if name not in reasons] or names[:1]
-    points = X.dropna().drop_duplicates()
-    also = (
-        " --independent"
-        if dependent_columns(points.loc[:, points.nunique() > 1].to_numpy())
-        else ""
-    )
+    others = [name for name in names if name not in findings] or names[:1]
+    points, keep = X.dropna().drop_duplicates(), variables_flag(names)
+    if dependent_columns(points.loc[:, points.nunique() > 1].to_numpy()):
+        keep += " --independent"
     raise ValueError(
-        f"{sheet.source} may hold other outputs than the objective: {listing(findings)}. Name the "
-        f"variables: {variables_flag(others)} leaves out what is in doubt, and "
-        f"{variables_flag(names)}{also} keeps it"
+        f"{source} may hold outputs besides the objective: {listing(findings.values())}. To leave "
+        f"out what is in doubt, give {variables_flag(others)}; to use every column, give {keep}"
     )
 
 
 def _outside_the_series(names: list[str]) -> list[str]:
-    """Those beside x1, x2 and so on, or beside another series that makes up most of the names."""
+    """The names beside x1, x2 and so on, or beside another series that most columns are in."""
     stems = Counter(filter(None, map(_stem, names)))
     series = [stem for stem in stems if stem == "x" or stems[stem] > max(len(names) / 2, 1)]
     if not series:
@@ -169,13 +163,12 @@ def _outside_the_series(names: list[str]) -> list[str]:
 def _is_named_as_output(name: str) -> bool:
     """What stands in brackets is a unit, as in "sugar (g)"."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", re.split(r"[(\[]", name)[0])
-    return any(
-        {word.lower(), word.lower().removesuffix("s")} & {*_OUTPUT_WORDS.split()} for word in words
-    )
+    forms = {form for word in map(str.lower, words) for form in (word, word.removesuffix("s"))}
+    return not forms.isdisjoint(_OUTPUT_WORDS.split())
 
 
 def _uneven(X: pd.DataFrame) -> list[str]:
-    """If a design spread some columns evenly, those that are even on no linear or log scale."""
+    """If some columns are spread evenly, the columns that are even on no linear or log scale."""
     distances = {}
     for name in X:
         values = X[name].dropna().unique()

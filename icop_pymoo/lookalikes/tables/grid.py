@@ -11,19 +11,17 @@ from ..._util import checks, files
 from .cells import cleaned, is_number
 
 FIRST_ROWS = 200  # in which the delimiter and the header are sought
-MAX_BYTES = 2**28
+MAX_BYTES = 2**28  # of a CSV file, which is read whole
 MAX_CELLS = 30_000_000  # the most rows, each with the most variables and a few more columns
 
 
 def read_csv(path: Path) -> tuple[str, pd.DataFrame]:
-    """Its delimiter; and its rows that are not empty, by line."""
+    """The file's delimiter, and its rows that are not empty, by line number."""
     text = files.read_text(path, MAX_BYTES)
     check_size(path, 0, text.count("\n"))
     delimiter = _delimiter(text, path)
     widths = [line.count(delimiter) + 1 for line in io.StringIO(text)]
-    check_size(
-        path, sum(1 for _ in filter(_is_filled, io.StringIO(text))), len(widths) * max(widths)
-    )
+    check_size(path, sum(map(_is_filled, io.StringIO(text))), len(widths) * max(widths))
     try:
         grid = pd.read_csv(
             io.StringIO(text),
@@ -37,17 +35,16 @@ def read_csv(path: Path) -> tuple[str, pd.DataFrame]:
             engine="python",  # The other one passes over stray quotation marks and NULs.
         )
     except (pd.errors.ParserError, csv.Error) as error:
-        odd = (
-            f" in line {at}" for at, line in enumerate(io.StringIO(text), 1) if line.count('"') % 2
-        )
+        odd = [at for at, line in enumerate(io.StringIO(text), 1) if line.count('"') % 2]
+        where = f" in line {odd[0]}" if odd else ""
         raise ValueError(
-            f"{path} is not CSV ({error}); look for a stray quotation mark{next(odd, '')}"
+            f"{path} cannot be read as CSV ({error}); look for a stray quotation mark{where}"
         ) from None
     return delimiter, filled_rows(grid.set_axis(grid.index + 1).rename_axis("line"))
 
 
 def filled_rows(grid: pd.DataFrame) -> pd.DataFrame:
-    """Those that hold something, with a text in every cell."""
+    """The rows that hold something, with a text in every cell."""
     grid = grid.map(lambda cell: cleaned(cell) if isinstance(cell, str) else "")
     return grid[(grid != "").any(axis=1)]
 

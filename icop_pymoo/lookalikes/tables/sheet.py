@@ -18,6 +18,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _MOST_SUMMARIES = 8  # rows. More are the values of a column of text.
+_LEAST_SUMMED, _SUMMARY_TOLERANCE = 10, 1e-3  # rows above a sum or mean, and its relative rounding
 
 
 @dataclass
@@ -36,7 +37,9 @@ class Sheet:
         if path.suffix.lower() in workbook.SUFFIXES:
             sheet, grid = workbook.read_workbook(path, sheet)
         elif path.suffix.lower() in workbook.OTHER_SUFFIXES:
-            raise ValueError(f"{path} is of a type that is not read; save it as .xlsx or CSV")
+            raise ValueError(
+                f"{path} is of a type that icop fit cannot read; save it as .xlsx or CSV"
+            )
         elif sheet is not None:
             raise ValueError(f"{path} is read as CSV, which has no sheets; leave out --sheet")
         else:
@@ -54,12 +57,12 @@ class Sheet:
 
     @property
     def names(self) -> list[str]:
-        """One for each column."""
+        """The name of each column."""
         named = [name or f"unnamed {at}" for at, name in enumerate(self.header, 1)]
         return named or [str(at + 1) for at in self.rows]
 
     def numbers(self, used: list[int], decimal: str | None) -> pd.DataFrame:
-        """Those of these columns, with NaN for each failed evaluation."""
+        """The numbers in these columns, with NaN for each failed evaluation."""
         mark, table = self._decimal_mark(used, decimal), {}
         for at in used:
             column = [cells.number(cell, mark) for cell in self.rows[at].tolist()]
@@ -76,7 +79,7 @@ class Sheet:
         return numbers
 
     def take_codes(self, codes: list[str]) -> list[float]:
-        """Empty the cells that hold a code for failure in words. Returns those that are numbers."""
+        """Empty the cells that hold a word for failure, and return the codes that are numbers."""
         words = [code for code in map(cells.cleaned, codes) if not cells.is_number(code)]
         self.rows = self.rows.mask(self.rows.isin(words), "")
         marked = ((code, cells.decimal_mark([code]) or ".") for code in map(cells.cleaned, codes))
@@ -99,8 +102,8 @@ class Sheet:
             for row, cell in self.rows[at].items():
                 if doubtful & set(cell) and cells.is_number(cell):
                     raise ValueError(
-                        f"{cell} in {self._row(row)} may have a decimal mark or a separator of "
-                        "thousands; give --decimal point or --decimal comma"
+                        f"the mark in {cell}, in {self._row(row)}, may be a decimal mark or may "
+                        "separate thousands; give --decimal point or --decimal comma"
                     )
         return mark or "."
 
@@ -114,24 +117,24 @@ class Sheet:
             if cell and not cells.is_text(cell):
                 raise ValueError(
                     f"{self._row(row)} has {np.flatnonzero(self.rows.loc[row])[-1] + 1} cells, and "
-                    f"the {'header' if self.header else 'usual row'} has {width}; name every "
-                    "column, and with decimal commas put semicolons between the cells"
+                    f"the {'header' if self.header else 'usual row'} has {width}; give every "
+                    "column a name, or put semicolons between cells that have decimal commas"
                 )
 
     def _refuse_labelled_summary(self) -> None:
         labelled = self.rows.index[self.rows.map(_SUMMARY.fullmatch).any(axis=1)]
         if 0 < len(labelled) <= _MOST_SUMMARIES:
             raise ValueError(
-                f"{self._row(labelled[0])} is labelled as a summary; remove it, and any other row "
-                "that is no sample"
+                f"{self._row(labelled[0])} is labelled as a summary, such as a total or a mean; "
+                "remove it, and any other row that is not a sample"
             )
 
     @np.errstate(over="ignore")  # A code for failure may be the largest float.
     def _refuse_summary(self, numbers: pd.DataFrame) -> None:
         """Look for the sums or means of the rows above among the last rows."""
-        for at in range(max(len(numbers) - _MOST_SUMMARIES, 10), len(numbers)):
+        for at in range(max(len(numbers) - _MOST_SUMMARIES, _LEAST_SUMMED), len(numbers)):
             for name, summary in (("sums", numbers[:at].sum()), ("means", numbers[:at].mean())):
-                if np.allclose(numbers.iloc[at], summary, rtol=1e-3, atol=0):
+                if np.allclose(numbers.iloc[at], summary, rtol=_SUMMARY_TOLERANCE, atol=0):
                     raise ValueError(
                         f"{self._row(numbers.index[at])} holds the {name} of the rows above it; "
                         "remove it, or move it to the top if it is a sample"
@@ -145,12 +148,12 @@ class Sheet:
             cause = "a formula without its result; open the file in a spreadsheet, and save it"
         elif re.search("[0-9]", cell) or any(map(cells.is_number, self.rows[at])):
             cause = (
-                f"which is no number; give --failed {shlex.quote(cell)} if it marks a failed "
-                "evaluation, remove any unit or sign from it, or leave out its row, or a "
-                "variable's column with --variables"
+                f"which is not a number. If it marks a failed evaluation, give --failed "
+                f"{shlex.quote(cell)}. Otherwise remove any unit or symbol from the cell, remove "
+                "its row, or leave out its column with --variables"
             )
         else:
-            cause = "which is no number; name the columns to use with --objective and --variables"
+            cause = "which is not a number; choose the columns with --objective and --variables"
         raise ValueError(
             f"{self._row(row)} has {checks.brief(cell)} in column {self.names[at]!r}, {cause}"
         )

@@ -28,7 +28,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, T
 
 
 def read_workbook(path: Path, sheet: str | None) -> tuple[str, pd.DataFrame]:
-    """The name of that sheet, or of the one with samples; and its rows that are not empty.
+    """The name and the filled rows of the given sheet, or else of the sheet with the samples.
 
     A formula gives the result that was saved with it. No formula or macro is run.
     """
@@ -54,10 +54,8 @@ def _opened(path: Path) -> Iterator[list[Any]]:
     # openpyxl warns of the styles and charts that it would lose on saving.
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
-            if (
-                sum(each.file_size for each in zipfile.ZipFile(file).infolist())
-                > MAX_UNPACKED_BYTES
-            ):
+            size = sum(each.file_size for each in zipfile.ZipFile(file).infolist())
+            if size > MAX_UNPACKED_BYTES:
                 raise ValueError(
                     f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; save "
                     "the sheet with the samples as CSV"
@@ -68,8 +66,8 @@ def _opened(path: Path) -> Iterator[list[Any]]:
             ]
         except _DAMAGE as error:
             raise ValueError(
-                f"{path} is damaged, has a password or is no workbook ({error}); save it again as "
-                ".xlsx without a password, or as CSV"
+                f"{path} is damaged, has a password or is not a workbook ({error}); save it again "
+                "as .xlsx without a password, or as CSV"
             ) from None
 
 
