@@ -21,7 +21,7 @@ def fit(
     objective: Annotated[
         str | None,
         Option(
-            metavar="COLUMN", help="The column to minimise.  [default: f, objective, cost or loss]"
+            metavar="COLUMN", help="The objective's column.  [default: f, objective, cost or loss]"
         ),
     ] = None,
     variables: Annotated[

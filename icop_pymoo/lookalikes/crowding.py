@@ -5,7 +5,9 @@ from scipy.spatial import KDTree
 
 _CELLS = 16  # along each variable. A search that converges soon stays within one or two.
 _MOST_POINTS = 2000  # that are compared with a uniform sample
-_CROWDED = 0.6  # Points crowd if random places find under this share of the usual nearest points.
+# Points crowd if few of them are the nearest point to some random place in the cube: fewer than
+# this share of the number that a uniform sample has.
+_CROWDED = 0.6
 
 
 def first_in_each_cell(unit: np.ndarray) -> np.ndarray:

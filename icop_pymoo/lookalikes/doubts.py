@@ -46,15 +46,15 @@ def refuse_dependence(
     if answers.independent or not (found := dependent_columns(points)):
         return
     places = np.flatnonzero(varies)
-    names = [checks.brief(labels[at]) for at in places]
+    names = [f"column {checks.brief(labels[at])}" for at in places]
     findings = [
-        f"column {names[column]} is nearly a linear function of {listing(names[i] for i in others)}"
+        f"{names[column]} is nearly a linear function of {listing(names[at] for at in others)}"
         if others
-        else f"column {names[column]} is nearly a function of the other columns"
+        else f"{names[column]} is nearly a function of the other columns"
         for column, others in found
     ]
     dropped = [column for column, _ in found]
-    leave = f"by dropping column {listing((names[at] for at in dropped), len(names))} from X"
+    leave = f"by dropping {listing((names[at] for at in dropped), len(names))} from X"
     if answers.command:
         kept = [label for at, label in enumerate(labels) if at not in places[dropped]]
         leave = f"with {variables_flag(kept)}"

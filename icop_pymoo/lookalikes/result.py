@@ -105,9 +105,7 @@ def _on_the_trend(agreement: float, n_points: int) -> str:
 
 def _on_ruggedness(problem: FittedICOP, lines: Lines | None) -> str:
     if lines is None:
-        has = (
-            "has ripples for the variation around its trend" if problem.ruggedness else "is smooth"
-        )
+        has = "has ripples on top of its trend" if problem.ruggedness else "is smooth"
         return (
             f"The copy {has}. Scattered points cannot show whether the original is smooth, so a "
             "local search may fare quite differently on the original. If you can still evaluate "
@@ -131,7 +129,7 @@ def _on_the_samples(samples: Samples) -> Iterator[str]:
         yield f"The values of repeated points (in {count(repeats, 'row')}) were averaged."
     values, counts = np.unique(samples.values, return_counts=True)
     if len(values) > 2 and counts[-1] > 1 and values[-1] - values[-2] > values[-2] - values[0]:
-        yield f"The worst value, which {counts[-1]:,} points share, was copied as a penalty."
+        yield f"{counts[-1]:,} points share a far worse value, which the copy treats as a penalty."
     if constant := list(compress(samples.names, ~samples.varies)):
         yield f"The copy ignores {listing(constant)}, which never changed in the samples."
     if samples.sign < 0:

@@ -171,9 +171,9 @@ class _Table:
         has = f"there are {count(n_rows, 'row')}"
         if n_good < n_rows:
             worst = self.columns[np.isfinite(self.numbers).sum(axis=0).argmin()]
-            has += f", of which {n_rows - n_good:,} are empty or not finite, most often in {worst}"
+            has += f", {n_rows - n_good:,} of them with a missing value (most often in {worst})"
         if n_distinct < n_good:
-            has += f"; {n_good - n_distinct:,} repeat a point"
+            has += f", {n_good - n_distinct:,} of them repeating a point"
         raise ValueError(
             f"too few rows: a fit in {count(n_var, 'variable')} needs at least "
             f"{least_points(n_var)} distinct points, and {has}. Sample more points; about "

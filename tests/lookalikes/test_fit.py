@@ -218,9 +218,9 @@ def with_cell(row, column, cell):
         (
             with_cell(slice(5, None), 1, None),
             {},
-            "35 are empty or not finite, most often in column 1",
+            "35 of them with a missing value .most often in column 1",
         ),
-        ((np.ones((40, 2)), small()[1]), {}, "39 repeat a point"),
+        ((np.ones((40, 2)), small()[1]), {}, "39 of them repeating a point"),
         ((small()[0], np.full(40, 2.5)), {}, "f is 2.5 at every point"),
         (with_cell(7, 1, "abc"), {}, "row 7 of column 1 holds 'abc'"),
         (with_cell(8, 2, 2j), {}, "row 8 of f holds 2j"),

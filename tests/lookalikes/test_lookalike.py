@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -167,7 +168,8 @@ def reusing_fits(monkeypatch):
 
 @pytest.fixture(scope="module")
 def whole():
-    return lookalike(Simulation(1), budget=200, seed=5)
+    with mock.patch.object(fit, "fit_copy", fit_once):
+        return lookalike(Simulation(1), budget=200, seed=5)
 
 
 @pytest.mark.usefixtures("reusing_fits")
@@ -207,7 +209,8 @@ def test_noise_follows_the_seed_across_a_resume(tmp_path):
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     path = tmp_path_factory.mktemp("finished") / "s.csv"
-    return path, lookalike(Simulation(1), budget=40, out=path)
+    with mock.patch.object(fit, "fit_copy", fit_once):
+        return path, lookalike(Simulation(1), budget=40, out=path)
 
 
 @pytest.fixture
@@ -236,6 +239,7 @@ def test_a_changed_problem_resumes_on_the_users_word(stored):
 
 
 def test_a_killed_job_resumes(whole, tmp_path):
+    """This test fits again, so it also shows that the same samples give the same copy."""
     code = """if True:
         import os, sys
         from helpers import Simulation

@@ -26,19 +26,17 @@ from .training import Trend, TrendLoss
 from .trend import fit_trend, with_ridge, with_search
 from .values import fit_value_map
 
-_MOST_POINTS = 8000  # random points of a large table are fitted, or 250 per variable if more,
-_BEST_KEPT = 200  # and so many of the best other points, which show where the optimum is
+_MOST_POINTS = 8000  # Of a large table, so many random points are fitted, or 250 per variable.
+_BEST_KEPT = 200  # So many of the best other points are added, as they show where the optimum is.
 _FOR_RIPPLES = 300  # points on which ripples are compared with the trend
 _LEAST_FOR_FEATURES = 100  # points. On fewer, the features would be mostly chance.
 # Matching the features may double the error in the ranks, and add a little for a near-perfect fit.
 _ERROR_FACTOR, _ERROR_MARGIN = 2, 0.003
 # These are rank correlations.
 _CLOSE = 0.97  # A trend that explains less is loose, and its features are taken on jittered points.
-_SMOOTH_FROM = (
-    0.93  # A trend that reaches this among the best fifth of the points needs no ripples.
-)
-_RUGGED_BELOW = 0.9  # Else ripples are tried if it stays below this among all points,
-_SHARED_ERRORS = 0.35  # or if its errors at neighbouring points correlate less than this.
+_SMOOTH_FROM = 0.93  # A trend that reaches this on the best fifth of the points needs no ripples.
+_RUGGED_BELOW = 0.9  # Otherwise, ripples are tried if the trend stays below this on all points.
+_SHARED_ERRORS = 0.35  # They are also tried if the errors of neighbours correlate less than this.
 
 
 @one_thread()

@@ -78,14 +78,13 @@ class Journal:
         return self._in_the_cube(start)
 
     def refuse_codes(self) -> None:
-        """Ask about a value so far that may mark a failure, and would be the copy's optimum."""
+        """Ask about best values that may mark a failure. Bad values only act as a penalty."""
         points, f = self._in_the_cube(0)
         good = ~np.isnan(f)
         if codes := codes_in_doubt(points[good], f[good], self._answers, worse_too=False):
             place = f"evaluation {np.isin(f, codes).argmax() + 1}"
-            raise ValueError(
-                f"{about_codes(codes, f, place, self._answers)}. {self._what_is_kept()}"
-            )
+            question = about_codes(codes, f, place, self._answers)
+            raise ValueError(f"{question}. {self._what_is_kept()}")
 
     def _what_is_kept(self) -> str:
         if self._file is None:
@@ -108,12 +107,13 @@ class Journal:
         except Exception as error:
             error.add_note(
                 f"The problem raised this in evaluation {number:,} of lookalike, at {x.tolist()}. "
-                f"If it returns NaN in place of raising, lookalike goes on. {self._what_is_kept()}"
+                f"To go on past such points, make it return NaN there. {self._what_is_kept()}"
             )
             raise
         return float(out["F"][0, 0])
 
     def _check(self, stored: Head, path: Path, same_problem: bool) -> None:
+        """Code and settings are compared, as a few evaluations could miss changed values."""
         for name in self._must_match:
             if getattr(self.head, name) != getattr(stored, name):
                 was = "another box" if name == "box" else f"{name}={getattr(stored, name)}"

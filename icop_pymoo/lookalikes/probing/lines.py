@@ -17,7 +17,7 @@ from ..fitting.model import Model
 from ..fitting.ranks import rank_correlation
 from ..fitting.ripples import Ripples
 
-# It may move the points a little, so it gives them back with their values.
+# On resuming, it returns stored points in place of the given ones, so it returns points and values.
 Evaluate = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 _LENGTHS = (0.8, 0.25, 0.05, 0.003)  # of the lines. A kink is sought on the last two.
@@ -28,10 +28,8 @@ _RECTANGLES, _SIDES = 6, (0.03, 0.15)  # Each costs three corners, and tests sep
 _INTERACTION = 0.05  # the most by which separable steps fail to add up, as a share of their effect
 LEAST_BUDGET = len(_LENGTHS) * _LEAST_POINTS + 3 * _RECTANGLES
 _RUGGED_TURNS = 2.3  # turning points on an average line: a little more than a smooth function has
-_SUDDEN, _LARGE = (
-    0.6,
-    0.1,
-)  # a kink's least share of all changes in slope, and of the steepest slope
+_SUDDEN = 0.6  # A kink has more than this share of all changes in slope along its line.
+_LARGE = 0.1  # Its change in slope also exceeds this share of the steepest slope.
 _FREQUENCIES = (2, 3, 4.5, 7, 10, 15, 25, 50, 150, 1000)  # of the ripples that are tried
 _DECAYS = (None, 2.0, 1.0)  # of their octaves, as `Ripples.along` takes them
 _FACTORS = 2.0 ** np.arange(-18, 7)  # on their amplitudes

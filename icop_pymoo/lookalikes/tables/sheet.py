@@ -102,8 +102,8 @@ class Sheet:
             for row, cell in self.rows[at].items():
                 if doubtful & set(cell) and cells.is_number(cell):
                     raise ValueError(
-                        f"the mark in {cell}, in {self._row(row)}, may be a decimal mark or may "
-                        "separate thousands; give --decimal point or --decimal comma"
+                        f"{cell} in {self._row(row)} is ambiguous, since its mark may separate "
+                        "decimals or thousands; give --decimal point or --decimal comma"
                     )
         return mark or "."
 
