@@ -37,6 +37,7 @@ from .problems.icop.fitted import FittedICOP as FittedICOP
 from .problems.icop.pareto.multi_objective import MultiObjectiveICOP as MultiObjectiveICOP
 from .problems.icop.permutation import PermutationICOP as PermutationICOP
 from .problems.icop.real import ICOP as ICOP
+from .problems.icop.shape import Shape as Shape
 from .problems.noisy import Noisy as Noisy
 from .problems.optimum.known import known_optimum as known_optimum
 from .reporting.coverage import plot_coverage as plot_coverage

@@ -23,7 +23,7 @@ NVar = Annotated[
 ]
 NObj = Annotated[
     list[str] | None,
-    Option(metavar="N,...", help="The objectives of dtlz or mo-atlas, or to pick from a file."),
+    Option(metavar="N,...", help="Numbers of objectives: of dtlz or mo-atlas, or in a file."),
 ]
 Instances = Annotated[
     str | None,
@@ -35,7 +35,7 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]
 Measures = Annotated[
-    str, Option(metavar="fdc-dm|ela", help="The FDC-DM plane, or the eight ELA features.")
+    str, Option(metavar="fdc-dm|ela", help="The plane of FDC and DM, or the eight ELA features.")
 ]
 Condition = Annotated[
     float | None,
@@ -46,13 +46,15 @@ Ruggedness = Annotated[
 ]
 Rotated = Annotated[
     bool | None,
-    Option("--rotated/--no-rotated", help="Rotate that shape.  [default: yes, or varied]"),
+    Option(
+        "--rotated/--no-rotated", help="Rotate conditioning and ripples.  [default: yes, or varied]"
+    ),
 ]
 Shapes = Annotated[
     str | None,
     Option(
         metavar="given|varied",
-        help="With varied, each problem draws what is not given of its shape.  "
+        help="With varied, each problem gets a random shape, apart from the flags given.  "
         "[default: given; varied with --measures ela]",
     ),
 ]
@@ -60,9 +62,12 @@ NSeeds = Annotated[
     int | None, Option(help="Seeds of each problem.  [default: 30; 10 for permutations]")
 ]
 Front = Annotated[
-    str | None, Option(help="Of several objectives: linear, convex or concave.  [default: linear]")
+    str | None, Option(help="The Pareto front: linear, convex or concave.  [default: linear]")
 ]
-SearchBudget = Annotated[float | None, Option(metavar="N", help="Evaluations for each search.")]
+_BUDGETS = "[default: 10000 for given targets; to fill gaps 1000, or 400 with --measures ela]"
+SearchBudget = Annotated[
+    float | None, Option(metavar="N", help=f"Evaluations for each search.  {_BUDGETS}")
+]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 
 
@@ -72,7 +77,7 @@ def listed(texts: list[str] | None) -> list[str]:
 
 
 def numbers(texts: list[str] | None, option: str, kind: type = int) -> list[Any]:
-    """Those values as numbers."""
+    """The `listed` values as numbers."""
     try:
         return [kind(text) for text in listed(texts)]
     except ValueError:
@@ -130,7 +135,9 @@ def open_suite(
 def _one_or_list(texts: list[str] | None, option: str) -> int | list[int] | None:
     """A number; or a list, if there are several or a comma follows it."""
     found = numbers(texts, option)
-    return None if not texts else found[0] if len(found) == 1 and "," not in texts[0] else found
+    if not texts:
+        return None
+    return found[0] if len(found) == 1 and "," not in texts[0] else found
 
 
 def _is_file(text: str) -> bool:
@@ -146,7 +153,7 @@ def check_new(path: Path, force: bool) -> None:
 
 
 def check_new_picture(path: Path, force: bool) -> None:
-    """Refuse that too, and a type of file that `picture` cannot write."""
+    """Refuse to overwrite a file unasked, and a type of file that `picture` cannot write."""
     from .._util.checks import choice
 
     check_new(path, force)

@@ -14,6 +14,8 @@ from .options import SUITE_HELP, Force, Instances, Jobs, NVar, Scheduler, Seed, 
 if TYPE_CHECKING:
     import pandas as pd
 
+_GOAL = "a target number, min or max."
+
 
 def generate(
     recipe: Annotated[Path | None, Argument(help="A TOML recipe, in place of the flags.")] = None,
@@ -22,15 +24,15 @@ def generate(
         Option("--out", "-o", help="The suite file.  [default: RECIPE's name, or suite.json]"),
     ] = None,
     n_var: Annotated[int | None, Option(help="The dimension.")] = None,
-    fdc: Annotated[str | None, Option(help="A target for FDC: a number, min or max.")] = None,
-    il: Annotated[str | None, Option(help="A target for IL.")] = None,
-    dm: Annotated[str | None, Option(help="A target for DM.")] = None,
+    fdc: Annotated[str | None, Option(help=f"Fitness-distance correlation: {_GOAL}")] = None,
+    il: Annotated[str | None, Option(help=f"Information landscape: {_GOAL}")] = None,
+    dm: Annotated[str | None, Option(help=f"Dispersion metric: {_GOAL}")] = None,
     target: Annotated[
         list[str] | None,
-        Option(metavar="NAME=VALUE", help="A target for an ELA feature. It can be repeated."),
+        Option(metavar="NAME=VALUE", help="A target for any landscape feature. Repeatable."),
     ] = None,
     copies: Annotated[int | None, Option(help="How many problems with these targets.")] = None,
-    fill: Annotated[int | None, Option(help="Spread this many problems over the map.")] = None,
+    fill: Annotated[int | None, Option(help="Spread this many problems over FDC and DM.")] = None,
     n_seeds: options.NSeeds = None,
     space: Annotated[
         str | None, Option(help="real, binary or permutation.  [default: real]")
@@ -54,7 +56,7 @@ def generate(
     Example: icop generate --n-var 5 --fdc -0.6 --dm 0.1 --copies 3 -o deceptive.json
     """
     from .._workers.parallel import Workers
-    from ..suites.recipe import build_suite
+    from ..suites.recipe import build_suite, run_recipe
 
     targets = _given(fdc=fdc, il=il, dm=dm)
     for name, equals, goal in (text.partition("=") for text in target or []):
@@ -82,8 +84,7 @@ def generate(
             with Workers(n_jobs, executor) as workers:
                 suite = build_suite(steps, "the flags", workers, out, None, force)
         else:
-            where: Any = {"n_jobs": n_jobs, "executor": executor}
-            suite = icop_pymoo.run_recipe(recipe, out=out, overwrite=force, **where)
+            suite = run_recipe(recipe, out=out, n_jobs=n_jobs, executor=executor, overwrite=force)
     _print_made(suite, out)
 
 

@@ -1,6 +1,5 @@
 """Evolving one ICOP to order."""
 
-import inspect
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.core.algorithm import Algorithm
 
@@ -18,12 +18,16 @@ from .._util.progress import progress_bar
 from ..landscape.ela.designs import Designs
 from ..landscape.features import DEFAULT_SAMPLES, Features, features_of
 from ..problems.base import BenchmarkProblem
+from ..problems.icop.pareto.pieces import DEFAULT_PIECES
+from ..problems.icop.shape import Shape
 from ..running.adapters.whole_run import WholeRun
 from ..running.budget import check_algorithm
-from .encodings.base import Encoding
 from .search import Search
-from .seed_evolution import MIN_SPREAD, SeedEvolution
+from .seed_evolution import DEFAULT_GAP, MIN_SPREAD, SEARCH_SAMPLES, SeedEvolution, problem_options
 from .targets import TargetMap, Tolerance
+
+DEFAULT_BUDGET = 10_000
+POPULATION = 50  # of the default DE
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Evolved:
     Attributes:
         problem: The ICOP. It carries its `features` and its `origin` into files and reports.
         measured: Its features on fresh points, which played no part in the search. Report these.
-        fitted: Its features on the sample that the search fitted. They flatter it.
+        fitted: Its features on the sample that the search fitted, which are too optimistic.
         reached: Whether `measured` is within tolerance of every numeric target, on a sound
             landscape. None if there is no numeric target.
         sound: Whether f's standard deviation over the space is at least 1% of the value range.
@@ -56,32 +60,41 @@ class Evolved:
     history: pd.DataFrame = field(repr=False)
 
 
-def default_algorithm(encoding: Encoding) -> DE:
-    """The DE that did best on seed evolution. It has no polynomial mutation."""
-    variant, crossover = encoding.de_variant, encoding.de_crossover
-    return DE(pop_size=50, variant=variant, F=0.5, CR=crossover, prob_mut=0.0)
-
-
 def evolve_icop(
     n_var: int,
     n_seeds: int,
     targets: TargetMap,
     *,
-    budget: int = 10_000,
+    budget: int | None = None,
     seed: int | None = None,
+    space: str = "real",
+    power: float = 2.0,
+    xl: ArrayLike = 0.0,
+    xu: ArrayLike = 1.0,
+    gap: float = DEFAULT_GAP,
+    shape: Shape | None = None,
+    condition: float | None = None,
+    ruggedness: float | None = None,
+    rotated: bool | None = None,
+    fade: float | None = None,
+    weighted: bool | None = None,
+    n_obj: int = 1,
+    front: str = "linear",
+    n_pieces: int = DEFAULT_PIECES,
+    connected: bool = True,
+    n_samples: int = SEARCH_SAMPLES,
     algorithm: Algorithm | None = None,
     polish: bool = True,
     explore_share: float = 0.05,
     tolerance: Tolerance = None,
     callback: Callable[[Algorithm], Any] | None = None,
     progress: bool | None = None,
-    **options: Any,
 ) -> Evolved:
     """Evolve an ICOP with the features asked for.
 
-    pymoo's DE explores, and L-BFGS-B polishes its best landscape on the analytic gradient. The
-    search stops early once it has reached numeric targets. Each attempt at them draws the optimum
-    anew. If eight do not reach them, the result is the nearest landscape, with `reached` false.
+    pymoo's differential evolution (DE) explores, and L-BFGS-B polishes its best landscape on the
+    analytic gradient. The search stops early once it has reached numeric targets. Each of up to
+    eight attempts draws the optimum anew. If none reaches them, the nearest landscape is returned.
 
     Args:
         n_var: The dimension.
@@ -89,59 +102,57 @@ def evolve_icop(
         targets: Maps "fdc", "il", "dm" or a `Measure` to "min", "max" or a number. In a mix the
             numbers are constraints, and the extremes are sought within them. An ELA feature's name
             maps to a number.
-        budget: The most candidate landscapes to evaluate. A gradient counts with its value.
+        budget: The most candidate landscapes to evaluate; a gradient counts with its value. None
+            means 10,000, except in `extend_suite`, which makes many short searches.
         seed: The random seed.
+        space: "real", "binary" or "permutation".
+        power: As for `ICOP`, and so are the bounds `xl` and `xu`.
+        gap: The optimum's least lead over the next seed, as a share of the value range.
+        shape: A `Shape`, or in its place `condition`, `ruggedness`, `rotated` and `fade`.
+        weighted: Whether to evolve a weight for each seed, and the background. None means yes if
+            there is conditioning, ruggedness or more than one objective.
+        n_obj: From 2 to 5, the result is a `MultiObjectiveICOP` with `n_seeds` decoys, and the
+            targets are for its `excess`. Its Pareto set is drawn from `front`, `n_pieces` and
+            `connected`, as in `MultiObjectiveICOP.random`.
+        n_samples: The number of points on which candidates are measured.
         algorithm: Any pymoo algorithm, in place of DE with 50 members.
         polish: False leaves the whole budget to `algorithm`, as in the paper. So does a measure
             of your own among the targets, since it has no gradient, and so do permutations.
         explore_share: The share of the budget that `algorithm` gets before each polishing.
-        tolerance: As for `SeedEvolution`.
+        tolerance: How near a numeric target counts as met: one number, or one per measure.
+            By default 0.03 for FDC, 0.02 for IL and DM, and 2% of the range for your own. The
+            manual lists the tolerances of the ELA features.
         callback: A pymoo callback, called after each step of both phases; `algorithm.data["phase"]`
             says which. It can end the search with `algorithm.termination.terminate()`.
         progress: Whether to show a bar. By default, on long runs in a terminal or notebook.
-        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu`, `gap` and `n_samples`, and
-            its shape: `condition`, `ruggedness`, `rotated`, `fade` and `weighted`. With `n_obj`
-            it makes a `MultiObjectiveICOP`, and takes `front`, `n_pieces` and `connected`.
 
     Examples:
         >>> result = evolve_icop(5, 20, {"fdc": -0.6}, seed=1)
         >>> result.reached, abs(result.measured.fdc + 0.6) <= 0.03
         (True, True)
     """
-    checks.keywords("evolve_icop", options, option_names())
-    problem = SeedEvolution(n_var, n_seeds, targets, seed=seed, tolerance=tolerance, **options)
-    budget = checks.integer("budget", budget)
+    options = problem_options(locals()) | {"n_samples": n_samples, "tolerance": tolerance}
+    problem = SeedEvolution(n_var, n_seeds, targets, seed=seed, **options)
+    budget = checks.integer("budget", DEFAULT_BUDGET if budget is None else budget)
     share = checks.number("explore_share", explore_share, 0.0, 1.0)
-    algorithm = default_algorithm(problem.encoding) if algorithm is None else algorithm
+    if algorithm is None:  # the DE that did best on seed evolution, without polynomial mutation
+        variant, crossover = problem.encoding.de_variant, problem.encoding.de_crossover
+        algorithm = DE(pop_size=POPULATION, variant=variant, F=0.5, CR=crossover, prob_mut=0.0)
     check_algorithm(algorithm, "algorithm")
     if isinstance(algorithm, WholeRun):
         raise TypeError(
             f"algorithm must take steps, as pymoo's DE does, and {algorithm!r} has none; give "
             "it a SeedEvolution through minimize instead"
         )
-    if budget < (generation := _generation_size(algorithm)):
-        raise ValueError(f"a budget of {budget} is too small for one generation of {generation}")
+    population = getattr(algorithm, "pop_size", None)
+    generation = population if isinstance(population, int) else 1
+    if budget < generation:
+        raise ValueError(f"budget is {budget}, less than one generation; raise it to {generation}")
     with one_thread(), progress_bar(budget, "evaluation", progress) as bar:
         search = Search(problem, algorithm, budget, callback, bar)
         x, polished = search.run(bool(polish), exploring=max(generation, round(share * budget)))
         settings = {"budget": budget, "polish": polished, "explore_share": share}
         return _report(search, x, {**settings, "algorithm": type(algorithm).__name__})
-
-
-def option_names() -> list[str]:
-    """The keywords that `evolve_icop` takes, its own and `SeedEvolution`'s."""
-    names = {
-        name: None
-        for function in (evolve_icop, SeedEvolution)
-        for name, parameter in inspect.signature(function).parameters.items()  # type: ignore[arg-type]
-        if parameter.kind is parameter.KEYWORD_ONLY
-    }
-    return list(names)
-
-
-def _generation_size(algorithm: Algorithm) -> int:
-    size = getattr(algorithm, "pop_size", None)
-    return size if isinstance(size, int) else 1
 
 
 def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
@@ -162,14 +173,8 @@ def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
     fitted = features_of(seen, targets.further, "known", encoding.space.name, seen)
     sound = bool(fresh.f.std() >= MIN_SPREAD)
     reached = sound and targets.within(measured.values) if targets.numbers else None
-    errors = dict(zip(targets.numbers, targets.errors(measured.values), strict=True))
-    found = ", ".join(
-        f"{name} {measured[name]:.3f} (target {goal if isinstance(goal, str) else round(goal, 6)}"
-        f"{', missed' if errors.get(name, 0) > 1 else ''})"
-        for name, goal in targets.as_dict().items()
-    )
     verdict = {True: "Reached", False: "Not reached; the nearest landscape has", None: "Found"}
-    message = f"{verdict[reached]} {found}."
+    message = f"{verdict[reached]} {targets.in_words(measured.values)}."
     if not sound:
         message += " It is nearly flat: raise the budget or the power, or use fewer seeds."
         warnings.warn(message, stacklevel=3)

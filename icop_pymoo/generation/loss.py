@@ -17,11 +17,13 @@ from .targets import Targets
 
 # Weights, beside a loss of 1 for a numeric target that is missed by one tolerance.
 _EXTREME = 0.3  # for each tolerance gained towards "min" or "max"
-_FLAT = 100.0
-_NARROW = 0.3
+_NUMBER_AT_EXTREME = 10.0  # Against the pull of an extreme, a number must hold like a constraint.
+_FLAT = 100.0  # for a landscape whose standard deviation is below `_LEAST_SPREAD`
+_NARROW = 0.3  # for a narrow basin around the optimum
 _NARROW_AT_EXTREME, _DRIFT = 0.001, 0.01  # Beside an extreme they must cost next to nothing.
-_BY_A_FACE = 1.0
+_BY_A_FACE = 1.0  # for good decoys near a face of the box
 
+_LEAST_SPREAD = 1.1 * SAFE_SPREAD  # A penalty is soft, so it starts a little above the limit.
 _WIDE = 0.4  # the radius of a basin that is wide enough, as a share of the typical distance
 _CLEAR = 0.15  # the distance from a face at which a decoy is clear of it
 _SOFT_MINIMUM = 8  # min(u) is taken as sum(u**-8)**(-1/8)
@@ -38,9 +40,7 @@ class _Distances(NamedTuple):
 
 
 class Loss:
-    """Missed targets, plus penalties.
-
-    Those are for a flat landscape, a narrow basin, a drifting optimum, and good decoys by a face.
+    """Missed targets, plus the penalties whose weights are above.
 
     Attributes:
         anchor: Where the optimum should stay if the targets allow. Without it, the widest
@@ -71,7 +71,7 @@ class Loss:
         distances = self._distances_to(optimum)
         loss, by_z, by_r = self._missed_targets(z, distances.r, softness)
         by_f = _through_standardising(by_z, z, f_spread)
-        flatness = math.log(1.1 * SAFE_SPREAD / f_spread)
+        flatness = math.log(_LEAST_SPREAD / f_spread)
         if flatness > 0:
             loss += _FLAT * flatness**2
             by_f -= 2 * _FLAT * flatness * z / (len(z) * f_spread)
@@ -123,8 +123,7 @@ class Loss:
                 loss += by_value * value
             else:
                 error = (value - targets.numbers[name]) / targets.tolerance[name]
-                # Against the pull of an extreme, a number must hold like a constraint.
-                weight = 10.0 if targets.signs else 1.0
+                weight = _NUMBER_AT_EXTREME if targets.signs else 1.0
                 loss += weight * error**2
                 by_value = weight * 2 * error / targets.tolerance[name]
             by_z += by_value * smooth.by_z

@@ -15,6 +15,8 @@ from scipy.optimize import Bounds, minimize
 from .seed_evolution import SeedEvolution
 
 _FIRST_STEP = 0.02  # of the box, at most
+_TOLERANCES = {"ftol": 1e-13, "gtol": 1e-9}  # So tight that the count of steps ends most descents.
+_LEAST_GAIN = 1e-6  # in the loss, for which L-BFGS-B is started again
 
 
 class _Stop(Exception):
@@ -35,7 +37,7 @@ class Polishing(Algorithm):
         return self
 
 
-def descend(
+def lower_loss(
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
     x: np.ndarray,
     bounds: tuple[np.ndarray, np.ndarray],
@@ -63,13 +65,10 @@ def descend(
         scale = scale or _FIRST_STEP / (np.abs(gradient[free]).max() + 1e-12)
         return scale * value, scale * gradient[free]
 
-    box, options = Bounds(bounds[0][free], bounds[1][free]), {"ftol": 1e-13, "gtol": 1e-9}
+    box, gain = Bounds(bounds[0][free], bounds[1][free]), math.inf
     with suppress(_Stop):
-        gain = math.inf
-        while gain > 1e-6:  # A failed line search ends L-BFGS-B, but a fresh start often goes on.
-            before, scale = lowest, 0.0
-            minimize(
-                objective, best[free], jac=True, method="L-BFGS-B", bounds=box, options=options
-            )
+        while gain > _LEAST_GAIN:  # After a failed line search, a fresh start often goes on.
+            before, scale, start = lowest, 0.0, best[free]
+            minimize(objective, start, jac=True, method="L-BFGS-B", bounds=box, options=_TOLERANCES)
             gain = before - lowest
     return best

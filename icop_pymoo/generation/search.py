@@ -15,34 +15,24 @@ from ..running.budget import run_on_budget
 from ..running.metering.meter import Meter
 from .encodings.smooth import SmoothEncoding
 from .loss import Loss
-from .polish import Polishing, descend
+from .polish import Polishing, lower_loss
 from .seed_evolution import SeedEvolution
 from .targets import AIM
 
-
-class _Stage(NamedTuple):
-    """A stage of polishing: the softness of the stand-ins, and the most steps to take."""
-
-    softness: float
-    steps: int
-
-
-_STAGES = [
-    _Stage(0.3, 120),
-    _Stage(0.15, 80),
-    _Stage(0.08, 80),
-    _Stage(0.08, 120),
-    _Stage(0.04, 120),
-    _Stage(0.04, 120),
-]
-_STAGES_TO_EXTREMES = [_Stage(0.5, 120), _Stage(0.2, 160), _Stage(0.08, 160)]
-_CORNER_WEIGHTS = (0.0, 0.01, 0.1, 1.0, 10.0)
-_ATTEMPTS = 8
+# The stages of polishing: the softness of the measures' stand-ins, and the most steps to take.
+_STAGES = [(0.3, 120), (0.15, 80), (0.08, 80), (0.08, 120), (0.04, 120), (0.04, 120)]
+_STAGES_TO_EXTREMES = [(0.5, 120), (0.2, 160), (0.08, 160)]
+_CORNER_WEIGHTS = (0.0, 0.01, 0.1, 1.0, 10.0)  # of the growing pull of seeds towards bit strings
+_CORNER_STEPS = 30  # at most, under each of those weights
+_ATTEMPTS = 8  # at numeric targets, each with a newly drawn optimum
 _PROGRESS = 0.9  # DE has stalled if an attempt's share of the budget leaves this much of its miss.
 _LOG_EVERY = 10  # steps of polishing, where the true measures are an extra cost
-_FEW_SEEDS, _PERTURBATIONS = 25, 16
-_ALIKE = 0.002  # as a share of the measure's range
+_FEW_SEEDS = 25  # With up to so many, a search for an extreme moves seeds at random and goes on.
+_PERTURBATIONS, _SEEDS_MOVED = 16, 3  # how often at most, and how many seeds each time
+_LEAST_POLISH = 100  # evaluations that must be left for another of those
+_ALIKE = 0.002  # Outcomes that differ by less, as a share of the measure's range, end them too.
 _NEAR, _CHECKS_PER_STEP = 2.0, 2  # A score up to this is worth a check on the second sample.
+_CHECKED_AIM = 0.5  # the share of a tolerance within which the second sample confirms DE's best
 
 
 class _Checked(NamedTuple):
@@ -73,7 +63,9 @@ class Search:
         self.spent = self.steps = 0
         self.history: list[dict[str, Any]] = []
         self.fitted_on = problem.sample
-        size = problem.n_samples * (1 if self.targets.own else 8 if self.targets.on_designs else 16)
+        # The check is on a larger sample, as far as the measures allow it and can afford it.
+        larger = 8 if self.targets.on_designs else 16
+        size = problem.n_samples * (1 if self.targets.own else larger)
         self._check_sample = problem.draw("check", self.capped(size))
         self.stopped = False  # by the callback
 
@@ -160,10 +152,10 @@ class Search:
         scores = [best.score]
         for done in range(_PERTURBATIONS if encoding.n_seeds <= _FEW_SEEDS else 0):
             alike = done >= 2 and np.ptp(scores) < _ALIKE
-            if alike or self.stopped or self._left < 100:
+            if alike or self.stopped or self._left < _LEAST_POLISH:
                 break
             x = best.x.copy()
-            moved = 1 + rng.permutation(encoding.n_seeds - 1)[:3]
+            moved = 1 + rng.permutation(encoding.n_seeds - 1)[:_SEEDS_MOVED]
             positions = x[encoding.position_genes].reshape(-1, encoding.n_var)  # a view
             positions[moved] = rng.random((len(moved), encoding.n_var))
             outcome = self._polish(loss, x)
@@ -202,9 +194,9 @@ class Search:
                 if self.stopped or left < 1:
                     break
             # A small budget is shared among the stages that are left.
-            fair = left * steps // sum(stage.steps for stage in stages[number:])
+            fair = left * steps // sum(most for _, most in stages[number:])
             allowed = min(steps, max(fair, 2), self._left)
-            x = descend(partial(loss, softness=softness), x, (lower, upper), allowed, after)
+            x = lower_loss(partial(loss, softness=softness), x, (lower, upper), allowed, after)
             self._record_polishing(x)
             latest = self._check(x)
             if self._settled(latest.values):
@@ -225,11 +217,11 @@ class Search:
         optimum, positions = self.encoding.optimum_genes, self.encoding.position_genes
         lower[positions], upper[positions] = 0.0, 1.0
         lower[optimum] = upper[optimum] = x[optimum].round()
-        steps = min(30, self._left // (2 * len(_CORNER_WEIGHTS)))
+        steps = min(_CORNER_STEPS, self._left // (2 * len(_CORNER_WEIGHTS)))
         for weight in _CORNER_WEIGHTS:
             if steps and not self.stopped:
                 weighted = partial(loss, softness=softness, corner_weight=weight)
-                x = descend(weighted, x.clip(lower, upper), bounds, steps, after)
+                x = lower_loss(weighted, x.clip(lower, upper), bounds, steps, after)
         lower[positions] = upper[positions] = x[positions].round()
         return x.clip(lower, upper)
 
@@ -295,7 +287,7 @@ class Search:
                 x = self.problem.with_optimum(meter.score.best.x)
                 best, values = self.problem.judge(x, self.problem.sample)
                 if settle and self._settled(values):
-                    done = self._settled(self._check(x).values, 0.5)
+                    done = self._settled(self._check(x).values, _CHECKED_AIM)
             if algorithm.n_iter != generation:  # Local searches take many steps to one.
                 generation = algorithm.n_iter
                 self._record("explore", values)

@@ -13,16 +13,31 @@ from .._workers.isolation import random_stream
 from ..landscape.ela.designs import Designs
 from ..landscape.features import MIN_SAMPLES
 from ..problems.base import BenchmarkProblem
-from ..problems.icop.pareto.pieces import DEFAULT_PIECES
+from ..problems.icop.pareto.pieces import DEFAULT_PIECES, MAX_ICOP_OBJECTIVES, Layout
+from ..problems.icop.real_only import FRONT_OPTIONS, SHAPE_OPTIONS, refuse_real_options
+from ..problems.icop.shape import Shape, completed, given_shape
 from ..spaces.points import Points
-from .encodings.base import DEFAULT_GAP
-from .encodings.registry import DEFAULT_FADE, make_encoding
+from .encodings.box import BoxEncoding
+from .encodings.pareto import ParetoEncoding
+from .encodings.registry import encoding_for
+from .encodings.shaped import ShapedEncoding
 from .targets import TargetMap, Targets, Tolerance
 
-DEFAULT_SAMPLES = 2048
+# The keywords that say which kind of ICOP to evolve. Every way to evolve an ICOP takes them all.
+PROBLEM_OPTIONS = ("space", "power", "xl", "xu", "gap", "shape", *SHAPE_OPTIONS, *FRONT_OPTIONS)
+DEFAULT_GAP = 0.25
+SEARCH_SAMPLES = 2048
+# With 0, a high condition leaves f too few directions to meet all targets. Near 1 the optimum is a
+# needle in a plateau.
+EVOLVED_FADE = 10.0
 MIN_SPREAD = 0.01  # f's standard deviation, as a share of the value range
 SAFE_SPREAD = 1.15 * MIN_SPREAD  # what the search demands, so that fresh points agree
 _UNSOUND = 1e9  # above the score of any sound landscape
+
+
+def problem_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The `PROBLEM_OPTIONS` among a function's `locals()`, to pass on to `SeedEvolution`."""
+    return {name: arguments[name] for name in PROBLEM_OPTIONS}
 
 
 class SeedEvolution(Problem):
@@ -36,34 +51,7 @@ class SeedEvolution(Problem):
     On real vectors, if any target is a number, the optimum is drawn uniformly from the inner 90% of
     each variable's range and its genes are ignored. The other seeds keep to that range too.
 
-    Args:
-        n_var: The dimension of the ICOPs.
-        n_seeds: Their number of seeds, at least 2.
-        targets: Maps "fdc", "il", "dm" or a `Measure` to "min", "max" or a number. In a mix the
-            numbers are constraints, and the extremes are sought within them. An ELA feature's name
-            maps to a number.
-        seed: The random seed of the sample on which candidates are measured.
-        space: "real", "binary" or "permutation". A bit is set where its number is above one half,
-            and a permutation lists the items in the order of their numbers.
-        power: The power of the ICOPs.
-        xl: The lower bounds of the ICOPs.
-        xu: Their upper bounds.
-        gap: The optimum's least lead over the next seed, as a share of the value range.
-        condition: As for `ICOP`. A shape needs real vectors.
-        ruggedness: As for `ICOP`.
-        rotated: As for `ICOP`. `seed` decides the rotation.
-        fade: As for `ICOP`. With 0 the conditioning holds everywhere, and fewer targets can be met.
-        weighted: Whether further genes hold a weight for each seed, and the background. By default
-            they do if there is conditioning, ruggedness or more than one objective.
-        n_obj: From 2 to 5, the solutions are `MultiObjectiveICOP`s with `n_seeds` decoys, and the
-            targets are for their `excess`. The Pareto set is drawn, and takes the optimum's part.
-        front: As for `MultiObjectiveICOP.random`.
-        n_pieces: As for `MultiObjectiveICOP.random`.
-        connected: As for `MultiObjectiveICOP.random`.
-        n_samples: The size of the sample.
-        tolerance: How near a numeric target counts as met: one number, or one per measure.
-            By default 0.03 for FDC, 0.02 for IL and DM, and 2% of the range for your own. The
-            manual lists those of the ELA features.
+    The arguments are those of `evolve_icop`.
 
     Examples:
         >>> from pymoo.algorithms.soo.nonconvex.de import DE
@@ -85,40 +73,47 @@ class SeedEvolution(Problem):
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
         gap: float = DEFAULT_GAP,
-        condition: float = 1.0,
-        ruggedness: float = 0.0,
-        rotated: bool = True,
-        fade: float = DEFAULT_FADE,
+        shape: Shape | None = None,
+        condition: float | None = None,
+        ruggedness: float | None = None,
+        rotated: bool | None = None,
+        fade: float | None = None,
         weighted: bool | None = None,
         n_obj: int = 1,
         front: str = "linear",
         n_pieces: int = DEFAULT_PIECES,
         connected: bool = True,
-        n_samples: int = DEFAULT_SAMPLES,
+        n_samples: int = SEARCH_SAMPLES,
         tolerance: Tolerance = None,
     ) -> None:
         self.targets = Targets(targets, tolerance)
         self.seed = checks.random_seed(seed)
-        self.encoding = make_encoding(
-            n_var,
-            n_seeds,
-            self.seed,
-            space=space,
-            power=power,
-            xl=xl,
-            xu=xu,
-            gap=gap,
-            condition=condition,
-            ruggedness=ruggedness,
-            rotated=rotated,
-            fade=fade,
-            weighted=weighted,
-            n_obj=n_obj,
-            front=front,
-            n_pieces=n_pieces,
-            connected=connected,
-            off_faces=bool(self.targets.numbers),
+        common: dict[str, Any] = {"power": power, "xl": xl, "xu": xu, "gap": gap}
+        common["off_faces"] = bool(self.targets.numbers)
+        self.encoding = plain = encoding_for(space)(n_var, n_seeds, **common)
+        shape = given_shape(
+            shape, condition=condition, ruggedness=ruggedness, rotated=rotated, fade=fade
         )
+        several = checks.integer("n_obj", n_obj, 1, MAX_ICOP_OBJECTIVES) > 1
+        if not several and (front, n_pieces, connected) != ("linear", DEFAULT_PIECES, True):
+            raise ValueError(
+                "front, n_pieces and connected need several objectives; give n_obj too"
+            )
+        if weighted is None:
+            weighted = isinstance(plain, BoxEncoding) and (several or not shape.euclidean)
+        weighted = checks.flag("weighted", weighted)
+        if not isinstance(plain, BoxEncoding):
+            asked = dict.fromkeys(shape.settings(), True) | {"n_obj": several, "weighted": weighted}
+            asked["fade"] = shape.fade not in (None, EVOLVED_FADE)
+            refuse_real_options(plain.space.noun, [name for name in asked if asked[name]])
+        rng = checks.problem_generator(self.stream("rotation"))
+        common |= {"shape": completed(shape, plain.n_var, rng, EVOLVED_FADE), "weighted": weighted}
+        if several:
+            rng = checks.problem_generator(self.stream("pareto set"))
+            layout = Layout.drawn(plain.n_var, n_obj, n_pieces, connected, rng)
+            self.encoding = ParetoEncoding(plain.n_var, plain.n_seeds, layout, front, rng, **common)
+        elif weighted or not shape.euclidean:
+            self.encoding = ShapedEncoding(n_var, n_seeds, **common)
         for measure in self.targets.measures.values():
             measure.check_target(self.encoding.space)
         self.n_samples = checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)

@@ -32,14 +32,14 @@ class Targets:
         for key, goal in targets.items():
             measure = as_measure(key)
             if (name := measure.name) in self.measures:
-                raise ValueError(f"targets names {name} twice")
+                raise ValueError(f"targets names {name} twice; keep one")
             self.measures[name] = measure
             if not isinstance(goal, str):
                 self.numbers[name] = checks.number(f"the target for {name}", goal, *measure.bounds)
             elif isinstance(measure, OnDesigns):
                 raise ValueError(
-                    f"the target for {name} must be a number, not {checks.brief(goal)}; one that "
-                    "is out of reach gives the nearest landscape"
+                    f"the target for {name} must be a number, not {checks.brief(goal)}; for an "
+                    "extreme, give a number that is out of reach"
                 )
             elif goal.lower() in ("min", "max"):
                 self.signs[name] = 1.0 if goal.lower() == "min" else -1.0
@@ -63,12 +63,12 @@ class Targets:
 
     @property
     def own(self) -> bool:
-        """Whether any is the user's own, whose value may depend on the size of the sample."""
+        """Whether any measure is the user's own, which may depend on the size of the sample."""
         return any(not isinstance(measure, OnDesigns) for measure in self.further)
 
     @property
     def on_designs(self) -> bool:
-        """Whether any needs the Latin hypercubes of ELA as its sample."""
+        """Whether any measure needs the Latin hypercubes of ELA as its sample."""
         return any(isinstance(measure, OnDesigns) for measure in self.further)
 
     @property
@@ -84,6 +84,15 @@ class Targets:
     def errors(self, values: Mapping[str, float]) -> list[float]:
         """The distance from each numeric target, in tolerances."""
         return [abs(values[k] - goal) / self.tolerance[k] for k, goal in self.numbers.items()]
+
+    def in_words(self, values: Mapping[str, float]) -> str:
+        """Each value beside its target, such as "fdc 0.412 (target 0.5, missed)"."""
+        errors, parts = dict(zip(self.numbers, self.errors(values), strict=True)), []
+        for name, goal in self.as_dict().items():
+            shown = goal if isinstance(goal, str) else round(goal, 6)
+            missed = ", missed" if errors.get(name, 0) > 1 else ""
+            parts.append(f"{name} {values[name]:.3f} (target {shown}{missed})")
+        return ", ".join(parts)
 
     def within(self, values: Mapping[str, float], share: float = 1.0) -> bool:
         """Whether every numeric target is met, to a share of its tolerance."""

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.evaluator import Evaluator
@@ -17,15 +18,14 @@ from pymoo.problems.static import StaticProblem
 from .. import __version__
 from .._util import checks
 from .._util.progress import progress_bar
-from .._workers.isolation import random_stream
 from .._workers.parallel import Workers
 from ..algorithms.multi_objective import made_for
 from ..analysis.metrics import Standing
 from ..analysis.statistics.comparisons import PairTest, pair_tests
-from ..generation.encodings.registry import make_encoding
-from ..generation.seed_evolution import DEFAULT_SAMPLES, SAFE_SPREAD
+from ..generation.seed_evolution import DEFAULT_GAP, SAFE_SPREAD, SeedEvolution, problem_options
 from ..landscape.features import measure
-from ..problems.icop.shape import FRONT_OPTIONS, SHAPE_OPTIONS
+from ..problems.icop.pareto.pieces import DEFAULT_PIECES
+from ..problems.icop.shape import Shape
 from ..running.adapters.baselines import BASELINES, Baseline
 from ..running.adapters.optimiser import Optimiser
 from ..running.adapters.restarted import Restarted
@@ -33,11 +33,12 @@ from .compare import run_plan
 from .plan import MAX_RUNS, make_plan
 from .results import Results
 
-ALPHA = 0.01
+ALPHA = 0.01  # the level of the final test
 _MATTERS = 1.1  # Two hitting times, or two errors, tie unless one is this many times the other.
-_LEAST_A12 = 0.56  # a small effect (Vargha and Delaney, 2000). Many runs make less significant.
-_POPULATION = 10
-_CLEAR = 0.9  # the A12 at which the search has what it came for
+_LEAST_A12 = 0.56  # a small effect (Vargha and Delaney, 2000). A smaller one is never confirmed.
+_POPULATION = 10  # of DE: small, since each candidate costs several runs
+_CLEAR = 0.9  # the A12 at which the search stops early
+_AREA_WEIGHT = 0.1  # of a lead in area beside A12: small, so that it mostly breaks ties
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Discriminating:
     Attributes:
         problem: The ICOP.
         confirmed: Whether `better` did beat `worse` in that test, at p < 0.01.
-        p_value: Of the two-sided Mann-Whitney test.
+        p_value: The p-value of the two-sided Mann-Whitney test.
         a12: The chance that a run of `better` beats one of `worse` by 10%, plus half that of a tie.
         message: The outcome in words.
         results: The runs of the test.
@@ -74,10 +75,24 @@ def evolve_discriminating(
     runs: int = 4,
     test_runs: int = 40,
     seed: int | None = None,
+    space: str = "real",
+    power: float = 2.0,
+    xl: ArrayLike = 0.0,
+    xu: ArrayLike = 1.0,
+    gap: float = DEFAULT_GAP,
+    shape: Shape | None = None,
+    condition: float | None = None,
+    ruggedness: float | None = None,
+    rotated: bool | None = None,
+    fade: float | None = None,
+    weighted: bool | None = None,
+    n_obj: int = 1,
+    front: str = "linear",
+    n_pieces: int = DEFAULT_PIECES,
+    connected: bool = True,
     n_jobs: int = -1,
     executor: Executor | None = None,
     progress: bool | None = None,
-    **options: Any,
 ) -> Discriminating:
     """Evolve an ICOP on which `better` beats `worse`, and test the claim on fresh random seeds.
 
@@ -88,7 +103,7 @@ def evolve_discriminating(
 
     Args:
         better: The pymoo algorithm that should win.
-        worse: The one that should lose.
+        worse: The algorithm that should lose.
         n_var: The dimension.
         n_seeds: The ICOP's number of seeds.
         budget: The most candidate problems to try, in generations of 10.
@@ -96,19 +111,12 @@ def evolve_discriminating(
         runs: The runs of each algorithm on each candidate.
         test_runs: The runs of each algorithm in the final test.
         seed: The random seed.
-        n_jobs: As for `compare`.
-        executor: As for `compare`.
-        progress: As for `compare`.
-        **options: `SeedEvolution`'s `space`, `power`, `xl`, `xu` and `gap`, and its shape:
-            `condition`, `ruggedness`, `rotated`, `fade` and `weighted`. With `n_obj`, `front`,
-            `n_pieces` and `connected` it makes a `MultiObjectiveICOP`.
+        space: As for `evolve_icop`, and so are the keywords from `power` to `connected`.
+        n_jobs: As for `compare`, and so are `executor` and `progress`.
     """
-    valid = ("space", "power", "xl", "xu", "gap", *SHAPE_OPTIONS, *FRONT_OPTIONS)
-    checks.keywords("evolve_discriminating", options, valid)
-    seed = checks.random_seed(seed)
-    encoding = make_encoding(n_var, n_seeds, seed, **options)
-    sample = encoding.space.points.draw(encoding.n_var, DEFAULT_SAMPLES, random_stream(seed, "fit"))
-    genes = Problem(n_var=encoding.n_genes, n_obj=1, xl=0.0, xu=1.0, vtype=float)
+    # Only its encoding and its sample are used. An extreme as the target leaves the optimum free.
+    icops = SeedEvolution(n_var, n_seeds, {"fdc": "max"}, seed=seed, **problem_options(locals()))
+    encoding, genes = icops.encoding, Problem(n_var=icops.n_var, xl=0.0, xu=1.0, vtype=float)
     generations = checks.integer("budget", budget, _POPULATION) // _POPULATION
     run_budget = checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
     runs = checks.integer("runs", runs, 1, MAX_RUNS // (2 * _POPULATION))
@@ -119,24 +127,24 @@ def evolve_discriminating(
     ):
 
         def run_both(problems: Mapping[str, Problem], runs: int, purpose: str) -> Results:
-            pair, stream = {"better": better, "worse": worse}, random_stream(seed, purpose)
+            pair, stream = {"better": better, "worse": worse}, icops.stream(purpose)
             plan = make_plan(problems, pair, run_budget, runs, stream)
             results = run_plan(plan, workers, None, False)
             if len(errors := results.runs["error"].dropna()):
                 raise ValueError(
-                    f"an algorithm failed, so the comparison means nothing:\n{errors.iloc[0]}"
+                    f"an algorithm failed; correct this error, and try again:\n{errors.iloc[0]}"
                 )
             return results
 
         search = DE(pop_size=_POPULATION, variant="DE/rand/1/bin", F=0.5, CR=0.9, prob_mut=0.0)
-        search.setup(genes, termination=NoTermination(), seed=random_stream(seed, "search"))
+        search.setup(genes, termination=NoTermination(), seed=icops.stream("search"))
         best, best_lead, n_eval = None, -np.inf, 0
         while n_eval < generations * _POPULATION and best_lead < _CLEAR:
             candidates = search.ask()
             X = candidates.get("X")
             problems = {str(i): encoding.decode(x) for i, x in enumerate(X)}
             leads = _leads(run_both(problems, runs, f"generation {n_eval}"))
-            leads -= [encoding.landscape(x, sample).f.std() < SAFE_SPREAD for x in X]
+            leads -= [encoding.landscape(x, icops.sample).f.std() < SAFE_SPREAD for x in X]
             Evaluator().eval(StaticProblem(genes, F=-leads[:, None]), candidates)
             search.tell(infills=candidates)
             leader = int(np.argmin(search.pop.get("f")))
@@ -153,7 +161,7 @@ def evolve_discriminating(
             "made_by": f"icop_pymoo {__version__} evolve_discriminating",
             "better": _name(better),
             "worse": _name(worse),
-            "seed": seed,
+            "seed": icops.seed,
             "budget": int(budget),
             "run_budget": run_budget,
             "runs": runs,
@@ -187,8 +195,8 @@ def _test(results: Results, problem: str) -> PairTest:
 def _leads(results: Results) -> np.ndarray:
     """A12 on each problem. Far from a hit it saturates, so the areas break ties."""
     area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
-    ahead = area["better"] - area["worse"]
-    return np.array([_test(results, name).a12 + 0.1 * ahead[name] for name in results.records])
+    ahead = _AREA_WEIGHT * (area["better"] - area["worse"])
+    return np.array([_test(results, name).a12 + ahead[name] for name in results.records])
 
 
 def _name(algorithm: Any) -> str:

@@ -37,12 +37,12 @@ def space_of_table(features: "pd.DataFrame") -> type[Space]:
 
 
 def dm_edges(space: type[Space]) -> np.ndarray:
-    """Those of the grid's rows. Where DM has little range, there is just one row."""
+    """The edges of the grid's rows. Where DM has little range, there is just one row."""
     return DM_EDGES[[0, -1]] if space.homogeneous else DM_EDGES
 
 
 def cells(space: type[Space]) -> list[Cell]:
-    """All of the grid."""
+    """All cells of the grid."""
     return [(column, row) for column in range(BINS) for row in range(len(dm_edges(space)) - 1)]
 
 

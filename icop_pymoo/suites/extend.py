@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import Any
 
+from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
 from .._util import checks, files
@@ -12,29 +13,20 @@ from .._util.files import PathLike
 from .._util.progress import progress_bar
 from .._workers.parallel import Workers
 from ..generation.encodings.registry import encoding_for
+from ..generation.seed_evolution import PROBLEM_OPTIONS
 from ..landscape.ela.designs import check_dimension
 from ..landscape.ela.measures import check_space
-from ..problems.icop.shape import FRONT_OPTIONS, SHAPE_OPTIONS
-from ..spaces.registry import space_named, space_of
+from ..problems.icop.shape import Shape
+from ..spaces.registry import space_of
 from . import coverage, ela_gaps, gaps
 from .ela_gaps import ElaGaps
 from .gaps import Gaps
-from .job import checked_arguments, open_job, signature, stored_job
+from .job import checked_arguments, content_hash, open_job, stored_job
 from .suite import Suite
 
 MAX_NEW = 10_000
-PROBLEM_OPTIONS: tuple[str, ...] = (
-    "space",
-    "power",
-    "xl",
-    "xu",
-    "gap",
-    "n_samples",
-    *SHAPE_OPTIONS,
-    *FRONT_OPTIONS,
-    "shapes",
-)
-OPTIONS: tuple[str, ...] = ("measures", "n_seeds", "budget", *PROBLEM_OPTIONS)
+# The keywords that say how each problem of a suite is evolved, here and in recipes.
+OPTIONS = ("n_seeds", "budget", *PROBLEM_OPTIONS, "n_samples", "shapes")
 
 
 def extend_suite(
@@ -44,47 +36,66 @@ def extend_suite(
     seed: int | None = None,
     n_var: int | None = None,
     measures: str = coverage.FDC_DM,
+    n_seeds: int | None = None,
+    budget: int | None = None,
+    space: str | None = None,
+    power: float | None = None,
+    xl: ArrayLike | None = None,
+    xu: ArrayLike | None = None,
+    gap: float | None = None,
+    shape: Shape | None = None,
+    condition: float | None = None,
+    ruggedness: float | None = None,
+    rotated: bool | None = None,
+    fade: float | None = None,
+    weighted: bool | None = None,
+    n_obj: int | None = None,
+    front: str | None = None,
+    n_pieces: int | None = None,
+    connected: bool | None = None,
+    n_samples: int | None = None,
+    shapes: str | None = None,
     out: PathLike | None = None,
     n_jobs: int = -1,
     executor: Executor | None = None,
     progress: bool | None = None,
     overwrite: bool = False,
     only_new: bool = False,
-    **options: Any,
 ) -> Suite:
     """The suite with exactly `n_new` more ICOPs, in the emptiest places that can be reached.
 
     Each new problem is evolved for the centre of an empty cell of the coverage grid, and kept if it
     lands there. A cell that fails twice counts as unreachable. Once no empty cell is left, the
-    least crowded ones are filled. With `measures="ela"`, each is the farthest of four that were
-    evolved away from all before it. The result does not depend on the number of workers.
+    least crowded cells are filled. With `measures="ela"`, four candidates are evolved away from all
+    earlier problems, and the farthest is kept. The result does not depend on the number of workers.
 
     Args:
         suite: Problems by name. It may be empty, or hold problems of your own.
         n_new: How many to add.
         seed: The random seed.
-        n_var: Their dimension, needed if the suite is empty or mixes dimensions. Only problems
+        n_var: The dimension, needed if the suite is empty or mixes dimensions. Only problems
             of this dimension count as covering a cell.
-        measures: "fdc-dm" for the grid, or "ela" for the space of the eight ELA features. That
-            needs no optima, and real vectors.
+        measures: "fdc-dm" for the grid, or "ela" for the space of the eight ELA features, which
+            need real vectors but no known optima.
+        n_seeds: None means 30, or 10 for permutations; and fewer in a space with very few points.
+        budget: The evaluations of each try. None means 1,000, or 400 with "ela".
+        space: As for `evolve_icop`, and so are the keywords from `power` to `n_samples`. None means
+            the default there, except that `space` and `n_obj` are taken from the suite.
+        shapes: "varied" draws each problem's `n_seeds`, `power` and shape, as far as no keyword
+            gives them, and names the shape in `group`. "given" draws nothing. None means "varied"
+            with "ela" and no `shape`, and otherwise "given".
         out: A suite file that is rewritten as each problem finishes. The same call resumes it.
-        n_jobs: As for `compare`.
-        executor: As for `compare`.
-        progress: As for `compare`.
+        n_jobs: As for `compare`, and so are `executor` and `progress`.
         overwrite: Replace `out` if something else wrote it.
         only_new: Write only the new problems to `out`, for a suite that cannot be stored.
-        **options: `evolve_icop`'s `space`, `n_seeds` (30, or 10 for permutations), `budget` (1,000
-            for each try, or 400 with "ela"), `power`, `xl`, `xu`, `gap`, `n_samples`, and its
-            shape. `shapes="varied"` draws a shape and a number of seeds for each problem, as far as
-            they are not given, and names it in `group`. That is the default with "ela", where
-            `shapes="given"` turns it off. `n_obj` is by default the suite's.
 
     Examples:
         >>> extend_suite({}, 2, n_var=3, seed=1, n_jobs=1).coverage()
         2
     """
+    options = {k: value for k, value in locals().items() if k in OPTIONS and value is not None}
     suite, n_new = Suite(suite), checks.integer("n_new", n_new, 0, MAX_NEW)
-    arguments = search_arguments(suite, n_var, {**options, "measures": measures})
+    arguments = search_arguments(suite, n_var, measures, options)
     earlier = {} if out is None else stored_job(out)
     seed = checks.random_seed(earlier.get("seed") if seed is None else seed)
     if out is not None and earlier.get("finished") is False and "base" in earlier:
@@ -101,7 +112,7 @@ def extend_suite(
     with Workers(n_jobs, executor) as workers:
         places = find_gaps(suite, arguments, measures, progress)
         request = [list(suite), records, places.occupied(), n_new, arguments]
-        header = {"request": signature(request), "seed": seed, "base": list(suite)}
+        header = {"request": content_hash(request), "seed": seed, "base": list(suite)}
         # Extending a suite in its own file loses nothing.
         overwrite = overwrite or (out is not None and _holds_only(out, records + labelled))
         with (
@@ -109,39 +120,26 @@ def extend_suite(
             open_job(workers, bar, out, header, overwrite) as job,
         ):
             job.include(stored)
-            return job.finish(suite | places.fill(job, suite, n_new, arguments, seed))
+            return job.finish(suite | places.fill(job, suite, n_new, seed))
 
 
-def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -> dict[str, Any]:
+def search_arguments(
+    suite: Suite, n_var: int | None, measures: str, options: dict[str, Any]
+) -> dict[str, Any]:
     """The checked arguments that all new problems share: `evolve_icop`'s, and `shapes`."""
-    checks.keywords("extend_suite", options, OPTIONS)
-    options = dict(options)
-    in_ela = coverage.is_ela(options.pop("measures", coverage.FDC_DM))
+    options, problems, in_ela = dict(options), suite.values(), coverage.is_ela(measures)
     if n_var is None:
-        dimensions = sorted({problem.n_var for problem in suite.values()})
-        if len(dimensions) != 1:
-            found = f"mixes the dimensions {dimensions}" if dimensions else "is empty"
-            raise ValueError(f"the suite {found}; give the new ones' dimension as n_var (--n-var)")
-        n_var = dimensions[0]
+        n_var = _the_suites("n_var", {problem.n_var for problem in problems})
     n_var = checks.integer("n_var", n_var)
-    counts = sorted({problem.n_obj for problem in suite.values()} or {1})
-    if len(counts) > 1 and "n_obj" not in options:
-        raise ValueError(
-            f"the suite mixes {counts} objectives; give the new ones' as n_obj (--n-obj)"
-        )
-    if counts[0] > 1:
-        options.setdefault("n_obj", counts[0])
-    families = sorted({space_of(problem).family for problem in suite.values()}, reverse=True)
-    if len(families) > 1 and "space" not in options:
-        raise ValueError(
-            f"the suite mixes {' and '.join(families)} problems; "
-            "give the new ones' as space= (--space)"
-        )
-    encoding = encoding_for(options.get("space", families[0] if families else "real"))
+    if "n_obj" not in options and (counts := {problem.n_obj for problem in problems}) - {1}:
+        options["n_obj"] = _the_suites("n_obj", counts)
+    if "space" not in options:
+        options["space"] = _the_suites("space", {space_of(p).family for p in problems} or {"real"})
+    encoding = encoding_for(options["space"])
     if in_ela:
         check_space(encoding.space)
         check_dimension(n_var)
-        options.setdefault("shapes", "varied")
+        options.setdefault("shapes", "given" if "shape" in options else "varied")
     given = {"n_var": n_var, **options, "space": encoding.space.name}
     if encoding.seeds_for(n_var) != encoding.default_seeds:
         given.setdefault("n_seeds", encoding.seeds_for(n_var))
@@ -151,24 +149,33 @@ def search_arguments(suite: Suite, n_var: int | None, options: dict[str, Any]) -
     return {**arguments, "budget": int(arguments["budget"])}
 
 
+def _the_suites(option: str, values: set[Any]) -> Any:
+    """The value that all of a suite's problems have for an option, which the new ones then get."""
+    if len(values) != 1:
+        found = (
+            f"mixes {option} = {' and '.join(map(str, sorted(values)))}" if values else "is empty"
+        )
+        flag = option.replace("_", "-")
+        raise ValueError(f"the suite {found}; give {option} (--{flag}) for the new problems")
+    return values.pop()
+
+
 def find_gaps(
     suite: Suite, arguments: dict[str, Any], measures: str, progress: bool | None
 ) -> Gaps | ElaGaps:
     """Measure the problems that share the new ones' space and size."""
-    space, n_var = space_named(arguments["space"]), arguments["n_var"]
-    alike = suite.filter(lambda _, p: p.n_var == n_var and space_of(p).family == space.name)
-    alike = alike.filter(lambda _, p: p.n_obj == arguments.get("n_obj", 1))
+    kind = arguments["space"], arguments["n_var"], arguments.get("n_obj", 1)
+    alike = suite.filter(lambda _, p: (space_of(p).family, p.n_var, p.n_obj) == kind)
     if coverage.is_ela(measures):
-        return ElaGaps(alike, n_var)
+        return ElaGaps(alike, arguments)
     features = alike.features(progress=False if progress is False else None)
     if lost := coverage.unplaced(features):
         warnings.warn(
-            f"unplaced, since they are flat, unmeasured or of unknown optimum: {', '.join(lost)}"
-            + ('. measures="ela" needs no optima' if arguments.get("n_obj", 1) == 1 else ""),
+            f"these problems are unplaced and fill no cell: {', '.join(lost)}. Each is flat or "
+            'unmeasurable, or has no known optimum; with one objective, measures="ela" needs none',
             stacklevel=3,
         )
-    # With varied shapes a failure may be that one shape's, so a cell gets more tries.
-    return Gaps(features, space, patience=5 if arguments.get("shapes") == "varied" else 2)
+    return Gaps(features, arguments)
 
 
 def _holds_only(out: PathLike, records: list[dict[str, Any]]) -> bool:
@@ -176,4 +183,4 @@ def _holds_only(out: PathLike, records: list[dict[str, Any]]) -> bool:
         held = files.read_json(out, "suite")["problems"]
     except (OSError, ValueError, KeyError):
         return False
-    return {signature(record) for record in held} <= {signature(record) for record in records}
+    return {content_hash(record) for record in held} <= {content_hash(record) for record in records}

@@ -1,7 +1,6 @@
 """Choosing where in the FDC-DM plane the next problems should go."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -12,24 +11,28 @@ import pandas as pd
 from pymoo.core.problem import Problem
 
 from ..generation.evolve import Evolved
-from ..spaces.base import Space
+from ..spaces.registry import space_named
 from . import coverage
 from .coverage import DM_EDGES, FDC_EDGES, Cell, cell_of
 from .job import Request, SuiteJob, name_prefix
+from .suite import Suite
 
 # One attempt of exploring and polishing per try. The tolerances have the proportions of a cell,
 # so the nearest landscape to a centre that is out of reach may still lie in its cell.
 SEARCH = {"budget": 1000, "explore_share": 0.3, "tolerance": {"fdc": 0.05, "dm": 0.0175}}
 _LOW = np.array([FDC_EDGES[0], DM_EDGES[0]])
 _SIZE = np.array([FDC_EDGES[1], DM_EDGES[1]]) - _LOW
+# The failures that put a cell out of reach. With varied shapes, a failure may be that one shape's.
+_PATIENCE = {"given": 2, "varied": 5}
 
 
 class Gaps:
-    """The grid's state. Positions are in cells. `patience` failures put a cell out of reach."""
+    """The grid's state, for problems evolved with `arguments`. Positions are in cells."""
 
-    def __init__(self, features: pd.DataFrame, space: type[Space], patience: int) -> None:
-        self._patience = patience
-        self._space, self._cells = space, coverage.cells(space)
+    def __init__(self, features: pd.DataFrame, arguments: dict[str, Any]) -> None:
+        self._arguments, self._space = arguments, space_named(arguments["space"])
+        self._patience = _PATIENCE[arguments.get("shapes", "given")]
+        self._cells = coverage.cells(self._space)
         self._has_rows = len(self._cells) > coverage.BINS
         self._points: list[np.ndarray] = []
         self._problems: Counter[Cell] = Counter()
@@ -42,24 +45,17 @@ class Gaps:
         """The cells that hold a problem."""
         return sorted(+self._problems)
 
-    def fill(
-        self,
-        job: SuiteJob,
-        taken: Mapping[str, Problem],
-        n_new: int,
-        arguments: dict[str, Any],
-        seed: int,
-    ) -> dict[str, Problem]:
+    def fill(self, job: SuiteJob, taken: Suite, n_new: int, seed: int) -> dict[str, Problem]:
         """Evolve problems in rounds. Each round depends only on the outcome of those before it."""
         new: dict[str, Problem] = {}
         turns = count()
         while len(new) < n_new:
             requests = {}
             for cell in self.choose(n_new - len(new)):
-                targets = self.targets(cell)
-                while (name := _name(arguments, targets, self.tries[cell])) in taken:
+                while (name := self._name(cell)) in taken:
                     self.tries[cell] += 1
-                request = Request.seeded(name, {**arguments, "targets": targets}, seed, next(turns))
+                arguments = {**self._arguments, "targets": self.targets(cell)}
+                request = Request.seeded(name, arguments, seed, next(turns))
                 requests[cell] = replace(request, acceptable=partial(self.lands_in, cell))
             made = job.evolve(list(requests.values()))
             for cell, request in requests.items():
@@ -79,7 +75,7 @@ class Gaps:
             if self._failures[cell] < self._patience
         }
         if not urgency:
-            raise ValueError("no place on the map can be reached; allow more seeds or budget")
+            raise ValueError("no cell of the grid can be reached; raise n_seeds or budget")
         least = min(urgency.values())
         cells = [cell for cell in urgency if urgency[cell] == least]
         centres = np.array(cells) + 0.5
@@ -100,7 +96,7 @@ class Gaps:
         return {"fdc": fdc, "dm": dm} if self._has_rows else {"fdc": fdc}
 
     def lands_in(self, cell: Cell, result: Evolved) -> bool:
-        """Whether a result lies in the cell, by a margin that fresh points will not undo."""
+        """Whether a result lies in the cell, by two standard errors or a quarter of a cell."""
         measured = result.measured
         place = np.array([measured.fdc, measured.dm])
         margin = np.minimum(2 * np.array([measured.stderr.fdc, measured.stderr.dm]), 0.25 * _SIZE)
@@ -121,9 +117,7 @@ class Gaps:
         self._points.append(np.array([column, row if self._has_rows else 0.5]))
         self._problems[cell_of(fdc, dm, self._space)] += 1
 
-
-def _name(arguments: dict[str, Any], targets: dict[str, float], earlier_tries: int) -> str:
-    parts = [name_prefix(arguments), *(f"{name}{goal:+g}" for name, goal in targets.items())]
-    if earlier_tries:
-        parts.append(str(earlier_tries + 1))
-    return "-".join(parts)
+    def _name(self, cell: Cell) -> str:
+        goals = [f"{name}{goal:+g}" for name, goal in self.targets(cell).items()]
+        number = [str(self.tries[cell] + 1)] if self.tries[cell] else []
+        return "-".join([name_prefix(self._arguments), *goals, *number])

@@ -20,17 +20,16 @@ from .._workers.parallel import Workers
 from .._workers.processes import Task, WorkerDied
 from ..generation.encodings.box import BoxEncoding
 from ..generation.encodings.registry import encoding_for
-from ..generation.evolve import Evolved, evolve_icop
+from ..generation.evolve import POPULATION, Evolved, evolve_icop
 from ..generation.seed_evolution import SeedEvolution
-from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
-from ..problems.icop.real import ICOP
-from ..problems.icop.shape import refuse_real_options
+from ..problems.icop.real_only import refuse_real_options
+from ..problems.icop.shape import Shape
 from ..problems.storage import to_record
 from ..spaces.registry import space_named
-from .shapes import drawn_shape, group_of
+from .shapes import drawn_options, group_of
 from .suite import Suite
 
-_METHOD = 2  # of evolving. Under the first, which files do not name, the search moved the optimum.
+_METHOD = 2  # the version of the search, which a job's file records
 
 
 @dataclass(frozen=True)
@@ -48,18 +47,19 @@ class Request:
         own = {**arguments, "seed": derived_seed(seed, name)}
         if varied := own.pop("shapes", "given") == "varied":
             turn += derived_seed(seed, "shapes")  # Or a small job would always get the same kinds.
-            own = {**drawn_shape(own["n_var"], derived_seed(seed, name, "shape"), turn), **own}
+            own = {**drawn_options(own["n_var"], derived_seed(seed, name, "shape"), turn), **own}
         return cls(name, own, grouped=varied)
 
     @property
     def key(self) -> str:
         """What a rejection is remembered by: other arguments deserve another try."""
-        return f"{self.name} {signature(self.arguments)[:8]}"
+        return f"{self.name} {content_hash(self.arguments)[:8]}"
 
 
 def name_prefix(arguments: dict[str, Any]) -> str:
     """How the names of the problems that are evolved with these arguments begin: "icop-d5"."""
-    shaped = arguments.get("condition", 1) != 1 or arguments.get("ruggedness", 0) != 0
+    by_keywords = Shape(arguments.get("condition", 1), arguments.get("ruggedness", 0))
+    shaped = not arguments.get("shape", by_keywords).euclidean
     kind = "shaped" if shaped or arguments.get("shapes") == "varied" else "icop"
     if (n_obj := arguments.get("n_obj", 1)) != 1:
         kind = f"{kind}-m{n_obj}"
@@ -68,12 +68,16 @@ def name_prefix(arguments: dict[str, Any]) -> str:
 
 def derived_seed(*identity: Any) -> int:
     """A random seed that depends on `identity` alone."""
-    return int(signature(identity)[:12], 16)
+    return int(content_hash(identity)[:12], 16)
 
 
-def signature(content: Any) -> str:
-    """A hash of plain data, which may hold arrays."""
-    text = json.dumps(content, sort_keys=True, default=lambda array: np.asarray(array).tolist())
+def content_hash(content: Any) -> str:
+    """A hash of plain data, which may hold arrays and shapes."""
+
+    def plain(value: Any) -> Any:
+        return value.settings() if isinstance(value, Shape) else np.asarray(value).tolist()
+
+    text = json.dumps(content, sort_keys=True, default=plain)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
@@ -100,13 +104,7 @@ class SuiteJob:
         self._made = dict(Suite.from_document({"problems": document.get("problems")}, self._out))
         with files.damaged(self._out):
             self._records = {record["name"]: record for record in document["problems"]}
-            self._rejected = set(document["job"]["rejected"])
-
-    def has_numeric_targets(self) -> bool:
-        """Whether it holds an ICOP over real vectors that was evolved for a number."""
-        icops = [problem for problem in self._made.values() if isinstance(problem, ICOP)]
-        goals = [goal for icop in icops for goal in icop.origin.get("targets", {}).values()]
-        return not all(isinstance(goal, str) for goal in goals)
+            self._header, self._rejected = document["job"], set(document["job"]["rejected"])
 
     def include(self, suite: Suite) -> None:
         """Put problems that need no evolving into the file."""
@@ -126,11 +124,7 @@ class SuiteJob:
         self._bar.update(sum(request.name in self._made for request in requests))
         todo = [r for r in requests if r.name not in self._made and r.key not in self._rejected]
         self._run(todo, keep)
-        return {
-            request.name: self._made[request.name]
-            for request in requests
-            if request.name in self._made
-        }
+        return {r.name: self._made[r.name] for r in requests if r.name in self._made}
 
     def evolve_best(
         self, name: str, requests: list[Request], pick: Callable[[list[Evolved]], Problem]
@@ -155,7 +149,6 @@ class SuiteJob:
             if isinstance(result, Exception):
                 raise WorkerDied(f"evolving {request.name!r} failed: {result}")
             if request.grouped:
-                assert isinstance(result.problem, ICOP | MultiObjectiveICOP)
                 result.problem.group = group_of(result.problem)
             keep(request, result)
 
@@ -187,23 +180,14 @@ def stored_job(path: PathLike) -> dict[str, Any]:
 def open_job(
     workers: Workers, bar: tqdm, out: PathLike | None, header: dict[str, Any], overwrite: bool
 ) -> Iterator[SuiteJob]:
-    """A job that resumes `out` if that has the same header, and never replaces another unasked."""
+    """A job that resumes `out` if that has the same header, and replaces no other file unasked."""
     path = None if out is None else Path(out).resolve()
     job = SuiteJob(workers, bar, path, {**header, "method": _METHOD})
     with ExitStack() as stack:
         if path is not None:
             stack.enter_context(files.exclusive(path))
-            stored = stored_job(path)
-            outdated = stored.get("method") != _METHOD
-            if header.items() <= stored.items() and not (outdated and overwrite):
-                job = SuiteJob(workers, bar, path, stored)
+            if header.items() <= stored_job(path).items():
                 job.resume(files.read_json(path, "suite"))
-                if outdated and job.has_numeric_targets():
-                    warnings.warn(
-                        f"{out} is from a release that often left the optimum at 5% of a range, "
-                        "and its problems are kept; make them anew with overwrite=True (--force)",
-                        stacklevel=4,
-                    )
             elif path.is_dir() or (path.exists() and path.stat().st_size and not overwrite):
                 raise ValueError(
                     f"{out} exists, and was not written by this same request; choose another "
@@ -220,10 +204,12 @@ def checked_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
     encoding = encoding_for(arguments.get("space", "real"))
     if arguments.get("shapes") != "varied":
         arguments = {"n_seeds": encoding.default_seeds, **arguments}
+    elif "shape" in arguments:
+        raise ValueError('shapes="varied" draws the shapes; leave out either shapes or shape')
     elif encoding is not BoxEncoding:
         refuse_real_options(encoding.space.noun, ["shapes"])
     checks.integer("n_var", arguments["n_var"])
-    checks.integer("budget", arguments.get("budget", 50), 50)
+    checks.integer("budget", arguments.get("budget", POPULATION), POPULATION)
     own = Request.seeded("", arguments, seed=0, turn=0).arguments
     SeedEvolution(**{k: v for k, v in own.items() if k not in ("budget", "polish")})
     return arguments

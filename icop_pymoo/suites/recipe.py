@@ -18,32 +18,20 @@ from ..landscape.ela.features import SHORT_NAMES
 from ..landscape.registry import NAMED
 from . import coverage, extend
 from .catalogue import get_suites
-from .job import Request, checked_arguments, name_prefix, open_job, signature
+from .job import Request, checked_arguments, content_hash, name_prefix, open_job
 from .suite import Suite
 
+_OPTIONS = [name for name in extend.OPTIONS if name != "shape"]  # TOML gives it by its keywords.
 # For each kind of table: the keys it needs, and those it may have.
 _TABLES = {
     "suite": (("name",), ("n_var", "instances", "n_obj")),
-    "icop": (
-        ("n_var", "targets"),
-        ("n_seeds", "copies", "name", "budget", "polish", *extend.PROBLEM_OPTIONS),
-    ),
-    "extend": (("n_new",), ("n_var", *extend.OPTIONS)),
+    "icop": (("n_var", "targets"), ("copies", "name", "polish", *_OPTIONS)),
+    "extend": (("n_new",), ("n_var", "measures", *_OPTIONS)),
 }
-# A list under these gives every combination.
-_GRID = (
-    "n_var",
-    "n_seeds",
-    "power",
-    "condition",
-    "ruggedness",
-    "rotated",
-    "n_obj",
-    "front",
-    "connected",
-    "targets",
-)
 _LETTERS = {"n_seeds": "s", "power": "p", "condition": "c", "ruggedness": "r"}  # in names
+# A list under these keys gives every combination.
+_GRID = ("n_var", *_LETTERS, "rotated", "n_obj", "front", "connected", "targets")
+_FLAGS = ("polish", "rotated", "weighted", "connected")
 
 
 def run_recipe(
@@ -78,14 +66,14 @@ def build_suite(
         seed = checks.integer("seed", toml.scalar(recipe.get("seed", 0)), 0)
         steps = {kind: _steps(kind, recipe.get(kind, [])) for kind in _TABLES}
         if not any(steps.values()):
-            raise ValueError("it makes nothing; add an [[icop]], [[extend]] or [[suite]] table")
+            raise ValueError("the recipe makes nothing; add [[icop]], [[extend]] or [[suite]]")
         suite = get_suites(steps["suite"])
         requests = _requests(steps["icop"], seed, set(suite))
         for step in steps["extend"]:
             _extension(suite, step)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{where}: {error}") from None
-    header = {"request": signature(steps), "seed": seed, "recipe": steps}
+    header = {"request": content_hash(steps), "seed": seed, "recipe": steps}
     total = len(requests) + sum(step["n_new"] for step in steps["extend"])
     with (
         progress_bar(total, "problem", progress) as bar,
@@ -94,10 +82,9 @@ def build_suite(
         job.include(suite)
         suite |= job.evolve(requests)
         for step in steps["extend"]:
-            n_new, arguments = _extension(suite, step)
-            measures = step.get("measures", coverage.FDC_DM)
+            n_new, arguments, measures = _extension(suite, step)
             gaps = extend.find_gaps(suite, arguments, measures, progress=False)
-            suite |= gaps.fill(job, suite, n_new, arguments, seed)
+            suite |= gaps.fill(job, suite, n_new, seed)
         return job.finish(suite)
 
 
@@ -118,7 +105,7 @@ def _expand(kind: str, tables: Any) -> Iterator[dict[str, Any]]:
             several = key in _GRID and isinstance(value, list)
             axes[key] = [_value(key, each) for each in (value if several else [value])]
             if not axes[key]:
-                raise ValueError(f"{key} is an empty list")
+                raise ValueError(f"{key} is an empty list; give it at least one value")
         for values in product(*axes.values()):
             yield dict(zip(axes, values, strict=True))
 
@@ -135,9 +122,7 @@ def _value(key: str, typed: Any) -> Any:
     value = str(typed) if key == "name" else toml.scalar(typed)
     if key in ("measures", "shapes", "front") and isinstance(value, str):
         return value.strip().lower()
-    return (
-        checks.flag(key, value) if key in ("polish", "rotated", "weighted", "connected") else value
-    )
+    return checks.flag(key, value) if key in _FLAGS else value
 
 
 def _dotted(table: Any) -> Any:
@@ -159,9 +144,8 @@ def _requests(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[R
     requests: list[Request] = []
     for step in steps:
         arguments = dict(step)
-        copies = checks.integer(
-            "copies", arguments.pop("copies", 1), 1, extend.MAX_NEW - len(requests)
-        )
+        room = extend.MAX_NEW - len(requests)
+        copies = checks.integer("copies", arguments.pop("copies", 1), 1, room)
         given = arguments.pop("name", None)
         arguments = checked_arguments(arguments)
         stem = _name(arguments) if given is None else given
@@ -198,7 +182,8 @@ def _warn_if_missed(name: str, result: Evolved) -> bool:
     return True
 
 
-def _extension(suite: Suite, step: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+def _extension(suite: Suite, step: dict[str, Any]) -> tuple[int, dict[str, Any], str]:
     options = {key: value for key, value in step.items() if key in extend.OPTIONS}
     n_new = checks.integer("n_new", step["n_new"], 0, extend.MAX_NEW)
-    return n_new, extend.search_arguments(suite, step.get("n_var"), options)
+    measures = step.get("measures", coverage.FDC_DM)
+    return n_new, extend.search_arguments(suite, step.get("n_var"), measures, options), measures

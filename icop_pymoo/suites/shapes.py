@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
-from ..problems.icop.real import ICOP
+from ..problems.icop.box import BoxICOP
 
 ILL_CONDITIONED = 100  # from this condition number on
+_SHARP = 1.5  # Below this power, a seed counts as a cusp. The kinds have up to 1, or 2.
 
-_WELL, _ILL, _EITHER = (1, 20), (ILL_CONDITIONED, 1e6), (1, 1e6)
-_NONE, _MILD, _STRONG = (0, 0), (0.15, 0.35), (0.35, 0.8)
+_WELL, _ILL, _EITHER = (1, 20), (ILL_CONDITIONED, 1e6), (1, 1e6)  # ranges of the condition
+_NONE, _MILD, _STRONG = (0, 0), (0.15, 0.35), (0.35, 0.8)  # ranges of the ruggedness
 
 
 class _Kind(NamedTuple):
@@ -39,7 +39,7 @@ _KINDS = (
 )
 
 
-def drawn_shape(n_var: int, seed: int, turn: int) -> dict[str, Any]:
+def drawn_options(n_var: int, seed: int, turn: int) -> dict[str, Any]:
     """Options of `evolve_icop`. Successive turns go through the kinds; `seed` draws the rest."""
     rng, kind = np.random.default_rng(seed), _KINDS[turn % len(_KINDS)]
 
@@ -57,9 +57,9 @@ def drawn_shape(n_var: int, seed: int, turn: int) -> dict[str, Any]:
     }
 
 
-def group_of(problem: ICOP | MultiObjectiveICOP) -> str:
-    """Its shape in words. None is the name of one of BBOB's groups."""
+def group_of(problem: BoxICOP) -> str:
+    """A problem's shape in words, which differ from the names of all of BBOB's groups."""
     conditioning = "ill-conditioned" if problem.condition >= ILL_CONDITIONED else "well-conditioned"
     if problem.ruggedness:
         return f"rugged, {conditioning}, {'rotated' if problem.rotated else 'aligned'}"
-    return "sharp" if problem.power < 1.5 else f"smooth, {conditioning}"
+    return "sharp" if problem.power < _SHARP else f"smooth, {conditioning}"

@@ -1,10 +1,9 @@
 """The layout of the genes, which all spaces share."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..._util import checks
 from ...landscape.base import Landscape
@@ -13,8 +12,7 @@ from ...spaces.base import Space
 from ...spaces.box import checked_bounds
 from ...spaces.points import Points
 
-DEFAULT_GAP = 0.25
-MAX_GENES = 200_000
+MAX_GENES = 200_000  # of positions. DE holds 50 solutions and their offspring in memory.
 
 
 class Seeds(NamedTuple):
@@ -32,10 +30,10 @@ class Encoding(ABC):
     the first. The first is the optimum, with value 0. The others lie from `gap` to 1.
 
     Attributes:
-        margin: What all seeds keep from the faces of the cube. It is 0 unless `off_faces`.
+        margin: The distance that all seeds keep from the cube's faces. It is 0 unless `off_faces`.
         optimum_genes: The genes of the first seed's position.
-        position_genes: Those of all positions.
-        value_genes: Those of the values.
+        position_genes: The genes of all positions.
+        value_genes: The genes of the values.
     """
 
     space: ClassVar[type[Space]]
@@ -46,15 +44,7 @@ class Encoding(ABC):
     face_margin: ClassVar[float] = 0.0  # Only a box has faces.
 
     def __init__(
-        self,
-        n_var: int,
-        n_seeds: int,
-        *,
-        power: float = 2.0,
-        xl: ArrayLike = 0.0,
-        xu: ArrayLike = 1.0,
-        gap: float = DEFAULT_GAP,
-        off_faces: bool = False,
+        self, n_var: int, n_seeds: int, power: float, xl: Any, xu: Any, gap: float, off_faces: bool
     ) -> None:
         self.n_var = checks.integer("n_var", n_var, 1, self.max_variables)
         self.n_seeds = checks.integer("n_seeds", n_seeds, 2, checks.MAX_SEEDS)
@@ -71,7 +61,7 @@ class Encoding(ABC):
 
     @classmethod
     def seeds_for(cls, n_var: int) -> int:
-        """The number of seeds with which a suite is extended."""
+        """The number of seeds with which a suite is extended: fewer in a small space."""
         return cls.default_seeds
 
     def split(self, x: np.ndarray) -> Seeds:
@@ -93,7 +83,7 @@ class Encoding(ABC):
         return self._problem(self._normalised(x))
 
     def landscape(self, x: np.ndarray, points: Points) -> Landscape:
-        """Its values on a sample, without the cost of building the problem."""
+        """The ICOP's values on a sample, without the cost of building the problem."""
         return self._landscape(self._normalised(x), points)
 
     def _normalised(self, x: np.ndarray) -> Seeds:

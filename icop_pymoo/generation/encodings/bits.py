@@ -21,12 +21,12 @@ class BitEncoding(SmoothEncoding):
 
     @classmethod
     def seeds_for(cls, n_var: int) -> int:
-        n_strings = 2 ** min(n_var, 8)
-        return min(cls.default_seeds, max(2, n_strings // 4))
+        a_quarter = 2 ** min(n_var, 8) // 4  # of all strings, as far as that could be too few
+        return min(cls.default_seeds, max(2, a_quarter))
 
     def _check(self) -> None:
         if self.n_seeds > 2**self.n_var:
-            raise ValueError(f"{self.n_var} bits cannot hold {self.n_seeds} distinct seeds")
+            raise ValueError(f"{self.n_var} bits have too few distinct strings; lower n_seeds")
         self._refuse_bounds()
 
     def _problem(self, seeds: Seeds) -> BinaryICOP:

@@ -11,6 +11,8 @@ from ...spaces.points import Points
 from .base import Seeds
 from .smooth import SmoothEncoding
 
+_FIRST_REACH, _LAST_REACH = 1e-9, 1e6  # of the random step that parts two seeds, in boxes
+
 
 class BoxEncoding(SmoothEncoding):
     """Genes for an `ICOP`."""
@@ -20,30 +22,25 @@ class BoxEncoding(SmoothEncoding):
     variance = 1 / 12
     face_margin = 0.05  # An algorithm that clips would find a seed on a face for free.
 
-    def _problem(self, seeds: Seeds) -> ICOP:
-        xl, xu = self.xl, self.xu
-        positions = moved_apart((xl + seeds.positions * (xu - xl)).clip(xl, xu), xl, xu)
-        return ICOP(positions, seeds.values, power=self.power, xl=xl, xu=xu, **self._options(seeds))
-
-    def _options(self, seeds: Seeds) -> dict[str, Any]:
-        """Further arguments of the `ICOP`."""
-        return {}
+    def _problem(self, seeds: Seeds, **shaped: Any) -> ICOP:
+        positions = self._in_box(seeds.positions)
+        return ICOP(positions, seeds.values, power=self.power, xl=self.xl, xu=self.xu, **shaped)
 
     def _landscape(self, seeds: Seeds, points: Points) -> Landscape:
         scaled = points.X if self.scale.min() == 1 else points.X * self.scale
         return Landscape(points, self.values(scaled, seeds), seeds.positions[:1])
 
-
-def moved_apart(positions: np.ndarray, xl: np.ndarray, xu: np.ndarray) -> np.ndarray:
-    """Move seeds that coincide apart, by about a billionth of the box."""
-    seen: set[bytes] = set()
-    rng = np.random.default_rng(0)
-    for position in positions:
-        reach = 1e-9
-        while (key := (position + 0).tobytes()) in seen:
-            if reach > 1e6:
-                raise ValueError("the box holds too few distinct floats for the seeds; widen it")
-            position[:] = (position + reach * (xu - xl) * rng.uniform(-1, 1, len(xl))).clip(xl, xu)
-            reach *= 2
-        seen.add(key)
-    return positions
+    def _in_box(self, unit: np.ndarray) -> np.ndarray:
+        """Seeds of the unit cube in the ICOP's box. Any that coincide are moved slightly apart."""
+        xl, xu, width = self.xl, self.xu, self.xu - self.xl
+        positions, rng = (xl + unit * width).clip(xl, xu), np.random.default_rng(0)
+        seen: set[bytes] = set()
+        for position in positions:
+            reach = _FIRST_REACH
+            while (key := (position + 0).tobytes()) in seen:
+                if reach > _LAST_REACH:
+                    raise ValueError("the box has too few distinct floats for the seeds; widen it")
+                position[:] = (position + reach * width * rng.uniform(-1, 1, len(xl))).clip(xl, xu)
+                reach *= 2
+            seen.add(key)
+        return positions

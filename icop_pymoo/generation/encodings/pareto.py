@@ -4,25 +4,25 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import expit
 
 from ..._util import checks
 from ...landscape.base import Landscape
 from ...problems.icop.pareto import _pieces
 from ...problems.icop.pareto.fronts import EXPONENTS
-from ...problems.icop.pareto.multi_objective import MultiObjectiveICOP, off_the_set
-from ...problems.icop.pareto.pieces import Layout, Pieces
-from ...problems.icop.shape import Shape, with_background
+from ...problems.icop.pareto.multi_objective import MultiObjectiveICOP
+from ...problems.icop.pareto.pieces import ON_A_PIECE, Layout, Pieces
+from ...problems.icop.seeds import with_background
 from ...spaces.points import Points
 from .base import Seeds
-from .box import moved_apart
 from .shaped import ShapedEncoding
 
-_KEPT = 6  # samples
+_KEPT = 6  # samples whose `_Seen` is remembered, since a search goes back and forth between a few
 
 
 class _Seen(NamedTuple):
-    """How the points X lie to the Pareto set."""
+    """Where the points X lie relative to the Pareto set, and the set's weight there."""
 
     X: np.ndarray
     offsets: np.ndarray
@@ -38,17 +38,9 @@ class ParetoEncoding(ShapedEncoding):
     """
 
     def __init__(
-        self,
-        n_var: int,
-        n_decoys: int,
-        shape: Shape,
-        weighted: bool,
-        layout: Layout,
-        front: str,
-        rng: np.random.Generator,
-        **options: Any,
+        self, n_var: int, n_decoys: int, layout: Layout, front: str, rng: Generator, **rest: Any
     ) -> None:
-        super().__init__(n_var, n_decoys + 1, shape, weighted, **{**options, "off_faces": True})
+        super().__init__(n_var, n_decoys + 1, **{**rest, "off_faces": True})
         self._layout, self._front = layout, checks.choice("front", front, EXPONENTS)
         self._directions = rng.dirichlet(np.ones(layout.values.shape[1]), n_decoys)
         self._placed: tuple[bytes, Pieces] | None = None
@@ -71,7 +63,7 @@ class ParetoEncoding(ShapedEncoding):
     def gradient(self, scaled: np.ndarray, seeds: Seeds, f: np.ndarray, by_f: np.ndarray) -> Seeds:
         # A decoy's share of all weights is its share of the decoys', times their share of all.
         _, share = self._decoys(scaled, seeds)
-        decoys = super().gradient(scaled, _without_first(seeds), f, by_f * share)
+        decoys = super().gradient(scaled, Seeds(*(part[1:] for part in seeds)), f, by_f * share)
         by_weight = [-(by_f * (1 - share)) @ f] if self.weighted else []
         return Seeds(
             np.vstack([np.zeros(self.n_var), decoys.positions]),
@@ -88,7 +80,7 @@ class ParetoEncoding(ShapedEncoding):
         return means[:, 0], expit(log_weight - self._look(X, seeds.positions[0]).log_weight)
 
     def _relative_weights(self, seeds: Seeds) -> tuple[np.ndarray, float]:
-        """Those of the decoys and the background, where a piece has 1."""
+        """The weights of the decoys and the background, where a piece has 1."""
         weights, background = self._weights(seeds)
         return weights[1:] / weights[0], background / weights[0]
 
@@ -98,7 +90,7 @@ class ParetoEncoding(ShapedEncoding):
         if found is None:
             offsets = pieces.offsets(X)
             _, log_weight = _pieces.piece_means(
-                X, pieces.simplices, self._layout.values, self.power, self._geometry, 1e-13
+                X, pieces.simplices, self._layout.values, self.power, self._geometry, ON_A_PIECE
             )
             found = _Seen(X, offsets, np.linalg.norm(offsets, axis=1), log_weight)
         self._seen = [found, *(seen for seen in self._seen if seen is not found)][:_KEPT]
@@ -114,7 +106,7 @@ class ParetoEncoding(ShapedEncoding):
     def _normalised(self, x: np.ndarray) -> Seeds:
         seeds = super()._normalised(x)
         pieces = self._pieces_at(seeds.positions[0])
-        decoys = off_the_set(seeds.positions[1:], pieces, np.random.default_rng(0))
+        decoys = pieces.cleared(seeds.positions[1:], np.random.default_rng(0))
         return seeds._replace(positions=np.vstack([seeds.positions[0], decoys]))
 
     def _landscape(self, seeds: Seeds, points: Points) -> Landscape:
@@ -128,7 +120,7 @@ class ParetoEncoding(ShapedEncoding):
         return MultiObjectiveICOP(
             xl + self._pieces_at(seeds.positions[0]).vertices * (xu - xl),
             self._layout.values,
-            moved_apart((xl + seeds.positions[1:] * (xu - xl)).clip(xl, xu), xl, xu),
+            self._in_box(seeds.positions[1:]),
             self._directions * (1 + seeds.values[1:, None]),
             front=self._front,
             power=self.power,
@@ -136,9 +128,5 @@ class ParetoEncoding(ShapedEncoding):
             xu=xu,
             weights=weights,
             background=background,
-            **self.shape.settings(),
+            shape=self.shape,
         )
-
-
-def _without_first(seeds: Seeds) -> Seeds:
-    return Seeds(*(part[1:] for part in seeds))

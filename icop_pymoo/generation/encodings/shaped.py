@@ -7,32 +7,35 @@ from typing import Any
 import numpy as np
 
 from ...problems.icop import _shaped
-from ...problems.icop.shape import Shape, with_background
+from ...problems.icop.real import ICOP
+from ...problems.icop.seeds import with_background
+from ...problems.icop.shape import Shape, geometry
 from .._shaped_gradient import shaped_gradient
 from .base import Seeds
 from .box import BoxEncoding
 
 _SPAN = math.log(1000)  # A weight lies from the root of 1 / 1000 to that of 1000.
+_MAX_LOG_UNIT = 60  # It keeps the background within the 1e30 = exp(69) that `ICOP` allows.
 
 
 class ShapedEncoding(BoxEncoding):
     """Genes for an `ICOP` with a shape.
 
     If it is `weighted`, the last genes are the logs of the seeds' weights and of the background.
-    That is in units of the weight that a seed has at a typical distance.
+    The background is in units of the weight that a seed has at a typical distance.
     """
 
     def __init__(
-        self, n_var: int, n_seeds: int, shape: Shape, weighted: bool, **options: Any
+        self, n_var: int, n_seeds: int, shape: Shape, weighted: bool, **common: Any
     ) -> None:
-        super().__init__(n_var, n_seeds, **options)
+        super().__init__(n_var, n_seeds, **common)
         self.shape, self.weighted = shape, weighted
         self.weight_genes = slice(self.n_genes, None)
         self.n_genes += self.n_seeds + 1 if weighted else 0
-        self._geometry = shape.geometry(np.zeros(self.n_var), self.scale)
+        self._geometry = geometry(shape, np.zeros(self.n_var), self.scale)
         (typical,), _ = self.shaped_squares(np.array([self.typical_distance**2]))
-        log_unit = -self.power / 2 * math.log(typical)  # It is kept within what `ICOP` allows.
-        self._background_unit = math.exp(min(max(log_unit, -60), 60))
+        log_unit = -self.power / 2 * math.log(typical)
+        self._background_unit = math.exp(min(max(log_unit, -_MAX_LOG_UNIT), _MAX_LOG_UNIT))
 
     @cached_property
     def scale(self) -> np.ndarray:
@@ -48,9 +51,9 @@ class ShapedEncoding(BoxEncoding):
         return np.concatenate([super().to_genes(gradient), _SPAN * gradient.log_weights])
 
     def shaped_squares(self, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        geometry, stretch = self._geometry, self._geometry.stretch.mean()
-        r = squares + self.n_var * geometry.amplitude / 2
-        kept = 1 / (1 + geometry.fade * stretch * r)
+        stretch = self._geometry.stretch.mean()
+        r = squares + self.n_var * self._geometry.amplitude / 2
+        kept = 1 / (1 + self._geometry.fade * stretch * r)
         shaped = r * (1 + stretch * kept)
         return shaped, shaped / (1 + stretch * kept**2)
 
@@ -71,7 +74,7 @@ class ShapedEncoding(BoxEncoding):
         return Seeds(by_S * self.scale, by_values[:-1], by_weights)
 
     def _weights(self, seeds: Seeds) -> tuple[np.ndarray, float]:
-        """Those of the seeds, and the background."""
+        """The weights of the seeds, and the background."""
         if not self.weighted:
             return np.ones(len(seeds.values)), 0.0
         weights = np.exp(seeds.log_weights)
@@ -81,6 +84,6 @@ class ShapedEncoding(BoxEncoding):
         values, weights = with_background(seeds.values, *self._weights(seeds))
         return seeds.positions * self.scale, values, weights, self.power, self._geometry
 
-    def _options(self, seeds: Seeds) -> dict[str, Any]:
+    def _problem(self, seeds: Seeds, **shaped: Any) -> ICOP:
         weights, background = self._weights(seeds)
-        return {**self.shape.settings(), "weights": weights, "background": background}
+        return super()._problem(seeds, shape=self.shape, weights=weights, background=background)

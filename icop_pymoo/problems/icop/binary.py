@@ -8,12 +8,12 @@ from ..._util import checks
 from ...spaces.bits import is_bits
 from ..bits import _bits
 from ..bits.base import BitProblem, length
+from .real_only import refuses_real_options
 from .seeds import Seeded, distinct_draws
-from .shape import refuse_real_options
 
 
 class BinaryICOP(Seeded, BitProblem):
-    """An `ICOP` over bit strings, with Hamming distance. The cGA runs on it compiled.
+    """An `ICOP` over bit strings, with Hamming distance: the number of bits that differ.
 
     Args:
         positions: The seeds, one distinct bit string per row.
@@ -37,12 +37,11 @@ class BinaryICOP(Seeded, BitProblem):
         )
 
     @classmethod
+    @refuses_real_options("bit strings")
     def random(
-        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0, **others: Any
+        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0
     ) -> Self:
         """A problem whose seeds are distinct uniform strings, with values uniform in [0, 1]."""
-        refuse_real_options("bit strings", others)
-        checks.keywords("BinaryICOP.random", others, ("seed", "power"))
         n_var = length(n_var)
         n_seeds = checks.integer("n_seeds", n_seeds, 1, min(checks.MAX_SEEDS, 1 << n_var))
         checks.array_size("n_seeds * n_var", n_seeds * n_var)
@@ -51,4 +50,4 @@ class BinaryICOP(Seeded, BitProblem):
         return cls(seeds, rng.random(n_seeds), power=power)
 
     def settings(self) -> dict[str, Any]:
-        return {**super().settings(), "positions": self._positions.astype(int).tolist()}
+        return {**self._seed_settings(), "positions": self._positions.astype(int).tolist()}

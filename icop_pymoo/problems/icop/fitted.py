@@ -31,8 +31,7 @@ The kernel in `_fitted.py` must give the same:
 True
 """
 
-from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,18 +41,18 @@ from ..._util import checks
 from ..._util.checks import shaped_array
 from . import _fitted
 from ._fitted import ValueMap, Warp
-from .real import ICOP
+from .box import Kernel, SingleObjectiveICOP
 from .shape import Shape
 
-MAX_VARIABLES = 100
+MAX_VARIABLES = 100  # Its distance has three matrices of n_var**2 numbers, which are all fitted.
 
 
-class FittedICOP(ICOP):
+class FittedICOP(SingleObjectiveICOP):
     """The `problem` of `fit_icop` and `lookalike`: an ICOP with a fitted distance and scale.
 
-    Its first seed is its optimum, and the others are decoys. It is evaluated, stored and loaded
-    like any ICOP. Two attributes only describe it: `condition` is that of its distance's linear
-    part, and `ruggedness` the ripples' share of a typical squared distance, so 0 without any.
+    Its first seed is its optimum, and the others are decoys. It is evaluated and saved like any
+    ICOP, and `ICOP.load` opens its file. Its `shape` only describes it: `condition` is that of its
+    distance's linear part, and `ruggedness` the ripples' share of a typical squared distance.
 
     The arguments are the terms of the formula in the manual's page on lookalikes.
     """
@@ -79,7 +78,8 @@ class FittedICOP(ICOP):
         knots: ArrayLike,
         slopes: ArrayLike,
     ) -> None:
-        super().__init__(positions, levels, xl=xl, xu=xu, weights=weights)
+        super().__init__(positions, levels, 2.0, xl, xu, weights)
+        self._metric = "euclidean"  # unused, but part of the stored fingerprint of any subclass
         self._levels, n = self._values, checks.integer("n_var", self.n_var, 1, MAX_VARIABLES)
         n_waves, n_knots = np.size(amplitudes), max(np.size(knots), 1)
         self._warp = Warp(
@@ -101,11 +101,6 @@ class FittedICOP(ICOP):
         self._check_the_optimum_is_the_first_seed()
         self._values = self.evaluate(self._positions)[:, 0]
         self._shape = self._described_shape()
-
-    @classmethod
-    def random(cls, *arguments: Any, **options: Any) -> NoReturn:
-        """There are no random ones."""
-        raise TypeError("a FittedICOP comes from fit_icop or lookalike; use ICOP.random")
 
     def settings(self) -> dict[str, Any]:
         settings = {"positions": self._positions, "xl": self.xl, "xu": self.xu}
@@ -142,9 +137,11 @@ class FittedICOP(ICOP):
         with one_thread():
             _, roots, axes = np.linalg.svd(np.vstack([warp.linear, np.diag(warp.floor**0.5)]))
         condition = (roots[0] / roots[np.count_nonzero(warp.floor) - 1]) ** 2
-        return Shape(float(f"{condition:.3g}"), float(f"{ruggedness:.2g}"), rotation=axes[::-1])
+        condition, ruggedness = float(f"{condition:.3g}"), float(f"{ruggedness:.2g}")
+        # Unchecked, since a fitted condition may be greater than one that can be asked for.
+        return self._shape._with(condition=condition, ruggedness=ruggedness, rotation=axes[::-1])
 
-    def _kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+    def _kernel(self) -> Kernel:
         seeds, width = for_kernel(self._positions), np.subtract(self.xu, self.xl, dtype=float)
         warp = Warp(*map(for_kernel, self._warp))
         least, intercept, knots, slopes = self._value_map

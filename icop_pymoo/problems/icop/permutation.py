@@ -34,8 +34,8 @@ from ...spaces.permutations import Permutations
 from ..base import BenchmarkProblem, inherits
 from ..targets import N_TARGETS, easiest_target
 from . import _permutations
+from .real_only import refuses_real_options
 from .seeds import Seeded, distinct_draws
-from .shape import refuse_real_options
 
 
 class PermutationICOP(Seeded, BenchmarkProblem):
@@ -65,17 +65,19 @@ class PermutationICOP(Seeded, BenchmarkProblem):
         self._pair_bits = pair_bits(self._positions)
 
     @classmethod
+    @refuses_real_options("permutations")
     def random(
-        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0, **others: Any
+        cls, n_var: int, n_seeds: int, *, seed: int | None = None, power: float = 2.0
     ) -> Self:
         """A problem whose seeds are distinct uniform orders, with values uniform in [0, 1]."""
-        refuse_real_options("permutations", others)
-        checks.keywords("PermutationICOP.random", others, ("seed", "power"))
         n_seeds = checks.integer("n_seeds", n_seeds, 1, checks.MAX_SEEDS)
         n_var = check_size(n_var, n_seeds)
         rng = checks.problem_generator(seed)
         seeds = distinct_draws(lambda: rng.permutation(n_var), n_seeds)
         return cls(seeds, rng.random(n_seeds), power=power)
+
+    def settings(self) -> dict[str, Any]:
+        return self._seed_settings()
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         try:  # The kernel uses the items as indices, unchecked.
@@ -107,7 +109,8 @@ def interpolated(P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: fl
 def check_size(n_var: Any, n_seeds: int) -> int:
     """The checked number of items, which must have room for so many distinct seeds."""
     n_var = checks.integer("n_var", n_var, 2, checks.MAX_ITEMS)
-    if n_seeds > (n_orders := math.factorial(min(n_var, 20))):
-        raise ValueError(f"{n_var} items have {n_orders} orders, too few for {n_seeds} seeds")
+    n_orders = math.factorial(min(n_var, 20))  # 20! is far more seeds than are allowed.
+    if n_seeds > n_orders:
+        raise ValueError(f"{n_var} items have {n_orders} orders, too few; lower n_seeds")
     checks.array_size("n_seeds * n_var**2 / 32", n_seeds * n_var**2 // 32)
     return n_var

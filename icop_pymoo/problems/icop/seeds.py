@@ -1,11 +1,15 @@
-"""The seed solutions that define an ICOP, in any space."""
+"""The seed solutions that define an ICOP in any space, and their weights."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..._numba.compiling import for_kernel
 from ..._util import checks
+
+MAX_WEIGHT = 1e30  # and its inverse is the least, so that sums of weights cannot overflow
 
 
 class HasSeeds:
@@ -22,7 +26,7 @@ class HasSeeds:
 
     @property
     def values(self) -> np.ndarray:
-        """The value at each seed. With several objectives a row, before the front's exponent."""
+        """The value at each seed. With several objectives, a row before the front's exponent."""
         return checks.read_only(self._values)
 
     @property
@@ -48,7 +52,7 @@ class Seeded(HasSeeds):
             raise ValueError(f"values must lie within ±{checks.MAX_MAGNITUDE:g}; rescale them")
         check_distinct(positions)
 
-    def settings(self) -> dict[str, Any]:
+    def _seed_settings(self) -> dict[str, Any]:
         return {
             "positions": self._positions.tolist(),
             "values": self._values.tolist(),
@@ -68,6 +72,31 @@ def checked_counts(n_var: Any, n_seeds: Any) -> tuple[int, int]:
     n_seeds = checks.integer("n_seeds", n_seeds, 1, checks.MAX_SEEDS)
     checks.array_size("n_seeds * n_var", n_seeds * n_var)
     return n_var, n_seeds
+
+
+def checked_weights(weights: ArrayLike, n_seeds: int) -> np.ndarray:
+    """A positive weight for each seed."""
+    array = checks.finite_array("weights", weights, 1)
+    if len(array) != n_seeds:
+        raise ValueError(f"weights has {len(array)} entries for {n_seeds} seeds; give one for each")
+    for extreme in (array.min(), array.max()):
+        checks.number("each of weights", extreme, 1 / MAX_WEIGHT, MAX_WEIGHT)
+    return array
+
+
+def drawn_weights(weighted: Any, n_seeds: int, rng: np.random.Generator) -> np.ndarray | None:
+    """Log-uniform from 0.1 to 10. They are drawn even if unwanted, to keep later draws the same."""
+    weights = 10 ** rng.uniform(-1, 1, n_seeds)
+    return weights if weighted is not None and checks.flag("weighted", weighted) else None
+
+
+def with_background(
+    values: np.ndarray, weights: np.ndarray, background: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The values and weights as the kernels take them: the background's come last."""
+    if not background:
+        return for_kernel(values), for_kernel(weights)
+    return np.append(values, values.max()), np.append(weights, background)
 
 
 def check_inside(name: str, points: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:

@@ -1,4 +1,4 @@
-"""The shape of an ICOP: a distance with conditioning and ripples, and a weight for each seed.
+"""The shape of an ICOP: a distance with conditioning and ripples.
 
 Equation (1) keeps its optimum under any distance that is zero only on the seed, and under any
 positive weights. In plain numpy, on the unit cube:
@@ -25,62 +25,68 @@ True
 True
 """
 
-from collections.abc import Collection
+import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..._numba.compiling import for_kernel, one_thread
 from ..._util import checks
 from ._shaped import Geometry
 
-SHAPE_OPTIONS = ("condition", "ruggedness", "rotated", "fade", "weighted")
-FRONT_OPTIONS = ("n_obj", "front", "n_pieces", "connected")
-MAX_CONDITION = 1e12
-MAX_FADE = 1e6
-MAX_WEIGHT = 1e30  # and its inverse is the least
-MAX_ROTATED_VARIABLES = 1000
+MAX_ROTATED_VARIABLES = 1000  # A rotation is stored whole, as n_var**2 numbers.
+# The least and the greatest value of each number of a shape.
+_RANGES = {"condition": (1, 1e12), "ruggedness": (0, 1), "fade": (0, 1e6)}
+_ORTHOGONAL = 1e-9  # the error that is allowed in rotation @ rotation.T
 
 
+# The fingerprint of a user's subclass of an ICOP holds this class's name and pickled state. So that
+# stored studies resume, a further setting must be left out of `__getstate__` at its default.
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """The checked settings of the distance. `rotation` is None where there is none to apply."""
+    """How an ICOP over real vectors measures the distance to its seeds.
+
+    Give it as `shape=`, or give its settings as keywords, such as `condition=100`. The weights of
+    the seeds (`weights`, `weighted` and `background`) are separate, and combine with any shape.
+
+    Attributes:
+        condition: From 1 to 1e12. At power 2 it is the condition number of f's Hessian at the
+            optimum, with the box scaled to the unit cube.
+        ruggedness: From 0 (smooth), through about 0.7 (like Rastrigin's), to 1 (hardly a trend).
+        rotated: False aligns the conditioning and the ripples with the variables.
+        fade: Above 0, the conditioning fades away from the seeds: it adds at most 1 / fade of the
+            mean square distance in the unit cube. None means 10 for a problem that is evolved,
+            since more targets can then be met, and 0 for any other.
+        rotation: An orthogonal matrix, whose rows are the axes of the conditioning and ripples.
+            None draws it from the random `seed`; a constructor, which has none, takes a fixed one.
+
+    Examples:
+        >>> from icop_pymoo import ICOP
+        >>> ICOP.random(5, 10, shape=Shape(condition=100, rotated=False), seed=1).shape
+        Shape(condition=100.0, ruggedness=0.0, rotated=False, fade=0.0, rotation=None)
+    """
 
     condition: float = 1.0
     ruggedness: float = 0.0
     rotated: bool = True
-    fade: float = 0.0
+    fade: float | None = None
     rotation: np.ndarray | None = None
 
-    @classmethod
-    def checked(
-        cls,
-        n_var: int,
-        condition: Any,
-        ruggedness: Any,
-        rotated: Any,
-        fade: Any,
-        rotation: ArrayLike | np.random.Generator,
-    ) -> Self:
-        """From a user's arguments. `rotation` is a matrix, or the generator to draw one from."""
-        condition = checks.number("condition", condition, 1.0, MAX_CONDITION)
-        ruggedness = checks.number("ruggedness", ruggedness, 0.0, 1.0)
-        rotated, fade = checks.flag("rotated", rotated), checks.number("fade", fade, 0, MAX_FADE)
-        if condition > 1 and n_var == 1:
-            raise ValueError("with one variable the condition number is 1; leave condition out")
-        matrix = None
-        if not isinstance(rotation, np.random.Generator):
-            if rotated:
-                matrix = _checked_rotation(rotation, n_var)
-            elif not np.array_equal(rotation, np.eye(n_var)):
-                raise ValueError("rotated is false, yet a rotation is given; leave one of them out")
-        if condition == 1 and not ruggedness:
-            return cls(rotated=rotated)
-        if rotated and isinstance(rotation, np.random.Generator):
-            matrix = _random_rotation(n_var, rotation)
-        return cls(condition, ruggedness, rotated, fade if condition > 1 else 0.0, matrix)
+    def __post_init__(self) -> None:
+        settings = vars(self)  # The only way to write to a frozen object.
+        settings["rotated"] = checks.flag("rotated", self.rotated)
+        for name, (least, most) in _RANGES.items():
+            if name != "fade" or self.fade is not None:
+                settings[name] = checks.number(name, settings[name], least, most)
+        if self.rotation is not None:
+            settings["rotation"] = checks.read_only(_checked_rotation(self.rotation, self.rotated))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Shape) and self.settings() == other.settings()
+
+    def __hash__(self) -> int:
+        return hash((self.condition, self.ruggedness))
 
     @property
     def euclidean(self) -> bool:
@@ -88,116 +94,71 @@ class Shape:
         return self.condition == 1 and not self.ruggedness
 
     def settings(self) -> dict[str, Any]:
-        """The arguments of `ICOP` that differ from their defaults, as plain data."""
-        if self.euclidean:
-            return {}
-        numbers = {"condition": self.condition, "ruggedness": self.ruggedness, "fade": self.fade}
-        settings = {name: value for name, value in numbers.items() if value != getattr(Shape, name)}
-        if self.rotation is None:
-            return {**settings, "rotated": False}
-        return {**settings, "rotation": self.rotation.tolist()}
+        """The settings that differ from their defaults, as plain data."""
+        plain = {name: np.asarray(getattr(self, name)).tolist() for name in (*_RANGES, *vars(self))}
+        return {name: value for name, value in plain.items() if value != getattr(Shape, name)}
 
-    def geometry(self, lower: np.ndarray, upper: np.ndarray) -> Geometry:
-        """The distance in this box. The plain one keeps the box's proportions."""
-        n_var, width = len(lower), upper - lower
-        return Geometry(
-            lower=for_kernel(lower),
-            inverse_width=1 / np.full(n_var, width.max() if self.euclidean else width),
-            rotation=np.empty((0, 0)) if self.rotation is None else for_kernel(self.rotation),
-            stretch=self.condition ** (np.arange(n_var) / max(n_var - 1, 1)) - 1,
-            # Local minima need a (pi k)**2 > 4.6, which is from 0.1 on. Near 0.7, a is Rastrigin's.
-            amplitude=self.ruggedness / 10 + 2 * self.ruggedness**8,
-            frequency=6 * 5**self.ruggedness,
-            fade=self.fade / (n_var / 6),  # The mean square distance in the unit cube is n / 6.
+    def _with(self, **changes: Any) -> Self:
+        """A copy with changes that need no check."""
+        changed = copy.copy(self)
+        vars(changed).update(changes)
+        return changed
+
+
+def given_shape(shape: Shape | None, **keywords: Any) -> Shape:
+    """The shape that a user gave, as an object or else as those keywords that are not None."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if shape is None:
+        return Shape(**given)
+    if not isinstance(shape, Shape):
+        raise TypeError(
+            f"shape must be a Shape, such as Shape(condition=10), not {checks.brief(shape)}"
         )
+    if given:
+        names = " and ".join(given)
+        raise TypeError(f"shape is given, and so is {names}; set {names} in the Shape instead")
+    return shape
 
 
-class HasShape:
-    """A problem's shape, as its attributes."""
+def completed(shape: Shape, n_var: int, rng: np.random.Generator, fade: float = 0.0) -> Shape:
+    """The shape as a problem keeps it. What is None is filled in, and what has no effect is reset.
 
-    n_var: int
-    _shape: Shape
-    _background: float
-
-    @property
-    def condition(self) -> float:
-        """The ratio of the greatest curvature at a seed to the least."""
-        return self._shape.condition
-
-    @property
-    def ruggedness(self) -> float:
-        """The strength of the ripples, from 0 to 1."""
-        return self._shape.ruggedness
-
-    @property
-    def rotated(self) -> bool:
-        """Whether any conditioning and ripples run along other axes than the variables."""
-        return self._shape.rotated
-
-    @property
-    def rotation(self) -> np.ndarray:
-        """Those axes, one per row, from the flattest to the steepest."""
-        matrix = self._shape.rotation
-        return checks.read_only(np.eye(self.n_var) if matrix is None else matrix)
-
-    @property
-    def fade(self) -> float:
-        """How soon the conditioning fades away from the seeds; 0 if it holds everywhere."""
-        return self._shape.fade
-
-    @property
-    def background(self) -> float:
-        """The weight that the highest value has everywhere."""
-        return self._background
+    `fade` is the value for a shape that states none, and `rng` draws a missing rotation.
+    """
+    if shape.condition > 1 and n_var == 1:
+        raise ValueError("with one variable the condition number is 1; leave condition out")
+    if shape.rotation is not None:
+        checks.shaped_array("rotation", shape.rotation, n_var, n_var)
+    rotation = None
+    if shape.rotated and not shape.euclidean:
+        rotation = _random_rotation(n_var, rng) if shape.rotation is None else shape.rotation.copy()
+    fade = fade if shape.fade is None else shape.fade
+    return shape._with(fade=fade if shape.condition > 1 else 0.0, rotation=rotation)
 
 
-def drawn_options(
-    n_var: int,
-    n_seeds: int,
-    condition: float,
-    ruggedness: float,
-    rotated: bool,
-    fade: float,
-    weighted: bool,
-    rng: np.random.Generator,
-) -> dict[str, Any]:
-    """The shape that `random` was asked for, as the arguments of a constructor."""
-    weights = 10 ** rng.uniform(-1, 1, n_seeds)
-    options = Shape.checked(n_var, condition, ruggedness, rotated, fade, rng).settings()
-    if not rotated:
-        options["rotated"] = False
-    if checks.flag("weighted", weighted):
-        options["weights"] = weights
-    return options
+def stored_settings(shape: Shape, weights: np.ndarray, background: float) -> dict[str, Any]:
+    """What a problem's file holds of its completed shape and its weights: what has an effect."""
+    settings = {} if shape.euclidean else shape._with(fade=shape.fade or None).settings()
+    if (weights != 1).any():
+        settings["weights"] = weights.tolist()
+    if background:
+        settings["background"] = background
+    return settings
 
 
-def refuse_real_options(noun: str, given: Collection[str]) -> None:
-    """Refuse those of the options that a problem over other than real vectors cannot have."""
-    for what, names in (
-        ("several objectives need", FRONT_OPTIONS),
-        ("a shape needs", (*SHAPE_OPTIONS, "background", "shapes")),
-    ):
-        if found := [name for name in given if name in names]:
-            raise ValueError(f"{what} real vectors, not {noun}; leave out {', '.join(found)}")
-
-
-def checked_weights(weights: ArrayLike, n_seeds: int) -> np.ndarray:
-    """A positive weight for each seed."""
-    array = checks.finite_array("weights", weights, 1)
-    if len(array) != n_seeds:
-        raise ValueError(f"weights has {len(array)} entries for {n_seeds} seeds; give one for each")
-    for extreme in (array.min(), array.max()):
-        checks.number("each of weights", extreme, 1 / MAX_WEIGHT, MAX_WEIGHT)
-    return array
-
-
-def with_background(
-    values: np.ndarray, weights: np.ndarray, background: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The values and weights as the kernels take them: the background's come last."""
-    if not background:
-        return for_kernel(values), for_kernel(weights)
-    return np.append(values, values.max()), np.append(weights, background)
+def geometry(shape: Shape, lower: np.ndarray, upper: np.ndarray) -> Geometry:
+    """A completed shape's distance in this box. The plain one keeps the box's proportions."""
+    n_var, width = len(lower), upper - lower
+    return Geometry(
+        lower=for_kernel(lower),
+        inverse_width=1 / np.full(n_var, width.max() if shape.euclidean else width),
+        rotation=np.empty((0, 0)) if shape.rotation is None else for_kernel(shape.rotation),
+        stretch=shape.condition ** (np.arange(n_var) / max(n_var - 1, 1)) - 1,
+        # Local minima need a (pi k)**2 > 4.6, which is from 0.1 on. Near 0.7, a is Rastrigin's.
+        amplitude=shape.ruggedness / 10 + 2 * shape.ruggedness**8,
+        frequency=6 * 5**shape.ruggedness,
+        fade=(shape.fade or 0.0) / (n_var / 6),  # n / 6 is the unit cube's mean square distance.
+    )
 
 
 def _random_rotation(n_var: int, rng: np.random.Generator) -> np.ndarray:
@@ -212,12 +173,13 @@ def _random_rotation(n_var: int, rng: np.random.Generator) -> np.ndarray:
     return np.ascontiguousarray(Q * np.sign(np.diag(R)))
 
 
-def _checked_rotation(rotation: ArrayLike, n_var: int) -> np.ndarray:
-    checks.integer("the variables of a rotated shape", n_var, 1, MAX_ROTATED_VARIABLES)
+def _checked_rotation(rotation: Any, rotated: bool) -> np.ndarray:
     matrix = checks.finite_array("rotation", rotation, 2)
-    if matrix.shape != (n_var, n_var) or abs(matrix @ matrix.T - np.eye(n_var)).max() > 1e-9:
+    identity = np.eye(checks.integer("the rows of rotation", len(matrix), 1, MAX_ROTATED_VARIABLES))
+    if not rotated and not np.array_equal(matrix, identity):
+        raise ValueError("rotated is false, yet a rotation is given; leave one of them out")
+    if matrix.shape != identity.shape or abs(matrix @ matrix.T - identity).max() > _ORTHOGONAL:
         raise ValueError(
-            f"rotation must be an orthogonal matrix of {n_var} by {n_var}, to nine digits; "
-            "numpy.linalg.qr makes one"
+            "rotation must be a square matrix, orthogonal to nine digits; numpy.linalg.qr makes one"
         )
     return matrix

@@ -32,18 +32,19 @@ from scipy.special import expit
 from ...._numba.compiling import for_kernel, in_chunks
 from ...._util import checks
 from ....spaces.box import checked_bounds
-from ...base import BenchmarkProblem
-from ..seeds import HasSeeds, check_distinct, check_inside, checked_counts
-from ..shape import MAX_WEIGHT, HasShape, Shape, checked_weights, drawn_options
+from .. import seeds
+from ..box import BoxICOP
+from ..shape import Shape, completed, geometry, given_shape, stored_settings
 from . import _pieces
 from .fronts import EXPONENTS, FRONT_POINTS, REFERENCE, exact_hypervolume, simplex_points
-from .pieces import DEFAULT_PIECES, Layout, Pieces, check_pieces, check_sizes
+from .pieces import DEFAULT_PIECES, ON_A_PIECE, ROUNDING, Layout, Pieces, check_pieces, check_sizes
 
 MAX_FRONT_POINTS = 1_000_000
 _PYMOO_KEYWORDS = ("use_cache", "set_cache", "flatten")  # of no effect here
+_PIECE_COST = 50  # the work of projecting on a piece, in that of a decoy, for each coordinate
 
 
-class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
+class MultiObjectiveICOP(BoxICOP):
     """An ICOP with 2 to 5 objectives, whose Pareto set is exactly its `pieces`.
 
     The front runs from 0 to 1 in each objective. Distances are taken with the box scaled to the
@@ -57,16 +58,11 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         positions: The decoys, one per row.
         values: A row of `n_obj` values for each decoy, at least 0 and with a sum above 1.
         front: "linear"; "convex", which squares the objectives; or "concave", their roots.
-        power: As for `ICOP`, and so are the rest.
-        xl: The lower bounds.
-        xu: The upper bounds.
-        condition: It stretches the distance to each decoy, and to a piece's nearest point.
-        ruggedness: It adds ripples to those distances.
-        rotated: False aligns both with the variables.
-        rotation: Their axes.
-        fade: How soon the conditioning fades.
+        shape: As for `ICOP`, and so are its keywords, `power`, `xl` and `xu`. It applies to the
+            distance to each decoy, and to the nearest point of each piece.
         weights: A factor on each decoy's weight. A piece has 1.
-        background: A weight that is the same everywhere, for equal values with the highest sum.
+        background: The weight that a decoy at infinity has everywhere. Its values are equal, and
+            their sum is the greatest of any decoy's.
 
     Examples:
         >>> problem = MultiObjectiveICOP([[[0.0], [0.5]]], [[[0, 1], [1, 0]]], [[1.0]], [[1, 1]])
@@ -85,11 +81,12 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         power: float = 2.0,
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
-        condition: float = 1.0,
-        ruggedness: float = 0.0,
-        rotated: bool = True,
+        shape: Shape | None = None,
+        condition: float | None = None,
+        ruggedness: float | None = None,
+        rotated: bool | None = None,
         rotation: ArrayLike | None = None,
-        fade: float = 0.0,
+        fade: float | None = None,
         weights: ArrayLike | None = None,
         background: float = 0.0,
     ) -> None:
@@ -109,26 +106,36 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         super().__init__(n_var=n_var, n_obj=n_obj, xl=self._lower, xu=self._upper, vtype=float)
         self._front = checks.choice("front", front, EXPONENTS)
         self._power = checks.positive("power", power)
-        axes = checks.problem_generator(0) if rotation is None else rotation
-        self._shape = Shape.checked(n_var, condition, ruggedness, rotated, fade, axes)
-        self._weights = np.ones(n_seeds) if weights is None else checked_weights(weights, n_seeds)
-        self._background = checks.number("background", background, 0.0, MAX_WEIGHT)
-        check_inside("pieces", self._vertices, self._lower, self._upper)
-        check_inside("positions", self._positions, self._lower, self._upper)
+        shape = given_shape(
+            shape,
+            condition=condition,
+            ruggedness=ruggedness,
+            rotated=rotated,
+            fade=fade,
+            rotation=rotation,
+        )
+        self._shape = completed(shape, n_var, checks.problem_generator(0))
+        weights = np.ones(n_seeds) if weights is None else weights
+        self._weights = seeds.checked_weights(weights, n_seeds)
+        self._background = checks.number("background", background, 0.0, seeds.MAX_WEIGHT)
+        seeds.check_inside("pieces", self._vertices, self._lower, self._upper)
+        seeds.check_inside("positions", self._positions, self._lower, self._upper)
         check_pieces(self._unit(self._vertices), self._piece_values)
         self._unit_pieces = Pieces(self._unit(self._vertices))
         self._check_decoys()
 
     def _check_decoys(self) -> None:
-        check_distinct(self._positions)
+        seeds.check_distinct(self._positions)
         checks.number("each of values", self._values.min(), 0)
         checks.number("each of values", self._values.max(), 0, checks.MAX_MAGNITUDE)
-        if (totals := self._values.sum(axis=1)).min() <= 1 + 1e-9:
+        totals = self._values.sum(axis=1)
+        if totals.min() <= 1 + ROUNDING:
             raise ValueError(
                 f"row {totals.argmin()} of values sums to {totals.min():g}, so that decoy would be "
                 "on the front or beyond it; let each row sum to more than 1"
             )
-        if (distances := self._unit_pieces.distance(self._unit(self._positions))).min() < 1e-9:
+        distances = self._unit_pieces.distance(self._unit(self._positions))
+        if distances.min() < ROUNDING:
             raise ValueError(
                 f"row {distances.argmin()} of positions lies on the Pareto set; move that decoy"
             )
@@ -147,26 +154,30 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         power: float = 2.0,
         xl: ArrayLike = 0.0,
         xu: ArrayLike = 1.0,
-        condition: float = 1.0,
-        ruggedness: float = 0.0,
-        rotated: bool = True,
-        fade: float = 0.0,
-        weighted: bool = False,
+        shape: Shape | None = None,
+        condition: float | None = None,
+        ruggedness: float | None = None,
+        rotated: bool | None = None,
+        fade: float | None = None,
+        weighted: bool | None = None,
         background: float = 0.0,
     ) -> Self:
-        """A Pareto set of `n_pieces`, bent or else apart, and `n_seeds` uniform decoys.
+        """A problem with a random Pareto set of `n_pieces` pieces, and `n_seeds` uniform decoys.
 
-        The set spans 60% of the variable in which it is widest, and lies anywhere in the inner 90%
-        of the box. A decoy's values are uniform on the unit simplex, times a number from 1.1 to 2.
-        The other options are as for `ICOP.random`.
+        The pieces join at an angle, or lie apart if `connected` is false. The set spans 60% of its
+        widest variable, within the inner 90% of the box. A decoy's values are uniform on the unit
+        simplex, times a number from 1.1 to 2. The other options are as for `ICOP.random`.
         """
-        n_var, n_seeds = checked_counts(n_var, n_seeds)
+        n_var, n_seeds = seeds.checked_counts(n_var, n_seeds)
         rng, (lower, upper) = checks.problem_generator(seed), checked_bounds(xl, xu, n_var)
         layout = Layout.drawn(n_var, n_obj, n_pieces, connected, rng)
         vertices = layout.placed(rng.random(n_var))
-        positions = off_the_set(rng.random((n_seeds, n_var)), Pieces(vertices), rng)
+        positions = Pieces(vertices).cleared(rng.random((n_seeds, n_var)), rng)
         values = rng.dirichlet(np.ones(int(n_obj)), n_seeds) * rng.uniform(1.1, 2, (n_seeds, 1))
-        shape = drawn_options(n_var, n_seeds, condition, ruggedness, rotated, fade, weighted, rng)
+        weights = seeds.drawn_weights(weighted, n_seeds, rng)
+        shape = given_shape(
+            shape, condition=condition, ruggedness=ruggedness, rotated=rotated, fade=fade
+        )
         return cls(
             lower + vertices * (upper - lower),
             layout.values,
@@ -176,8 +187,9 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
             power=power,
             xl=xl,
             xu=xu,
+            shape=completed(shape, n_var, rng),
+            weights=weights,
             background=background,
-            **shape,
         )
 
     @property
@@ -200,8 +212,13 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         """The factor on each decoy's weight."""
         return checks.read_only(self._weights)
 
+    @property
+    def background(self) -> float:
+        """The weight that a decoy at infinity has everywhere."""
+        return self._background
+
     def settings(self) -> dict[str, Any]:
-        settings = {
+        return {
             "pieces": self._vertices.tolist(),
             "piece_values": self._piece_values.tolist(),
             "positions": self._positions.tolist(),
@@ -210,13 +227,8 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
             "power": self._power,
             "xl": self._lower.tolist(),
             "xu": self._upper.tolist(),
-            **self._shape.settings(),
+            **stored_settings(self._shape, self._weights, self._background),
         }
-        if (self._weights != 1).any():
-            settings["weights"] = self._weights.tolist()
-        if self._background:
-            settings["background"] = self._background
-        return settings
 
     def pareto_front(self, n_points: int = FRONT_POINTS, **keywords: Any) -> np.ndarray:
         """Exactly `n_points` of the front, evenly spread. Its corners are among them."""
@@ -235,14 +247,14 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
         return X.clip(self._lower, self._upper)
 
     def hypervolume(self, reference: float = REFERENCE) -> float:
-        """That of the whole front, for a reference point with this value in every objective."""
+        """The front's exact hypervolume, for a point with `reference` in every objective."""
         reference = checks.number("reference", reference, 1.0, 1e30)
         return exact_hypervolume(self.n_obj, self._front, reference)
 
     def excess(self, X: ArrayLike) -> np.ndarray:
-        """How far the objectives sum to more than 1 before the front's exponent, at each point.
+        """At each point, by how much the objectives sum to more than 1, before the exponent.
 
-        It is a single-objective ICOP that is 0 just on the Pareto set, and `measure` takes it.
+        The excess is 0 on the Pareto set and positive elsewhere. `measure` takes it as f.
         """
         F = self.evaluate(X, return_values_of=["F"])
         return np.maximum((F ** (1 / EXPONENTS[self._front])).sum(axis=-1) - 1, 0.0)
@@ -259,7 +271,7 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         X = np.atleast_2d(self._points(X))  # The kernels trust the width.
         out["F"] = F = np.empty((len(X), self.n_obj))
-        geometry = self._shape.geometry(np.zeros(self.n_var), np.ones(self.n_var))
+        distance = geometry(self._shape, np.zeros(self.n_var), np.ones(self.n_var))
         pieces = self._unit_pieces.simplices, for_kernel(self._piece_values)
         values, weights = for_kernel(self._values), for_kernel(self._weights)
         if self._background:
@@ -267,23 +279,15 @@ class MultiObjectiveICOP(HasSeeds, HasShape, BenchmarkProblem):
             values = np.vstack([values, np.full(self.n_obj, level)])
             weights = np.append(weights, self._background)
         decoys = self._unit(self._positions), values, weights
-        # A box far from the origin has few digits left for the points in it.
-        rounding = 1e-13 + 1e-15 * np.max(abs(self._lower) / (self._upper - self._lower))
+        # A box far from the origin has few of a float's 15 digits left for the points in it.
+        rounding = ON_A_PIECE + 1e-15 * np.max(abs(self._lower) / (self._upper - self._lower))
 
         def fill(start: int, stop: int) -> None:
             unit = self._unit(X[start:stop])
-            on_set, log_set = _pieces.piece_means(unit, *pieces, self._power, geometry, rounding)
-            off_set, log_decoys = _pieces.decoy_means(unit, *decoys, self._power, geometry)
+            on_set, log_set = _pieces.piece_means(unit, *pieces, self._power, distance, rounding)
+            off_set, log_decoys = _pieces.decoy_means(unit, *decoys, self._power, distance)
             lead = (log_set - log_decoys)[:, None]
             mean = expit(lead) * on_set + expit(-lead) * off_set
             F[start:stop] = mean ** EXPONENTS[self._front]
 
-        in_chunks(fill, len(X), self._positions.size + 50 * self._vertices.size)
-
-
-def off_the_set(positions: np.ndarray, pieces: Pieces, rng: np.random.Generator) -> np.ndarray:
-    """Decoys in the unit cube, drawn again where they lie on a piece, as in few variables."""
-    positions = positions.copy()
-    while (on_it := pieces.distance(positions) < 1e-6).any():
-        positions[on_it] = rng.random((on_it.sum(), positions.shape[1]))
-    return positions
+        in_chunks(fill, len(X), self._positions.size + _PIECE_COST * self._vertices.size)

@@ -11,13 +11,17 @@ from ...._numba.compiling import for_kernel, one_thread
 from ...._util import checks
 from . import _pieces
 
-MAX_OBJECTIVES = 5
+MAX_ICOP_OBJECTIVES = 5  # A piece has 2**n_obj faces, and projecting may try them all.
 MAX_PIECES = 50
 DEFAULT_PIECES = 3
 MARGIN = 0.05  # that a drawn set keeps from the faces of the unit cube
+ROUNDING = 1e-9  # by which a computed sum or distance may be off, in checks of a user's input
+ON_A_PIECE = 1e-13  # A point that is as near in every variable is taken to be on the piece.
 
+_SAME = 1e-12  # Vertices or values that differ by no more are equal.
 _EXTENT = 0.6  # of a drawn set, in the variable in which it is widest
 _THIN = 1e-6  # A piece that is thinner is flat, and two that come nearer touch.
+_SHRUNK, _PUSHED = 0.6, 0.5  # To part the pieces, each is scaled by this and moved by about that.
 
 
 class Pieces:
@@ -43,6 +47,13 @@ class Pieces:
         """From each point to the nearest piece."""
         return np.linalg.norm(self.offsets(X), axis=1)
 
+    def cleared(self, decoys: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The decoys, drawn again where they touch a piece, as they may in few variables."""
+        decoys = decoys.copy()
+        while (touching := self.distance(decoys) < _THIN).any():
+            decoys[touching] = rng.random((touching.sum(), decoys.shape[1]))
+        return decoys
+
 
 def _face_maps(piece: np.ndarray) -> np.ndarray:
     """`Simplices.faces`, from the conditions of Karush, Kuhn and Tucker.
@@ -63,7 +74,7 @@ def _face_maps(piece: np.ndarray) -> np.ndarray:
 
 def check_sizes(n_var: int, n_obj: Any, n_pieces: Any) -> tuple[int, int]:
     """The numbers of objectives and of pieces, if so many variables can hold their Pareto set."""
-    n_obj = checks.integer("n_obj", n_obj, 2, MAX_OBJECTIVES)
+    n_obj = checks.integer("n_obj", n_obj, 2, MAX_ICOP_OBJECTIVES)
     if n_var < n_obj - 1:
         raise ValueError(
             f"the Pareto set of {n_obj} objectives has {n_obj - 1} dimensions, so it needs at "
@@ -74,7 +85,7 @@ def check_sizes(n_var: int, n_obj: Any, n_pieces: Any) -> tuple[int, int]:
 
 def check_pieces(vertices: np.ndarray, values: np.ndarray) -> None:
     """Refuse pieces on which a point would have two values, or that do not give the whole front."""
-    if (values < 0).any() or abs(values.sum(axis=2) - 1).max() > 1e-12:
+    if (values < 0).any() or abs(values.sum(axis=2) - 1).max() > _SAME:
         raise ValueError("each row of piece_values must be at least 0, and sum to 1")
     for name, tables in (("pieces", vertices), ("piece_values", values)):
         thickness = np.linalg.svd(tables[:, 1:] - tables[:, :1], compute_uv=False)[:, -1]
@@ -97,7 +108,8 @@ def check_pieces(vertices: np.ndarray, values: np.ndarray) -> None:
                 f"the piece_values of pieces {a} and {b} overlap; give each piece its own part of "
                 "the unit simplex, and let parts meet only at shared vertices"
             )
-    if (covered := abs(np.linalg.det(values)).sum()) < 1 - 1e-9:
+    covered = abs(np.linalg.det(values)).sum()
+    if covered < 1 - ROUNDING:
         raise ValueError(
             f"the piece_values cover {covered:.1%} of the unit simplex, which would leave a hole "
             "in the front; let them cover all of it"
@@ -105,7 +117,7 @@ def check_pieces(vertices: np.ndarray, values: np.ndarray) -> None:
 
 
 def _same_rows(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return abs(a[:, None] - b).max(axis=2) <= 1e-12
+    return abs(a[:, None] - b).max(axis=2) <= _SAME
 
 
 def _meet_elsewhere(a: np.ndarray, b: np.ndarray, same: np.ndarray) -> bool:
@@ -159,7 +171,7 @@ class Layout(NamedTuple):
             if k == 1:
                 raise ValueError("one piece is connected; raise n_pieces, or leave connected out")
             centres = vertices.mean(axis=1, keepdims=True)
-            vertices = centres + 0.6 * (vertices - centres) + 0.5 * across(k)[:, None]
+            vertices = centres + _SHRUNK * (vertices - centres) + _PUSHED * across(k)[:, None]
         vertices -= vertices.min(axis=(0, 1))
         return cls(vertices * (_EXTENT / vertices.max()), nodes[rows])
 
