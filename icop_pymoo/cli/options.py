@@ -58,6 +58,10 @@ Shapes = Annotated[
         "[default: given; varied with --measures ela]",
     ),
 ]
+NewSpace = Annotated[
+    str | None, Option(help="real, binary or permutation.  [default: the suite's, or real]")
+]
+NewNObj = Annotated[int | None, Option(help="Objectives, 1 to 5.  [default: the suite's, or 1]")]
 NSeeds = Annotated[
     int | None, Option(help="Seeds of each problem.  [default: 30; 10 for permutations]")
 ]

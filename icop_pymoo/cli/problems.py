@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _GOAL = "a target number, min or max."
+# The flags that `generate` and `extend` share, in the order in which a suite file lists them.
+_SHAPING = ("condition", "ruggedness", "rotated", "shapes")
+_EVOLVING = ("n_seeds", "space", "budget", "n_obj", "front", *_SHAPING)
 
 
 def generate(
@@ -34,14 +37,12 @@ def generate(
     copies: Annotated[int | None, Option(help="How many problems with these targets.")] = None,
     fill: Annotated[int | None, Option(help="Spread this many problems over FDC and DM.")] = None,
     n_seeds: options.NSeeds = None,
-    space: Annotated[
-        str | None, Option(help="real, binary or permutation.  [default: real]")
-    ] = None,
+    space: options.NewSpace = None,
     condition: options.Condition = None,
     ruggedness: options.Ruggedness = None,
     rotated: options.Rotated = None,
     shapes: options.Shapes = None,
-    n_obj: Annotated[int | None, Option(help="The objectives, from 1 to 5.  [default: 1]")] = None,
+    n_obj: options.NewNObj = None,
     front: options.Front = None,
     budget: options.SearchBudget = None,
     seed: Annotated[int | None, Option(help="The random seed.  [default: 0]")] = None,
@@ -58,19 +59,17 @@ def generate(
     from .._workers.parallel import Workers
     from ..suites.recipe import build_suite, run_recipe
 
-    targets = _given(fdc=fdc, il=il, dm=dm)
+    flags = dict(locals())
+    targets = _given(flags, "fdc", "il", "dm")
     for name, equals, goal in (text.partition("=") for text in target or []):
         if not equals:
             raise ValueError(f"--target {name} lacks its value; write it as {name}=0.5")
         if name in targets:
             raise ValueError(f"{name} has two targets; keep one")
         targets[name] = goal
-    shared = _given(n_var=n_var, n_seeds=n_seeds, space=space, budget=budget)
-    shared |= _given(n_obj=n_obj, front=front)
-    shared |= _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
-    steps = _given(seed=seed)
+    shared, steps = _given(flags, "n_var", *_EVOLVING), _given(flags, "seed")
     if targets or copies is not None:
-        steps["icop"] = {**shared, **_given(copies=copies), "targets": targets}
+        steps["icop"] = {**shared, **_given(flags, "copies"), "targets": targets}
     if fill is not None:
         steps["extend"] = {**shared, "n_new": fill}
     if recipe is not None and (steps or shared):
@@ -92,16 +91,10 @@ def extend(
     suite: SuiteName,
     n_new: Annotated[int, Argument(help="How many problems to add.")],
     out: Annotated[Path, Option("--out", "-o", help="The suite file.")] = Path("extended.json"),
-    n_var: Annotated[
-        int | None, Option(help="The dimension, unless the file has just one.")
-    ] = None,
+    n_var: Annotated[int | None, Option(help="The dimension.  [default: the file's]")] = None,
     instances: Instances = None,
-    n_obj: Annotated[
-        int | None, Option(help="The objectives, unless the suite has just one number of them.")
-    ] = None,
-    space: Annotated[
-        str | None, Option(help="real, binary or permutation, unless the suite has just one.")
-    ] = None,
+    n_obj: options.NewNObj = None,
+    space: options.NewSpace = None,
     measures: options.Measures = "fdc-dm",
     n_seeds: options.NSeeds = None,
     front: options.Front = None,
@@ -123,13 +116,9 @@ def extend(
     """
     _check_new_or_unfinished(out, force)
     old = options.open_suite(suite, n_var, instances, n_obj)
-    given = _given(condition=condition, ruggedness=ruggedness, rotated=rotated, shapes=shapes)
-    given |= _given(n_obj=n_obj, space=space, n_seeds=n_seeds, front=front, budget=budget)
+    given = _given(locals(), "seed", "n_var", "measures", "out", "n_jobs", *_EVOLVING)
     with options.cluster(scheduler) as executor:
-        where: Any = {"n_jobs": n_jobs, "executor": executor, "out": out, "overwrite": force}
-        extended = icop_pymoo.extend_suite(
-            old, n_new, seed=seed, n_var=n_var, measures=measures, **given, **where
-        )
+        extended = icop_pymoo.extend_suite(old, n_new, executor=executor, overwrite=force, **given)
     _print_made(extended, out, skip=old)
 
 
@@ -225,8 +214,9 @@ def _print_coverage(name: str, features: "pd.DataFrame") -> None:
         print(f"Unplaced (no known optimum, flat or not measurable): {', '.join(lost)}")
 
 
-def _given(**flags: Any) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
+def _given(flags: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """The flags of these names that have a value. The others keep their defaults in Python."""
+    return {name: flags[name] for name in names if flags[name] is not None}
 
 
 def _check_new_or_unfinished(out: Path, force: bool) -> None:

@@ -131,8 +131,8 @@ def evolve_icop(
         >>> result.reached, abs(result.measured.fdc + 0.6) <= 0.03
         (True, True)
     """
-    options = problem_options(locals()) | {"n_samples": n_samples, "tolerance": tolerance}
-    problem = SeedEvolution(n_var, n_seeds, targets, seed=seed, **options)
+    options = problem_options(locals(), "seed", "n_samples", "tolerance")
+    problem = SeedEvolution(n_var, n_seeds, targets, **options)
     budget = checks.integer("budget", DEFAULT_BUDGET if budget is None else budget)
     share = checks.number("explore_share", explore_share, 0.0, 1.0)
     if algorithm is None:  # the DE that did best on seed evolution, without polynomial mutation

@@ -35,9 +35,9 @@ SAFE_SPREAD = 1.15 * MIN_SPREAD  # what the search demands, so that fresh points
 _UNSOUND = 1e9  # above the score of any sound landscape
 
 
-def problem_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The `PROBLEM_OPTIONS` among a function's `locals()`, to pass on to `SeedEvolution`."""
-    return {name: arguments[name] for name in PROBLEM_OPTIONS}
+def problem_options(arguments: Mapping[str, Any], *further: str) -> dict[str, Any]:
+    """The `PROBLEM_OPTIONS` and `further` ones from a function's `locals()`, to pass them on."""
+    return {name: arguments[name] for name in (*PROBLEM_OPTIONS, *further)}
 
 
 class SeedEvolution(Problem):
@@ -91,21 +91,18 @@ class SeedEvolution(Problem):
         common: dict[str, Any] = {"power": power, "xl": xl, "xu": xu, "gap": gap}
         common["off_faces"] = bool(self.targets.numbers)
         self.encoding = plain = encoding_for(space)(n_var, n_seeds, **common)
-        shape = given_shape(
-            shape, condition=condition, ruggedness=ruggedness, rotated=rotated, fade=fade
-        )
+        shape = given_shape(shape, condition, ruggedness, rotated, fade)
         several = checks.integer("n_obj", n_obj, 1, MAX_ICOP_OBJECTIVES) > 1
         if not several and (front, n_pieces, connected) != ("linear", DEFAULT_PIECES, True):
-            raise ValueError(
-                "front, n_pieces and connected need several objectives; give n_obj too"
-            )
-        if weighted is None:
-            weighted = isinstance(plain, BoxEncoding) and (several or not shape.euclidean)
-        weighted = checks.flag("weighted", weighted)
+            raise ValueError("front, n_pieces and connected need n_obj above 1; give n_obj too")
+        if weighted is not None:
+            weighted = checks.flag("weighted", weighted)
         if not isinstance(plain, BoxEncoding):
-            asked = dict.fromkeys(shape.settings(), True) | {"n_obj": several, "weighted": weighted}
-            asked["fade"] = shape.fade not in (None, EVOLVED_FADE)
+            asked = dict.fromkeys(shape.settings(), True) | {"n_obj": several}
+            asked |= {"fade": shape.fade not in (None, EVOLVED_FADE), "weighted": bool(weighted)}
             refuse_real_options(plain.space.noun, [name for name in asked if asked[name]])
+        elif weighted is None:
+            weighted = several or not shape.euclidean
         rng = checks.problem_generator(self.stream("rotation"))
         common |= {"shape": completed(shape, plain.n_var, rng, EVOLVED_FADE), "weighted": weighted}
         if several:

@@ -115,7 +115,7 @@ def evolve_discriminating(
         n_jobs: As for `compare`, and so are `executor` and `progress`.
     """
     # Only its encoding and its sample are used. An extreme as the target leaves the optimum free.
-    icops = SeedEvolution(n_var, n_seeds, {"fdc": "max"}, seed=seed, **problem_options(locals()))
+    icops = SeedEvolution(n_var, n_seeds, {"fdc": "max"}, **problem_options(locals(), "seed"))
     encoding, genes = icops.encoding, Problem(n_var=icops.n_var, xl=0.0, xu=1.0, vtype=float)
     generations = checks.integer("budget", budget, _POPULATION) // _POPULATION
     run_budget = checks.integer("run_budget", 200 * n_var if run_budget is None else run_budget)
@@ -131,9 +131,7 @@ def evolve_discriminating(
             plan = make_plan(problems, pair, run_budget, runs, stream)
             results = run_plan(plan, workers, None, False)
             if len(errors := results.runs["error"].dropna()):
-                raise ValueError(
-                    f"an algorithm failed; correct this error, and try again:\n{errors.iloc[0]}"
-                )
+                raise ValueError(f"an algorithm failed; correct this error:\n{errors.iloc[0]}")
             return results
 
         search = DE(pop_size=_POPULATION, variant="DE/rand/1/bin", F=0.5, CR=0.9, prob_mut=0.0)

@@ -10,7 +10,6 @@ from pymoo.core.problem import Problem
 
 from .._util import checks, files
 from .._util.files import PathLike
-from .._util.progress import progress_bar
 from .._workers.parallel import Workers
 from ..generation.encodings.registry import encoding_for
 from ..generation.seed_evolution import PROBLEM_OPTIONS
@@ -26,7 +25,7 @@ from .suite import Suite
 
 MAX_NEW = 10_000
 # The keywords that say how each problem of a suite is evolved, here and in recipes.
-OPTIONS = ("n_seeds", "budget", *PROBLEM_OPTIONS, "n_samples", "shapes")
+OPTIONS: tuple[str, ...] = ("n_seeds", "budget", *PROBLEM_OPTIONS, "n_samples", "shapes")
 
 
 def extend_suite(
@@ -115,10 +114,7 @@ def extend_suite(
         header = {"request": content_hash(request), "seed": seed, "base": list(suite)}
         # Extending a suite in its own file loses nothing.
         overwrite = overwrite or (out is not None and _holds_only(out, records + labelled))
-        with (
-            progress_bar(n_new, "problem", progress) as bar,
-            open_job(workers, bar, out, header, overwrite) as job,
-        ):
+        with open_job(workers, out, header, overwrite, n_new, progress) as job:
             job.include(stored)
             return job.finish(suite | places.fill(job, suite, n_new, seed))
 
@@ -152,10 +148,8 @@ def search_arguments(
 def _the_suites(option: str, values: set[Any]) -> Any:
     """The value that all of a suite's problems have for an option, which the new ones then get."""
     if len(values) != 1:
-        found = (
-            f"mixes {option} = {' and '.join(map(str, sorted(values)))}" if values else "is empty"
-        )
-        flag = option.replace("_", "-")
+        listed, flag = " and ".join(map(str, sorted(values))), option.replace("_", "-")
+        found = f"mixes {option} = {listed}" if values else "is empty"
         raise ValueError(f"the suite {found}; give {option} (--{flag}) for the new problems")
     return values.pop()
 

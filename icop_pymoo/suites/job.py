@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from .._util import checks, files
 from .._util.files import PathLike
+from .._util.progress import progress_bar
 from .._workers.parallel import Workers
 from .._workers.processes import Task, WorkerDied
 from ..generation.encodings.box import BoxEncoding
@@ -178,12 +179,12 @@ def stored_job(path: PathLike) -> dict[str, Any]:
 
 @contextmanager
 def open_job(
-    workers: Workers, bar: tqdm, out: PathLike | None, header: dict[str, Any], overwrite: bool
+    workers: Workers, out: PathLike | None, header: dict, overwrite: bool, total: int, progress: Any
 ) -> Iterator[SuiteJob]:
-    """A job that resumes `out` if that has the same header, and replaces no other file unasked."""
+    """A job of `total` problems. It resumes `out` if that has the same header."""
     path = None if out is None else Path(out).resolve()
-    job = SuiteJob(workers, bar, path, {**header, "method": _METHOD})
-    with ExitStack() as stack:
+    with progress_bar(total, "problem", progress) as bar, ExitStack() as stack:
+        job = SuiteJob(workers, bar, path, {**header, "method": _METHOD})
         if path is not None:
             stack.enter_context(files.exclusive(path))
             if header.items() <= stored_job(path).items():

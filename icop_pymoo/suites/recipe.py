@@ -10,7 +10,6 @@ from typing import Any
 
 from .._util import checks, toml
 from .._util.files import PathLike
-from .._util.progress import progress_bar
 from .._workers.parallel import Workers
 from ..generation.encodings.registry import encoding_for
 from ..generation.evolve import Evolved
@@ -75,10 +74,7 @@ def build_suite(
         raise ValueError(f"{where}: {error}") from None
     header = {"request": content_hash(steps), "seed": seed, "recipe": steps}
     total = len(requests) + sum(step["n_new"] for step in steps["extend"])
-    with (
-        progress_bar(total, "problem", progress) as bar,
-        open_job(workers, bar, out, header, overwrite) as job,
-    ):
+    with open_job(workers, out, header, overwrite, total, progress) as job:
         job.include(suite)
         suite |= job.evolve(requests)
         for step in steps["extend"]:

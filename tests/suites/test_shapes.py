@@ -6,7 +6,7 @@ from helpers import Function, bowl
 from icop_pymoo import Jump, Suite, ela_distance, extend_suite, get_suite, run_recipe
 from icop_pymoo.cli.main import run
 from icop_pymoo.suites import job
-from icop_pymoo.suites.shapes import drawn_shape
+from icop_pymoo.suites.shapes import drawn_options
 
 QUICK = {"n_samples": 500, "budget": 100, "seed": 1, "n_jobs": 1}
 
@@ -40,7 +40,7 @@ def test_varied_shapes_are_grouped_and_keep_what_is_given():
     for problem in suite.values():
         assert len(problem.values) == 25 and not problem.rotated
         assert ("rugged" in problem.group) == (problem.ruggedness > 0)
-    assert all(drawn_shape(1, 0, turn)["condition"] == 1 for turn in range(11))
+    assert all(drawn_options(1, 0, turn)["condition"] == 1 for turn in range(11))
 
 
 def test_a_recipe_takes_shapes_and_ela_targets_as_people_type_them(tmp_path):

@@ -92,14 +92,7 @@ class ICOP(SingleObjectiveICOP):
     ) -> None:
         super().__init__(positions, values, power, xl, xu, weights)
         self._metric = metric if callable(metric) else checks.choice("metric", metric, METRICS)
-        shape = given_shape(
-            shape,
-            condition=condition,
-            ruggedness=ruggedness,
-            rotated=rotated,
-            fade=fade,
-            rotation=rotation,
-        )
+        shape = given_shape(shape, condition, ruggedness, rotated, fade, rotation)
         shape = completed(shape, self.n_var, checks.problem_generator(0))
         if not (shape.euclidean and shape.rotated):
             self._shape = shape
@@ -147,9 +140,7 @@ class ICOP(SingleObjectiveICOP):
         positions = rng.uniform(*checked_bounds(xl, xu, n_var), size=(n_seeds, n_var))
         values = rng.random(n_seeds)
         weights = drawn_weights(weighted, n_seeds, rng)
-        shape = given_shape(
-            shape, condition=condition, ruggedness=ruggedness, rotated=rotated, fade=fade
-        )
+        shape = given_shape(shape, condition, ruggedness, rotated, fade)
         rest: Any = {"power": power, "xl": xl, "xu": xu, "metric": metric, "background": background}
         return cls(positions, values, shape=completed(shape, n_var, rng), weights=weights, **rest)
 

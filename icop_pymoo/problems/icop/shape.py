@@ -26,7 +26,7 @@ True
 """
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -105,9 +105,10 @@ class Shape:
         return changed
 
 
-def given_shape(shape: Shape | None, **keywords: Any) -> Shape:
-    """The shape that a user gave, as an object or else as those keywords that are not None."""
-    given = {name: value for name, value in keywords.items() if value is not None}
+def given_shape(shape: Shape | None, *keywords: Any) -> Shape:
+    """The shape that a user gave: as an object, or by `keywords`, in the order of its fields."""
+    named = zip(fields(Shape), keywords, strict=False)
+    given = {field.name: value for field, value in named if value is not None}
     if shape is None:
         return Shape(**given)
     if not isinstance(shape, Shape):

@@ -106,14 +106,7 @@ class MultiObjectiveICOP(BoxICOP):
         super().__init__(n_var=n_var, n_obj=n_obj, xl=self._lower, xu=self._upper, vtype=float)
         self._front = checks.choice("front", front, EXPONENTS)
         self._power = checks.positive("power", power)
-        shape = given_shape(
-            shape,
-            condition=condition,
-            ruggedness=ruggedness,
-            rotated=rotated,
-            fade=fade,
-            rotation=rotation,
-        )
+        shape = given_shape(shape, condition, ruggedness, rotated, fade, rotation)
         self._shape = completed(shape, n_var, checks.problem_generator(0))
         weights = np.ones(n_seeds) if weights is None else weights
         self._weights = seeds.checked_weights(weights, n_seeds)
@@ -175,9 +168,7 @@ class MultiObjectiveICOP(BoxICOP):
         positions = Pieces(vertices).cleared(rng.random((n_seeds, n_var)), rng)
         values = rng.dirichlet(np.ones(int(n_obj)), n_seeds) * rng.uniform(1.1, 2, (n_seeds, 1))
         weights = seeds.drawn_weights(weighted, n_seeds, rng)
-        shape = given_shape(
-            shape, condition=condition, ruggedness=ruggedness, rotated=rotated, fade=fade
-        )
+        shape = given_shape(shape, condition, ruggedness, rotated, fade)
         return cls(
             lower + vertices * (upper - lower),
             layout.values,
