@@ -18,7 +18,7 @@ def fresh(result):
 
 @pytest.mark.parametrize(("goal", "sign"), [("max", 1), ("min", -1)])
 def test_de_alone_reaches_both_ends_of_fdc(goal, sign):
-    result = evolve_icop(2, 10, {"fdc": goal}, polish=False, seed=1)
+    result = evolve_icop(2, 10, {"fdc": goal}, polish=False, n_samples=512, seed=1)
     assert sign * fresh(result).fdc > 0.98
     assert result.n_eval == 10_000 and result.reached is None
 
@@ -36,8 +36,9 @@ def test_de_alone_reaches_both_ends_of_fdc(goal, sign):
 def test_targets_are_reached_on_a_sound_landscape(n_var, targets, options):
     result = evolve_icop(n_var, 30, targets, seed=1, **options)
     assert result.reached and result.n_eval < 5000
+    measured = fresh(result)
     for name, goal in targets.items():
-        assert fresh(result)[name.lower()] == pytest.approx(goal, abs=0.03)
+        assert measured[name.lower()] == pytest.approx(goal, abs=0.03)
     problem = result.problem
     values = np.sort(problem.values)
     assert values[0] == 0 and values[1] >= 0.25 and values[-1] == 1
@@ -60,7 +61,7 @@ def test_an_extreme_is_sought_within_the_numbers():
 
 
 def test_an_unreachable_target_gives_the_nearest_and_says_so():
-    result = evolve_icop(5, 10, {"fdc": 0.95, "dm": -0.25}, budget=1200, seed=1)
+    result = evolve_icop(5, 10, {"fdc": 0.95, "dm": -0.25}, budget=1200, n_samples=512, seed=1)
     assert result.reached is False and "Not reached" in result.message
     assert result.n_eval <= 1200
 
@@ -131,7 +132,7 @@ def test_a_users_measure_is_reached_and_measured_on_unseen_points():
 
 
 def test_the_cga_runs_on_a_generated_binary_problem():
-    problem = evolve_icop(20, 8, {"fdc": "max"}, space="binary", budget=2000, seed=1).problem
+    problem = evolve_icop(20, 8, {"fdc": "max"}, space="binary", budget=400, seed=1).problem
     assert minimize(problem, CompactGA(), ("n_eval", 10**5), seed=1).F[0] == 0
 
 
@@ -185,7 +186,7 @@ def test_gradients_match_finite_differences(targets, options):
         ({"n_seeds": 1}, "at least 2"),
         ({"budget": 49}, "one generation"),
         ({"gap": 0.001}, "gap must be"),
-        ({"powr": 3}, "'powr'.*power"),
+        ({"powr": 3}, "unexpected keyword argument 'powr'"),
     ],
 )
 def test_bad_input_names_its_cause(arguments, message):

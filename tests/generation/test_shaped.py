@@ -3,9 +3,10 @@ import pytest
 from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
 from scipy import stats
 
-from icop_pymoo import SeedEvolution, evolve_discriminating, evolve_icop, measure
+from icop_pymoo import SeedEvolution, Shape, evolve_discriminating, evolve_icop, measure
 
 QUICK = {"n_samples": 512, "explore_share": 0.01, "seed": 1}
+ALIGNED = {"condition": 50, "ruggedness": 0.2, "rotated": False}
 
 
 def test_targets_are_reached_under_the_shape_asked_for():
@@ -59,13 +60,11 @@ def test_an_optimum_that_cannot_meet_the_targets_is_drawn_again(polish, monkeypa
     assert result.reached and result.problem.pareto_set().tolist() == [[0.05]]
 
 
-def test_a_discriminating_problem_takes_a_shape():
+@pytest.mark.parametrize("how", [ALIGNED, {"shape": Shape(**ALIGNED)}])
+def test_a_discriminating_problem_takes_a_shape(how):
     size = {"budget": 10, "run_budget": 5, "runs": 1, "test_runs": 5, "n_jobs": 1, "seed": 1}
-    shape = {"condition": 50, "ruggedness": 0.2, "rotated": False}
-    problem = evolve_discriminating(
-        RandomSearch(), RandomSearch(), n_var=2, **size, **shape
-    ).problem
-    assert {name: getattr(problem, name) for name in shape} == shape
+    problem = evolve_discriminating(RandomSearch(), RandomSearch(), n_var=2, **size, **how).problem
+    assert problem.shape == Shape(**ALIGNED, fade=10)
 
 
 @pytest.mark.parametrize(
@@ -74,6 +73,8 @@ def test_a_discriminating_problem_takes_a_shape():
         ({"condition": 0.9}, "condition must be between 1 and"),
         ({"ruggedness": 2}, "ruggedness must be between 0 and 1"),
         ({"condition": 10, "space": "binary"}, "needs real vectors, not bit strings"),
+        ({"shape": Shape(condition=10), "space": "binary"}, "not bit strings; leave out condition"),
+        ({"shape": Shape(condition=10, rotation=np.eye(2))}, r"rotation must have .*\(6, 6\)"),
         ({"ruggedness": 0.5, "space": "permutation"}, "needs real vectors, not permutations"),
         ({"targets": {"ela_distr.skewness": 1}, "space": "binary"}, "need real vectors"),
         ({"targets": {"ela_distr.skewness": "max"}}, "must be a number"),

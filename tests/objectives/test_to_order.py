@@ -38,9 +38,10 @@ def test_the_search_sees_the_excess_and_its_gradient(options):
 
 
 def test_the_command_makes_and_extends_a_suite(tmp_path):
-    command = f"generate --n-var 3 --n-obj 2 --front Concave --fdc 0.7 -j 1 -o {tmp_path}/s.json"
-    assert run(command.split()) == 0
-    suite = extend_suite(Suite.load(tmp_path / "s.json"), 1, seed=1, n_jobs=1, n_seeds=8)
+    command = "generate --n-var 3 --n-obj 2 --front Concave --fdc 0.7 --n-seeds 8 --budget 200 -j 1"
+    assert run([*command.split(), "-o", str(tmp_path / "s.json")]) == 0
+    quick = {"n_seeds": 8, "budget": 200, "n_samples": 256, "seed": 1, "n_jobs": 1}
+    suite = extend_suite(Suite.load(tmp_path / "s.json"), 1, **quick)
     assert [(p.n_obj, p.front) for p in suite.values()] == [(2, "concave"), (2, "linear")]
 
 

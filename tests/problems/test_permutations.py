@@ -257,7 +257,7 @@ def test_equal_keys_still_give_distinct_seeds():
 
 def test_a_suite_of_permutations_is_extended_with_permutations():
     old = Suite({"old": PermutationICOP.random(6, 4, seed=1)})
-    suite = extend_suite(old, 2, seed=1, n_jobs=1)
+    suite = extend_suite(old, 2, n_samples=512, seed=1, n_jobs=1)
     assert suite.coverage() == 3 and all(name.startswith("icop-perm6") for name in list(suite)[1:])
 
 

@@ -8,7 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from icop_pymoo import ICOP, BinaryICOP, PermutationICOP, Suite, plot_landscape
+from icop_pymoo import (
+    ICOP,
+    BinaryICOP,
+    FittedICOP,
+    MultiObjectiveICOP,
+    PermutationICOP,
+    SeedEvolution,
+    Shape,
+    Suite,
+    plot_landscape,
+)
 from icop_pymoo.problems.base import point_function
 from icop_pymoo.studies.identity.fingerprints.description import describe
 
@@ -153,5 +163,74 @@ def test_a_bad_shape_names_its_cause(options, message):
 def test_other_spaces_refuse_a_shape(kind):
     with pytest.raises(ValueError, match=r"a shape needs real vectors.*leave out ruggedness"):
         kind.random(5, 3, ruggedness=0.5)
-    with pytest.raises(TypeError, match="no keyword 'sed'"):
+    with pytest.raises(ValueError, match=r"a shape needs real vectors.*leave out shape"):
+        kind.random(5, 3, shape=Shape(ruggedness=0.5))
+    with pytest.raises(TypeError, match="unexpected keyword argument 'sed'"):
         kind.random(5, 3, sed=1)
+
+
+def evolved(n_obj, **options):
+    search = SeedEvolution(2, 3, {"fdc": 0}, n_obj=n_obj, n_samples=100, seed=1, **options)
+    return search.decode(np.linspace(0, 1, search.n_var))
+
+
+SEGMENT = [[[0, 0], [0.5, 0]]], [[[0, 1], [1, 0]]]
+ROUTES = [
+    lambda **options: ICOP([[0, 0], [1, 1]], [0, 1], **options),
+    lambda **options: ICOP.random(2, 3, seed=1, **options),
+    lambda **options: evolved(1, **options),
+    lambda **options: MultiObjectiveICOP(*SEGMENT, [[1, 1]], [[1, 1]], **options),
+    lambda **options: MultiObjectiveICOP.random(2, 3, seed=1, **options),
+    lambda **options: evolved(2, **options),
+]
+
+
+@pytest.mark.parametrize("make", ROUTES)
+def test_a_shape_is_the_same_as_its_keywords_and_excludes_them(make):
+    for keywords in ({}, {"condition": 30}, {"condition": 9, "ruggedness": 0.2, "fade": 3}):
+        for rotated in (True, False):
+            problem = make(**keywords, rotated=rotated)
+            assert {name: getattr(problem.shape, name) for name in keywords} == keywords
+            for shape in (Shape(**keywords, rotated=rotated), problem.shape):
+                assert make(shape=shape).settings() == problem.settings()
+    with pytest.raises(TypeError, match="set rotated in the Shape instead"):
+        make(shape=Shape(condition=30), rotated=True)
+    with pytest.raises(TypeError, match="shape must be a Shape"):
+        make(shape={"condition": 30})
+
+
+@pytest.mark.parametrize("make", ROUTES)
+def test_a_shapes_own_rotation_is_kept(make):
+    turned = [[0.6, 0.8], [-0.8, 0.6]]
+    assert make(shape=Shape(condition=30, rotation=turned)).rotation.tolist() == turned
+
+
+def test_a_shape_is_checked_and_cannot_be_changed():
+    with pytest.raises(ValueError, match="ruggedness must be between 0 and 1"):
+        Shape(ruggedness=2)
+    matrix = np.eye(2)
+    given = Shape(condition=4, fade=0, rotation=matrix)
+    problem = ICOP.random(2, 3, shape=given)
+    matrix[:] = 7
+    assert len({given, problem.shape, Shape(4.0, 0.0, True, 0.0, np.eye(2))}) == 1
+    assert given != Shape(condition=4, fade=0, rotation=np.eye(2)[::-1])
+    for shape in (given, problem.shape):
+        with pytest.raises(AttributeError):
+            shape.condition = 5
+        with pytest.raises(ValueError, match="read-only"):
+            shape.rotation[0, 0] = 5
+
+
+def test_a_subclass_keeps_the_fingerprint_that_stored_studies_hold_of_its_shape():
+    class Mine(ICOP):
+        pass
+
+    nodes = describe(Mine([[0, 0], [1, 1]], [0, 1], condition=4, rotated=False)).fingerprint
+    shape = nodes[nodes[0].parts["_shape"]].parts
+    state = {"condition": "4", "ruggedness": "0", "rotated": "False", "fade": "0"}
+    assert shape["class"] == "'Shape'"
+    assert list(nodes[shape["state"]].parts.items())[:-1] == [*state.items(), ("rotation", "None")]
+
+
+def test_a_fitted_icop_claims_only_what_it_has():
+    assert not [name for name in ("random", "metric", "background") if hasattr(FittedICOP, name)]

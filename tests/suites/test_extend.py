@@ -1,3 +1,4 @@
+import copy
 import json
 
 import pytest
@@ -19,8 +20,24 @@ OLD = get_suite("pymoo", n_var=3)
 
 
 @pytest.fixture(scope="module")
-def extended():
-    return extend_suite(OLD, 4, **QUICK)
+def evolve():
+    """The job's own `_evolve`, which here makes each problem only once."""
+    made, original = {}, job._evolve
+
+    def remembered(arguments):
+        key = job.content_hash(arguments)
+        if key not in made:
+            made[key] = original(arguments)
+        return copy.deepcopy(made[key])
+
+    return remembered
+
+
+@pytest.fixture(scope="module")
+def extended(evolve):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(job, "_evolve", evolve)
+        return extend_suite(OLD, 4, **QUICK)
 
 
 def test_each_new_problem_fills_an_empty_cell(extended):
@@ -33,8 +50,10 @@ def test_the_result_does_not_depend_on_the_workers(extended):
 
 
 @pytest.mark.parametrize("in_place", [False, True])
-def test_an_interrupted_job_loses_and_repeats_nothing(extended, in_place, tmp_path, monkeypatch):
-    path, calls, evolve = tmp_path / "s.json", [], job._evolve
+def test_an_interrupted_job_loses_and_repeats_nothing(
+    extended, evolve, in_place, tmp_path, monkeypatch
+):
+    path, calls = tmp_path / "s.json", []
 
     def interrupted(arguments):
         if (
@@ -62,7 +81,7 @@ def test_an_interrupted_job_loses_and_repeats_nothing(extended, in_place, tmp_pa
 
 
 def test_a_binary_suite_gets_more_problems_than_there_are_bins():
-    suite = extend_suite({"jump": Jump(60, 1)}, 11, seed=1, n_jobs=1, n_seeds=16)
+    suite = extend_suite({"jump": Jump(20, 1)}, 11, seed=1, n_jobs=1, n_seeds=16, n_samples=1024)
     assert len(suite) == 12 and suite.coverage() == 10
     assert plot_coverage(suite).get_legend().get_texts()[-1].get_text() == "empty: 0 of 10"
 
@@ -82,9 +101,9 @@ def test_own_problems_are_measured_and_the_unplaced_listed(tmp_path):
     ("suite", "options", "message"),
     [
         ({}, {}, "is empty.*n_var"),
-        ({"a": ICOP.random(2, 3), "b": ICOP.random(3, 3)}, {}, r"dimensions \[2, 3\]"),
-        ({"a": ICOP.random(3, 3), "b": Jump(3, 1)}, {}, "real and binary"),
-        (OLD, {"seeds": 3}, "'seeds'.*n_seeds"),
+        ({"a": ICOP.random(2, 3), "b": ICOP.random(3, 3)}, {}, "n_var = 2 and 3"),
+        ({"a": ICOP.random(3, 3), "b": Jump(3, 1)}, {}, "space = binary and real"),
+        (OLD, {"seeds": 3}, "unexpected keyword argument 'seeds'"),
     ],
 )
 def test_an_unclear_request_is_refused(suite, options, message):

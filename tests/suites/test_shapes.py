@@ -3,7 +3,7 @@ import json
 import pytest
 from helpers import Function, bowl
 
-from icop_pymoo import Jump, Suite, ela_distance, extend_suite, get_suite, run_recipe
+from icop_pymoo import Jump, Shape, Suite, ela_distance, extend_suite, get_suite, run_recipe
 from icop_pymoo.cli.main import run
 from icop_pymoo.suites import job
 from icop_pymoo.suites.shapes import drawn_options
@@ -55,18 +55,19 @@ def test_a_recipe_takes_shapes_and_ela_targets_as_people_type_them(tmp_path):
     assert [problem.rotated for problem in clean.values()] == [True, False]
 
 
-def test_a_file_from_before_optima_were_drawn_is_kept_with_a_warning_or_replaced(tmp_path):
+def test_a_job_with_a_shape_resumes_only_with_that_shape(tmp_path):
     path = tmp_path / "s.json"
     options = {"n_var": 2, "n_seeds": 8, "out": path, **QUICK}
-    new = extend_suite({}, 1, **options).records()
+    ((name, problem),) = extend_suite({}, 1, shape=Shape(condition=5), **options).items()
+    assert name.startswith("shaped-d2") and problem.condition == 5
     document = json.loads(path.read_text())
-    del document["job"]["method"]
+    del document["job"]["method"]  # Some released files have none.
     document["problems"][0]["settings"]["positions"][0] = [0.05, 0.95]
     path.write_text(json.dumps(document))
-    for _ in range(2):
-        with pytest.warns(UserWarning, match="5% of a range"):
-            assert extend_suite({}, 1, **options).records() == document["problems"]
-    assert extend_suite({}, 1, **options, overwrite=True).records() == new
+    resumed = extend_suite({}, 1, shape=Shape(condition=5), **options)
+    assert resumed.records() == document["problems"] and json.loads(path.read_text()) == document
+    with pytest.raises(ValueError, match="not written by this same request"):
+        extend_suite({}, 1, shape=Shape(condition=6), **options)
 
 
 def test_the_command_takes_shapes_and_ela(tmp_path, monkeypatch, capsys):
@@ -88,6 +89,7 @@ def test_the_command_takes_shapes_and_ela(tmp_path, monkeypatch, capsys):
         (get_suite("pymoo", n_var=3), {"measures": "fdc"}, "fdc-dm, ela"),
         ({}, {"n_var": 3, "shapes": "all"}, "given, varied"),
         ({}, {"n_var": 3, "shapes": "varied", "condition": 0}, "condition must be"),
+        ({}, {"n_var": 3, "shapes": "varied", "shape": Shape()}, "either shapes or shape"),
         ({}, {"n_var": 51, "measures": "ela"}, "at most 50"),
     ],
 )
