@@ -245,8 +245,7 @@ class Search:
         self.history.append({"n_eval": self.spent, "phase": phase, **values})
 
     def _record_polishing(self, x: np.ndarray) -> None:
-        _, values = self.problem.judge(x, self.fitted_on)
-        self._record("polish", values)
+        self._record("polish", self.problem.judge(x, self.fitted_on)[1])
 
     def _announce(self, phase: str, algorithm: Algorithm | None) -> None:
         """Tell the progress bar and the callback of a step."""

@@ -47,7 +47,7 @@ class Request:
         """With a random seed of its own. Under `shapes="varied"` it draws what is not given."""
         own = {**arguments, "seed": derived_seed(seed, name)}
         if varied := own.pop("shapes", "given") == "varied":
-            turn += derived_seed(seed, "shapes")  # Or a small job would always get the same kinds.
+            turn += derived_seed(seed, "shapes")  # Otherwise small jobs would all be alike.
             own = {**drawn_options(own["n_var"], derived_seed(seed, name, "shape"), turn), **own}
         return cls(name, own, grouped=varied)
 
@@ -84,7 +84,7 @@ def content_hash(content: Any) -> str:
 
 def _evolve(arguments: dict[str, Any]) -> Evolved:
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The result says so itself, wherever it was made.
+        warnings.simplefilter("ignore")  # The result's message repeats any warning.
         return evolve_icop(**arguments, progress=False)
 
 
@@ -130,7 +130,7 @@ class SuiteJob:
     def evolve_best(
         self, name: str, requests: list[Request], pick: Callable[[list[Evolved]], Problem]
     ) -> Problem:
-        """The one problem that `pick` takes from the results, which it gets in the same order."""
+        """The problem that `pick` chooses. It gets the results in the order of `requests`."""
         if name in self._made:
             self._bar.update()
         else:

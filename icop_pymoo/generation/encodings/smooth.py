@@ -48,9 +48,9 @@ class SmoothEncoding(Encoding):
         return squares ** (self.exponent / 2)
 
     def shaped_squares(self, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What f takes these squared distances for, D, and D over its slope in them.
+        """The squared distances D that f uses for these Euclidean squares, and D over its slope.
 
-        Under a shape that depends on the direction, so it is a mean over all directions.
+        Under a shape, D depends on the direction, so this is its mean over all directions.
         """
         return squares, squares
 

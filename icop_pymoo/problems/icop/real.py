@@ -140,9 +140,9 @@ class ICOP(SingleObjectiveICOP):
         positions = rng.uniform(*checked_bounds(xl, xu, n_var), size=(n_seeds, n_var))
         values = rng.random(n_seeds)
         weights = drawn_weights(weighted, n_seeds, rng)
-        shape = given_shape(shape, condition, ruggedness, rotated, fade)
-        rest: Any = {"power": power, "xl": xl, "xu": xu, "metric": metric, "background": background}
-        return cls(positions, values, shape=completed(shape, n_var, rng), weights=weights, **rest)
+        shape = completed(given_shape(shape, condition, ruggedness, rotated, fade), n_var, rng)
+        shaped: dict[str, Any] = {"shape": shape, "weights": weights, "background": background}
+        return cls(positions, values, power=power, xl=xl, xu=xu, metric=metric, **shaped)
 
     @classmethod
     def stored_types(cls) -> dict[str, Any]:

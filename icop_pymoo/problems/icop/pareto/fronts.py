@@ -22,9 +22,9 @@ def exact_hypervolume(n_obj: int, front: str, reference: float = REFERENCE) -> f
 
 
 def lattice(n_obj: int, most: int) -> np.ndarray:
-    """Das and Dennis's finest lattice on the unit simplex with at most so many points.
+    """Das and Dennis's finest lattice on the unit simplex with at most `most` points.
 
-    It has at least the corners.
+    The lattice has at least the corners.
 
     Examples:
         >>> lattice(3, 7).tolist()[:3]
@@ -39,7 +39,7 @@ def lattice(n_obj: int, most: int) -> np.ndarray:
 
 
 def simplex_points(n_obj: int, front: str, n_points: int) -> np.ndarray:
-    """Exactly so many points of the unit simplex, which the front's power spreads evenly over it.
+    """`n_points` of the unit simplex, which the front's exponent spreads evenly over the front.
 
     They are a lattice, and Halton points for the rest.
     """
