@@ -24,7 +24,7 @@ def study_labels(problem: Problem) -> dict[str, Any]:
     labels["block"] = f"f{function}" if isinstance(function, int) else function
     settings = _attributes(inner)
     if isinstance(inner, BenchmarkProblem):
-        labels |= inner._labels()
+        labels |= type(inner)._labels(inner)  # A user's subclass may have data of that name.
         settings |= labels.pop("settings", {})
     if is_noisy(problem):
         labels |= {"sd": problem.sd, "bbob": False}
@@ -55,5 +55,5 @@ def own_targets(problem: Problem, optimum: float | None, precision: float) -> li
     problem = noise_free(problem)
     if optimum is None or isinstance(problem, Meta) or not isinstance(problem, BenchmarkProblem):
         return None
-    targets = problem._targets(optimum, precision)
+    targets = type(problem)._targets(problem, optimum, precision)
     return None if targets is None else targets.tolist()

@@ -12,8 +12,8 @@ from .._util import checks
 from ..generation.evolve import Evolved
 from ..landscape.features import check_has_landscape, sample_landscape
 from ..landscape.measures.fdc import FDC
+from ..problems.icop.box import BoxICOP
 from ..problems.icop.pareto.multi_objective import MultiObjectiveICOP
-from ..problems.icop.real import ICOP
 from ..problems.noisy import noise_free
 from ..problems.optimum.known import known_optimum
 from ..spaces.box import Box
@@ -21,6 +21,7 @@ from ..spaces.registry import space_of
 from .style import COLOURS, axes, legend, line_style
 
 _OPTIMUM = {"marker": "*", "s": 220, "c": COLOURS[1], "edgecolors": "white", "zorder": 4}
+_SEED: Any = {"c": "white", "edgecolors": "black", "zorder": 3, "clip_on": False}
 
 
 def plot_landscape(
@@ -60,7 +61,7 @@ def plot_landscape(
     else:
         optima, height = known_optimum(problem).points, "f"
         values = lambda X: problem.evaluate(X, return_values_of=["F"])[:, 0]  # noqa: E731
-    seeded = isinstance(problem, ICOP | MultiObjectiveICOP)
+    seeded = isinstance(problem, BoxICOP)
     resolution = checks.integer("resolution", resolution, 2, 2000)
     shown = [checks.integer("each of variables", k, 0, n_var - 1) for k in variables[:n_var]]
     if len(set(shown)) != min(n_var, 2):
@@ -95,18 +96,8 @@ def plot_landscape(
         through = "a point of the Pareto set" if several else "the optimum"
         titles.insert(0, f"Slice through {'the centre' if optima is None else through}, {n_var}-D")
     elif seeded:
-        seeds, sizes = (
-            place(problem.positions),
-            (problem.weights / np.median(problem.weights)) ** 0.5,
-        )
-        ax.scatter(
-            *seeds,
-            s=22 * sizes.clip(0.2, 5),
-            c="white",
-            edgecolors="black",
-            zorder=3,
-            clip_on=False,
-        )
+        sizes = 22 * np.sqrt(problem.weights / np.median(problem.weights)).clip(0.2, 5)
+        ax.scatter(*place(problem.positions), s=sizes, **_SEED)  # type: ignore[misc]
     for piece in problem.pieces if several else ():
         edges = np.vstack([piece[[a, b]] for a, b in combinations(range(len(piece)), 2)])
         for x, y in zip(*(each.reshape(-1, 2) for each in place(edges)), strict=True):
@@ -119,7 +110,7 @@ def plot_landscape(
     return ax
 
 
-def _shape_in_words(problem: ICOP | MultiObjectiveICOP) -> list[str]:
+def _shape_in_words(problem: BoxICOP) -> list[str]:
     """One line, or none for a plain distance."""
     parts = [f"condition {problem.condition:g}"] if problem.condition > 1 else []
     if problem.ruggedness:

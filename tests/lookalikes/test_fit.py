@@ -5,7 +5,17 @@ from pymoo.algorithms.soo.nonconvex.de import DE
 from scipy.spatial.distance import pdist
 from scipy.stats import qmc, spearmanr
 
-from icop_pymoo import ICOP, Suite, compare, ela_distance, ela_features, fit_icop, plot_lookalike
+from icop_pymoo import (
+    ICOP,
+    FittedICOP,
+    Suite,
+    compare,
+    ela_distance,
+    ela_features,
+    fit_icop,
+    plot_landscape,
+    plot_lookalike,
+)
 from icop_pymoo.lookalikes.fitting import stages
 from icop_pymoo.problems.external.ioh_problem import BBOB
 
@@ -40,7 +50,8 @@ def small_copy():
 
 def test_an_ellipsoid_is_recovered_in_its_own_box_and_units(copy):
     problem, X = copy.problem, points(300, seed=2)
-    assert isinstance(problem, ICOP)
+    assert "Condition" in plot_landscape(problem, resolution=5).get_title()
+    assert isinstance(problem, FittedICOP)
     assert np.array_equal([problem.xl, problem.xu], [XL, XU])
     assert problem.evaluate(X)[:, 0] - 5000 == pytest.approx(ellipsoid(X) - 5000, rel=0.05, abs=1)
     assert (problem.pareto_set()[0] - XL) / (XU - XL) == pytest.approx(CENTRE, abs=0.01)
