@@ -15,9 +15,11 @@ from threadpoolctl import ThreadpoolController
 
 from .cache import KernelCache
 
-# Multiply-adds that repay the start of a thread.
-_WORK_PER_THREAD = 10_000_000
+_WORK_PER_THREAD = 10_000_000  # multiply-adds, which repay the start of a thread
+_WORK_PER_CHUNK = 500_000_000  # These take a fraction of a second, so Ctrl-C is seen that soon.
 _local = threading.local()
+_BLAS_LOCK = threading.Lock()
+_blas_users: list[Any] = []  # the one limit, once for each block of `one_thread` that is running
 
 
 @cache
@@ -53,47 +55,35 @@ def inline(function: Callable[..., Any]) -> Any:
 def for_kernel(array: np.ndarray, dtype: type = float) -> np.ndarray:
     """The array, or else a copy, that is writable, C-ordered and of this type.
 
-    One that came through a pickle may be read-only, which numba takes for another type.
+    An array that came through a pickle may be read-only, which numba takes for another type.
     """
     return array if array.flags.carray and array.dtype == dtype else array.astype(dtype, order="C")
 
 
-class _SharedLimit:
-    """BLAS has one limit per process: the first thread in sets it, the last out restores it."""
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (so that scipy's own BLAS is found too)
 
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-        self._pools: Any = None
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._pools is None:
-                import scipy.linalg  # noqa: F401  (so that scipy's own BLAS is found too)
-
-                self._pools = ThreadpoolController()
-            if not self._users:
-                self._limit = self._pools.limit(limits=1)
-            self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
-
-
-_single_blas = _SharedLimit()
+    return ThreadpoolController()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Keep our kernels, BLAS and OpenMP to one thread."""
+    """Keep our kernels, BLAS and OpenMP to one thread.
+
+    BLAS has one limit per process: the first thread in sets it, and the last out restores it.
+    """
+    with _BLAS_LOCK:
+        _blas_users.append(_blas_users[0] if _blas_users else _thread_pools().limit(limits=1))
     before, _local.single = getattr(_local, "single", False), True
     try:
-        with _single_blas:
-            yield
+        yield
     finally:
         _local.single = before
+        with _BLAS_LOCK:
+            limit = _blas_users.pop()
+            if not _blas_users:
+                limit.restore_original_limits()
 
 
 def in_chunks(task: Callable[[int, int], None], n_rows: int, work_per_row: int) -> None:
@@ -106,8 +96,8 @@ def in_chunks(task: Callable[[int, int], None], n_rows: int, work_per_row: int) 
         task(0, n_rows)
         return
     threads = 1 if getattr(_local, "single", False) else numba.config.NUMBA_NUM_THREADS
-    # Chunks end within a fraction of a second, which lets Ctrl-C through.
-    n_chunks = min(n_rows, max(min(threads, work // _WORK_PER_THREAD), work // 500_000_000))
+    busy_threads = min(threads, work // _WORK_PER_THREAD)
+    n_chunks = min(n_rows, max(busy_threads, work // _WORK_PER_CHUNK))
     edges = [n_rows * i // n_chunks for i in range(n_chunks + 1)]
     if threads == 1:
         list(map(task, edges[:-1], edges[1:]))

@@ -52,11 +52,9 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any], result: Any =
         vectors = [t for t in operands if isinstance(t, _Vector)]
         if not vectors or len({vector.width for vector in vectors}) > 1:
             return None
-        return (
-            _Vector(result.dtype, vectors[0].width)
-            if isinstance(result, _Vector)
-            else result or vectors[0]
-        )
+        if isinstance(result, _Vector):
+            return _Vector(result.dtype, vectors[0].width)
+        return result or vectors[0]
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = next(t for t in signature.args if isinstance(t, _Vector))
@@ -74,7 +72,7 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any], result: Any =
 
 def _new(arity: int, emit: Callable[..., Any], result: Any = None) -> Any:
     def function(*operands: Any) -> Any:
-        raise TypeError("lanes exist only inside kernels")
+        raise TypeError("lanes exist only in compiled code; call this function from a kernel")
 
     return _lanewise(function, arity, emit, result)
 
@@ -198,9 +196,8 @@ def _sources(width: int) -> tuple[Any, Any]:
         """The elements of a contiguous array from flat index `start`, unchecked."""
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return builder.load(
-                _address(context, builder, array, values[0], values[1], width), align=8
-            )
+            address = _address(context, builder, array, values[0], values[1], width)
+            return builder.load(address, align=8)
 
         return _Vector(array.dtype, width)(_flat(array), types.intp), emit
 

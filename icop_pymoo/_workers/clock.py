@@ -13,8 +13,10 @@ from numba.core import event
 # Takes the seconds that a run has left, or None while its clock stands still.
 Listener = Callable[[float | None], None]
 
-STALL_SECONDS = 30.0
-_REPORT_EVERY = 0.1
+STALL_SECONDS = 30.0  # without an evaluation, after which a warning names the run,
+_STALL_FACTOR = 10  # if that is also so many times the longest earlier pause
+_POLLS_PER_STALL = 30  # so that the warning is at most a second late
+_REPORT_EVERY = 0.1  # seconds at least between signs of life, since each is a message to the parent
 _local = threading.local()
 _savers: list[Callable[[], Any]] = []  # shared, since another thread calls them
 
@@ -102,23 +104,22 @@ def if_hung(save: Callable[[], Any]) -> Iterator[None]:
 
 def saved() -> Any:
     """What the block of `if_hung` has found, or None if none is running."""
-    return next((save() for save in _savers[:1]), None)
+    savers = _savers.copy()  # The run's thread may empty the list at any time.
+    return savers[0]() if savers else None
 
 
 class Watchdog:
     """Follows the stopwatch of one task after another, and names a task that has gone silent."""
 
     def __init__(self) -> None:
-        self.name = ""
-        self.deadline = math.inf  # on time.monotonic()
-        self._last_report: float | None = None
         self._longest = 0.0  # of the silences that ended
-        self._warned = False
+        self.follow("")
 
     def follow(self, name: str) -> None:
         """Turn to the next task."""
-        self.name, self.deadline = name, math.inf
-        self._last_report, self._warned = None, False
+        self.name, self._warned = name, False
+        self.deadline = math.inf  # on time.monotonic()
+        self._last_report: float | None = None
 
     def on_report(self, left: float | None) -> None:
         """A `Listener`."""
@@ -133,7 +134,8 @@ class Watchdog:
         last_report = self._last_report
         if last_report is None or self._warned:
             return
-        if (silence := time.monotonic() - last_report) > max(STALL_SECONDS, 10 * self._longest):
+        silence = time.monotonic() - last_report
+        if silence > max(STALL_SECONDS, _STALL_FACTOR * self._longest):
             self._warned = True
             warnings.warn(
                 f"{self.name} has finished no evaluation for {silence:.0f} s. If it hangs, "
@@ -148,7 +150,7 @@ def watched() -> Iterator[Watchdog]:
     watch, done = Watchdog(), threading.Event()
 
     def poll() -> None:
-        while not done.wait(STALL_SECONDS / 30):
+        while not done.wait(STALL_SECONDS / _POLLS_PER_STALL):
             watch.warn_if_stalled()
 
     outer = getattr(_local, "listener", None)

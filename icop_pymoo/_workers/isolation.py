@@ -17,11 +17,12 @@ from .._numba.compiling import one_thread
 GENERATORS = (np.random.Generator, np.random.BitGenerator, np.random.RandomState, random.Random)
 GLOBAL_GENERATORS: tuple[Any, Any] = random._inst, np.random.mtrand._rand
 GLOBAL_STATE_LOCK = threading.RLock()  # for the global generators and sys.modules
+MAX_SEED = 2**31 - 1  # CMAES counts up from its seed, and refuses one past 2**32.
 
 
 def algorithm_seed(entropy: int) -> int:
-    """A seed that every algorithm takes. CMAES ignores 0, and counts up to a limit of 2**32."""
-    return 1 + entropy % (2**31 - 1)
+    """A seed that every algorithm takes. It is never 0, which CMAES ignores."""
+    return 1 + entropy % MAX_SEED
 
 
 def random_stream(seed: int, purpose: str) -> int:
@@ -30,7 +31,7 @@ def random_stream(seed: int, purpose: str) -> int:
 
 
 class Randomness(NamedTuple):
-    """The generators that code may draw from, and the number of the latest new one in a list."""
+    """The generators that code may draw from. `made[0]` numbers the latest unseeded generator."""
 
     generators: list[Any]
     made: list[int]

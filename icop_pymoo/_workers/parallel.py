@@ -23,6 +23,7 @@ from .interrupts import guarded_interrupt
 from .processes import Processes, Report, Task, WorkerDied
 
 _QUEUED_ON_EXECUTOR = 2048  # enough to keep a cluster busy, without sending it a whole study
+_MAX_JOBS = 4096  # A larger n_jobs is taken for a mistake.
 _local = threading.local()
 
 
@@ -33,7 +34,7 @@ class Workers:
     """
 
     def __init__(self, n_jobs: int, executor: Executor | None) -> None:
-        n_jobs = checks.integer("n_jobs", n_jobs, -4096, 4096)
+        n_jobs = checks.integer("n_jobs", n_jobs, -_MAX_JOBS, _MAX_JOBS)
         if n_jobs == 0:
             raise ValueError("n_jobs cannot be 0; use 1 for this process, or -1 for all cores")
         if executor is not None and not isinstance(executor, Executor):
@@ -42,9 +43,8 @@ class Workers:
                 f"client.get_executor(), not {checks.brief(executor)}"
             )
         self._executor = executor
-        self._processes = Processes(
-            n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)
-        )
+        count = n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)
+        self._processes = Processes(count)
         self._serial = executor is None and n_jobs == 1
         self.shares_memory = self._serial or isinstance(executor, ThreadPoolExecutor)
 
@@ -74,7 +74,10 @@ class Workers:
             # Dask blames a dead worker on all the tasks that were queued for it.
             for suspect in self._drain(how, iter(tasks), report):
                 if self._drain(how, iter([suspect]), report):
-                    report(suspect.key, WorkerDied("the worker process died in this task, alone"))
+                    report(
+                        suspect.key,
+                        WorkerDied("the worker process died in this task, its only one"),
+                    )
 
     def _drain(self, how: Callable[[Task], Any], queue: Iterator[Task], report: Report) -> list:
         """Run the queue on the executor. Returns the tasks that it blames for a dead worker."""

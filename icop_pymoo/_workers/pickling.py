@@ -131,7 +131,8 @@ class _Pickler(cloudpickle.Pickler):
                 if needed := left_out & self._names:
                     raise pickle.PicklingError(f"cannot pickle {name}.{min(needed)}")
         except Exception as error:
-            raise CannotPickle((len(ends) - 1) % len(things), error) from error
+            done = len(ends) - 1  # A fault in what all the objects need is put down to the first.
+            raise CannotPickle(done if done < len(things) else 0, error) from error
         content = self._buffer.getvalue()
         return [content[start:end] for start, end in pairwise([*ends, len(content)])]
 
@@ -187,7 +188,7 @@ class _Pickler(cloudpickle.Pickler):
 
     def _blank(self, module: types.ModuleType) -> _Call:
         place = {k: v for k, v in vars(module).items() if k in ("__package__", "__file__")}
-        blank = _Call(_new_module, (module.__name__,), place)
+        blank = _Call(types.ModuleType, (module.__name__,), place)
         return self._blank_modules.setdefault(module.__name__, blank)
 
     def _whole(self, module: types.ModuleType) -> Any:
@@ -243,10 +244,6 @@ def _by_value(module: types.ModuleType) -> Iterator[None]:
 
 def _same(thing: Any) -> Any:
     return thing
-
-
-def _new_module(name: str) -> types.ModuleType:
-    return types.ModuleType(name)
 
 
 def _global_generator(index: int) -> Any:

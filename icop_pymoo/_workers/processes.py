@@ -29,7 +29,7 @@ _ONE_THREAD = dict.fromkeys(
     [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")], "1"
 )
 _GRACE = 0.5  # seconds in which a task past its time may still end by itself
-_POLL = 0.1
+_POLL = 0.1  # seconds between looks at the deadline, and at whether the other process lives
 _STARTING = threading.Lock()
 
 
@@ -166,8 +166,8 @@ class _Worker:
             self.give(task, deaths=1)
             return None
         if not self._ready:
-            raise BrokenExecutor("worker processes die as they start; pass n_jobs=1")
-        return self._finish(WorkerDied("the worker process died, twice, in this task"))
+            raise BrokenExecutor("worker processes die as they start; pass n_jobs=1 to use none")
+        return self._finish(WorkerDied("the worker process died in both tries of this task"))
 
     def _finish(self, result: Any) -> tuple[Any, Any]:
         assert self.task is not None

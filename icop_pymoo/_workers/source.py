@@ -11,6 +11,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 CODE = (ModuleType, type, FunctionType, BuiltinFunctionType)
+# Libraries whose code goes by its name and the library's version, and is never read.
 _VERSIONED = {"icop_pymoo", "pymoo", "numpy", "scipy", "pandas", "numba", "cma", "ioh", "autograd"}
 
 
@@ -22,13 +23,14 @@ def text(code: CodeType) -> str:
 
 def bytecode(code: CodeType) -> str:
     """The code as it runs, without its file or line numbers."""
-    constants = [
-        bytecode(c)
-        if isinstance(c, CodeType)
-        else repr(sorted(map(repr, c)) if isinstance(c, frozenset) else c)
-        for c in code.co_consts
-    ]
+    constants = [_constant_text(constant) for constant in code.co_consts]
     return repr((code.co_code.hex(), code.co_names, constants))
+
+
+def _constant_text(constant: Any) -> str:
+    if isinstance(constant, CodeType):
+        return bytecode(constant)
+    return repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant)
 
 
 def names(code: CodeType, *operations: str) -> set[str]:
@@ -73,11 +75,10 @@ def users_modules() -> list[ModuleType]:
 def is_library(definition: Any) -> bool:
     """Whether a module, class or function is Python's, or of a library that we build on."""
     package = module_name(definition).partition(".")[0]
-    # A user's own `test.py` or `code.py` may shadow a standard module.
-    standard = package in sys.modules and (_file(package) or sys.base_prefix).startswith(
-        sys.base_prefix
-    )
-    return package in _VERSIONED or (package in sys.stdlib_module_names and standard)
+    if package in sys.stdlib_module_names:  # A user's own `test.py` or `code.py` may shadow it.
+        file = _file(package)
+        return package in sys.modules and (not file or file.startswith(sys.base_prefix))
+    return package in _VERSIONED
 
 
 def is_installed(definition: Any) -> bool:
@@ -90,7 +91,8 @@ def is_users(module: Any) -> bool:
     """Whether this is a module of Python source that has not been installed."""
     if not isinstance(module, ModuleType) or is_installed(module):
         return False
-    return module.__name__ == "__main__" or (_file(module.__name__) or ".py").endswith(".py")
+    file = _file(module.__name__)
+    return module.__name__ == "__main__" or not file or file.endswith(".py")
 
 
 def module_name(definition: Any) -> str:

@@ -10,8 +10,8 @@ from pymoo.core.problem import Problem
 
 from ..problems.evaluation import FAILED_OBJECTIVE
 
-# What is left after each generation of MOEA/D's utopian offset, and at least of its units.
-# With 0.9 it does as well on ZDT and DTLZ as pymoo's does where the units suit that.
+# In each generation MOEA/D's utopian offset shrinks by this factor, and its units by no more.
+# Tuned on ZDT and DTLZ, to do as well as pymoo's MOEA/D does where the units suit that.
 _DECAY = 0.9
 
 
@@ -56,7 +56,7 @@ class NormalisedNSGA3(NSGA3):
 
 
 class _RelativeNormalisation(HyperplaneNormalization):
-    """Has pymoo's work in units of the non-dominated points' extent."""
+    """pymoo's normalisation, applied in units of the non-dominated points' extent."""
 
     def __init__(self, n_obj: int) -> None:
         super().__init__(n_obj)

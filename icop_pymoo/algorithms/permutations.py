@@ -11,9 +11,9 @@ from pymoo.operators.mutation.inversion import InversionMutation
 from pymoo.operators.sampling.rnd import PermutationRandomSampling
 
 from .._util import checks
-from ..problems.base import for_one_objective
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of, what_suits
+from .one_objective import one_objective_fault
 
 _CROSSOVERS = {
     "order": OrderCrossover,
@@ -56,8 +56,8 @@ class PermutationGA(GA):
 
     def _setup(self, problem: Problem, **options: Any) -> None:
         _check_space(problem, type(self).__name__)
-        if problem.n_obj > 1:
-            raise ValueError(f"{type(self).__name__} {for_one_objective(problem)}")
+        if fault := one_objective_fault(type(self).__name__, problem):
+            raise ValueError(fault)
         members = self.pop_size + self.n_offsprings
         checks.array_size("(pop_size + n_offsprings) * n_var", members * problem.n_var)
         super()._setup(problem, **options)

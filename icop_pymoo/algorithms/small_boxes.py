@@ -1,7 +1,7 @@
 """pymoo's crossover and its search for duplicates, in a box of very small numbers.
 
-The first leaves a variable alone if the parents are within 1e-14 in it, and the second takes points
-within 1e-16 for the same. With femtofarads for a unit, that stops all search.
+The crossover leaves a variable alone if the parents are within 1e-14 in it, and points within 1e-16
+count as duplicates. That stops all search in a box of femtofarads, say.
 """
 
 from types import SimpleNamespace
@@ -16,7 +16,7 @@ from pymoo.core.problem import Problem
 from ..spaces.box import Box
 from ..spaces.registry import space_of
 
-_SMALL = 1e-4  # a width, of which 1e-14 is a share that a run could resolve
+_SMALL = 1e-4  # In a narrower box, 1e-14 is a share of the width that a run could resolve.
 
 
 def suit_to_small_boxes(algorithm: Algorithm, problem: Problem) -> None:

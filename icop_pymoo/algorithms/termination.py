@@ -25,7 +25,7 @@ class TargetTermination(Termination):
     """Stop any pymoo algorithm once it has found a feasible point with F <= f.
 
     pymoo's own `("fmin", f)` divides by the best value, and so fails for f <= 0. On a `Noisy`
-    problem this goes by the true values, so that luck ends no run.
+    problem the true values are compared with the target, so that a lucky value ends no run.
 
     Args:
         f: The target. By default the problem's known optimum, to within 1e-8 on real vectors.
@@ -46,9 +46,9 @@ class TargetTermination(Termination):
     def __init__(self, f: float | None = None, *, n_max_evals: int | None = None) -> None:
         super().__init__()
         self.f = None if f is None else checks.number("f", f)
-        self.n_max_evals = (
-            None if n_max_evals is None else checks.integer("n_max_evals", n_max_evals)
-        )
+        if n_max_evals is not None:
+            n_max_evals = checks.integer("n_max_evals", n_max_evals)
+        self.n_max_evals = n_max_evals
 
     def target(self, problem: Problem) -> float:
         """The value to reach on this problem."""

@@ -1,4 +1,10 @@
-"""Running any algorithm reproducibly, on an exact budget."""
+"""Running any algorithm reproducibly, on an exact budget.
+
+The algorithm reaches its problem only through a `Meter`. A batch that would pass the budget is cut
+to fit and scored, and then the run ends. A hit ends the run after its batch, so the hit's own
+evaluation is exact, while `n_eval` includes the rest of the batch. The budget replaces pymoo's
+default termination, and a termination that the user set applies as well.
+"""
 
 import copy
 from collections.abc import Callable, Sequence
@@ -13,11 +19,11 @@ from .._util import checks
 from .._workers.interrupts import guarded_interrupt
 from .._workers.isolation import isolated
 from .adapters import pymoo_quirks
-from .fronts.archive import Archive
-from .fronts.score import FrontScore
+from .fronts.archive import Archive, GrowingArchive
+from .fronts.score import score_class
 from .metering.meter import Batch, Meter
 from .metering.proxy import intercepting, original
-from .metering.recommendation import RecommendedFront, RecommendedPoint
+from .metering.recommendation import RecommendedPoint
 from .metering.score import Evaluation, Repeat, Score
 from .search import NOT_FREE, AfterStep, search
 
@@ -26,23 +32,14 @@ HOW_TO_WRAP = "write it as function(f, xl, xu, budget, rng), and pass Optimiser(
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a run went.
+    """How a run went. The fields that are not listed here are those of `Score` and `Meter`.
 
     Attributes:
         n_eval: The evaluations spent.
-        improvements: Each one's evaluation and F.
-        best_point: That of the last improvement.
-        hit: The evaluation that hit the target.
-        repeat: Two values that differed, of a point that seemed a hit.
-        strayed: Whether a point outside the space was better than all that counted.
+        best_point: The point of the last improvement.
         why_stopped: What ended the run, if neither the target nor the budget did.
         examples: The first few evaluations and the best. A compiled run has none.
-        first_batches: The first few, if the run was watched.
-        drew_random: Whether the problem drew random numbers in them.
         archive: With several objectives, this stands for the improvements and the best point.
-        violations: As in `Score`.
-        recommended: As in `Score`.
-        met_failures: As in `Meter`.
     """
 
     n_eval: int
@@ -57,7 +54,7 @@ class Outcome:
     drew_random: bool
     archive: Archive | None
     violations: list[tuple[int, float]]
-    recommended: RecommendedPoint | RecommendedFront | None
+    recommended: RecommendedPoint | GrowingArchive | None
     met_failures: bool
 
     @classmethod
@@ -121,17 +118,16 @@ def run_on_budget(
 ) -> Outcome:
     """Run a copy of `algorithm` until it reaches `target`, spends `budget` or stops by itself.
 
-    The budget replaces pymoo's default termination; one that the user set applies as well.
-    `after_step` sees a pymoo algorithm after each step, and ends the run by returning True.
-    `generators` are seeded for the run, besides the global ones. `cut_at` ends the run after so
-    many evaluations, while the algorithm still plans for its whole budget. `watch` keeps the
-    first batches. `confirm_within` is as for `Score`, which `score` replaces. `on_start` is given
-    the meter, which still knows what the run had found if it raises.
+    Args:
+        after_step: Sees a pymoo algorithm after each step, and ends the run by returning True.
+        generators: They are seeded for the run, besides the global ones.
+        cut_at: Ends the run after so many evaluations, while the algorithm plans for `budget`.
+        watch: Whether to keep the first batches.
+        confirm_within: As for `Score`.
+        score: The score to use, in place of a new one with `target` and `confirm_within`.
+        on_start: Is given the meter, which still knows what the run had found if the run raises.
     """
-    if score is None:
-        score = (
-            Score(problem, target, confirm_within) if problem.n_obj == 1 else FrontScore(problem)
-        )
+    score = score or score_class(problem)(problem, target, confirm_within)
     real = original(problem)
     with isolated(seed, generators) as randomness, guarded_interrupt(defer=False) as interrupted:
         # Its generators are seeded by now. A copy of the problem would escape the meter.

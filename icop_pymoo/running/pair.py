@@ -20,7 +20,7 @@ class Pair(NamedTuple):
 
     @property
     def generators(self) -> list[Any]:
-        """Those that a run must seed."""
+        """The generators that a run must seed."""
         return self.problem_generators + self.algorithm_generators
 
     @contextmanager

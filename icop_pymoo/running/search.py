@@ -1,4 +1,4 @@
-"""Running an algorithm on a meter. This is pymoo's kind; others register their own `search`."""
+"""Running a pymoo algorithm on a meter. Other kinds of algorithm register their own `search`."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -63,7 +63,7 @@ def _step(algorithm: Algorithm, meter: Meter, start: int) -> None:
         values = {np.asarray(p.F).tobytes() for p in np.atleast_1d(algorithm.off) if p.evaluated}
         if len(values) > meter.spent - start:
             raise ValueError(f"the algorithm started from {NOT_FREE}")
-    if meter.follows_opt and meter.score.recommended is not None:
+    if meter.follows_opt and meter.score.sees_noise:
         chosen = np.atleast_1d([] if algorithm.opt is None else algorithm.opt)
         if len(chosen):
             meter.recommend(np.array([chosen[0].X]))
@@ -81,7 +81,7 @@ def _why_stopped(algorithm: Algorithm) -> str:
 
 
 def _search_compiled(algorithm: CompiledAlgorithm, meter: Meter, seed: int) -> str:
-    """The algorithm keeps its own log. What its last iteration does past the limit is cut."""
+    """Run in compiled code, and score the algorithm's own log of improvements up to the limit."""
     allowed, score = meter.limit - meter.spent, meter.score
     criteria = [
         pymoo_quirks.users_termination(algorithm),

@@ -33,8 +33,9 @@ from .metering.proxy import Proxy
 from .objective_counts import objectives_fault
 from .pair import Pair
 
-_DRY_STEPS = 4
+_DRY_STEPS = 4  # enough to see the first population and what the operators make of it
 _DRY_EVALUATIONS = 100  # of an algorithm that has no steps
+_DRY_BUDGET = 10**6  # what the algorithm is told, so that it plans as for a long run
 _NO_COINCIDENCE = 5  # distinct permutations. Of three integers, two in nine vectors are one.
 _SPACE_OF_SAMPLING: dict[type, type[Space]] = {
     FloatRandomSampling: Box,
@@ -49,14 +50,8 @@ def kind_of(problem: Problem) -> tuple[Any, ...]:
     """Problems of one kind suit the same algorithms, so one of them stands for all."""
     space = space_of(problem)
     accepted = tuple(each.may_be(problem, space) for each in _SPACE_OF_SAMPLING.values())
-    return (
-        space.name,
-        space.n_var,
-        accepted,
-        space.is_bounded,
-        problem.n_obj,
-        problem.has_constraints(),
-    )
+    outputs = problem.n_obj, problem.has_constraints()
+    return space.name, space.n_var, space.is_bounded, accepted, outputs
 
 
 class Suitability(NamedTuple):
@@ -82,7 +77,7 @@ def suitability(pair: Pair) -> Suitability:
 
 
 def _may_hide_permutations(problem: Problem) -> bool:
-    """Whether they fit its bounds, though its space is another. Two items tell nothing."""
+    """Whether permutations fit the bounds of a problem on another space. Two items tell nothing."""
     space = space_of(problem)
     fits = Permutations.may_be(problem, space)
     return fits and not isinstance(space, Permutations) and space.n_var > 2
@@ -92,7 +87,7 @@ def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
     space = space_of(pair.problem)
     if isinstance(pair.algorithm, WholeRun):
         if pair.algorithm.termination is not None or type(pair.algorithm.callback) is not Callback:
-            return "it has no generations, so it would ignore its termination or callback"
+            return "it has no generations, and would ignore its termination or callback; set none"
         if (fault := pair.algorithm.unsuited(pair.problem)) is not None:
             return fault
     if isinstance(pair.algorithm, Restarted):
@@ -117,7 +112,7 @@ def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
             run_on_budget(
                 dry,
                 pair.algorithm,
-                budget=10**6,
+                budget=_DRY_BUDGET,
                 seed=1,
                 after_step=lambda *_: next(steps) == _DRY_STEPS,
                 generators=pair.algorithm_generators,
@@ -125,11 +120,8 @@ def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
             )
     if dry.fault is None:
         return None
-    remedy = (
-        f"give f only {space.noun}"
-        if isinstance(pair.algorithm, WholeRun)
-        else what_suits(pair.problem)
-    )
+    is_function = isinstance(pair.algorithm, WholeRun)
+    remedy = f"give f only {space.noun}" if is_function else what_suits(pair.problem)
     return f"the problem takes {space.noun} and the algorithm {dry.fault}; {remedy}"
 
 
@@ -149,7 +141,7 @@ class _DryRun(Proxy):
         self._permutations: set[bytes] | None = set()  # None once another point was asked for
 
     def saw_only_permutations(self) -> bool:
-        """Whether it was asked for so many, and nothing else, that it is no coincidence."""
+        """Whether all the points were permutations, and too many for a coincidence."""
         return len(self._permutations or ()) >= _NO_COINCIDENCE
 
     def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> dict[str, np.ndarray]:

@@ -33,10 +33,8 @@ def _scan(X: np.ndarray, mask: np.ndarray, differing: np.ndarray) -> tuple[int, 
     count = first_ones = second_ones = 0
     for word in range(X.shape[1]):
         x1, x2, flips = item(X, word), item(X, X.shape[1] + word), item(mask, word)
-        first_ones, second_ones = (
-            first_ones + popcount(x1 ^ flips),
-            second_ones + popcount(x2 ^ flips),
-        )
+        first_ones += popcount(x1 ^ flips)
+        second_ones += popcount(x2 ^ flips)
         differing[np.uint64(count)] = word
         count += x1 != x2
     return count, first_ones, second_ones

@@ -1,4 +1,4 @@
-"""The (1+1) EA's kernels. An iteration costs as much as the bits it flips, not as n."""
+"""The (1+1) EA's kernels. An iteration's cost grows with the number of flips, not with n."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def _draw(rng: np.random.Generator, rates: np.ndarray, flips: np.ndarray) -> int
 @inline
 def _flip(X: np.ndarray, flips: np.ndarray, count: int) -> None:
     for i in range(count):
-        X[0, flips[i] >> 4] ^= 1 << (flips[i] & 15)
+        X[0, flips[i] >> 4] ^= 1 << (flips[i] & 15)  # A word holds 16 bits.
 
 
 @kernel
@@ -58,9 +58,8 @@ def iterate(
         _flip(parent, flips, count)
         if objective.kind == UNITATION:
             for i in range(count):
-                new_ones += (
-                    1 if bit(parent, 0, flips[i]) != bit(objective.strings, 0, flips[i]) else -1
-                )
+                is_one = bit(parent, 0, flips[i]) != bit(objective.strings, 0, flips[i])
+                new_ones += 1 if is_one else -1
             F[0] = objective.table[new_ones]
         else:
             F[0] = value(objective, parent, 0) if count else best

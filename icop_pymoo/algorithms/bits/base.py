@@ -1,7 +1,13 @@
-"""What algorithms on bit strings share: pymoo's interface, the best point, the hitting time."""
+"""What algorithms on bit strings share: pymoo's interface, the best point, the hitting time.
+
+An iteration is always completed, so `minimize` may pass a limit on evaluations; `compare` cuts
+exactly. `res.data["iterations"]` counts the completed iterations, and pymoo's `n_gen` is one more.
+On a `Noisy` problem a hit is the first visit of the true optimum, while the result is the point
+that looked best.
+"""
 
 import inspect
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
@@ -12,39 +18,45 @@ from pymoo.util.misc import termination_from_tuple
 
 from ..._util import checks
 from ..._workers import clock
-from ...problems.base import check_problem, for_one_objective
+from ...problems.base import check_problem
 from ...problems.bits.base import length
 from ...problems.noisy import TRUE_F, is_ours
 from ...problems.optimum.known import hit_threshold
 from ...spaces.bits import Bits, is_bits
 from ...spaces.registry import space_of, what_suits
+from ..one_objective import one_objective_fault
 from ..termination import TargetTermination, leaves, with_working_fmin
 from .output import BitOutput
-from .run_log import Quality, RunLog, quality
+from .run_log import RunLog, quality
 
 CAP_PYTHON = 10**5  # evaluations, after which a run without a termination gives up
 
-_OPTIONS = (
-    "termination",
-    "seed",
-    "callback",
-    "verbose",
-    "save_history",
-    "output",
-    "display",
-    "archive",
-    "evaluator",
-    "return_least_infeasible",
-)
+
+class PymooOptions(TypedDict, total=False):
+    """The keywords of pymoo's `Algorithm`, which mean here what they mean there."""
+
+    termination: Any
+    seed: int | None
+    callback: Any
+    verbose: bool
+    save_history: bool
+    output: Any
+    display: Any
+    archive: Any
+    evaluator: Any
+    return_least_infeasible: bool
+
+
+_OPTIONS = tuple(PymooOptions.__annotations__)
 
 
 class BitAlgorithm(Algorithm):
     """The base of an algorithm on bit strings. Define `_start`, `_sample` and `_update`.
 
-    It then has `CompactGA`'s conventions: the result is the best point ever sampled, `res.data`
-    has the hitting time, and a run without a termination stops at the known optimum or after 1e5
-    evaluations. Draw every random number from `self.random_state`. An attribute `frequencies` is
-    followed by `FrequencyRecorder`.
+    A subclass then behaves as `CompactGA` does. The result is the best point ever sampled, and
+    `res.data` has the hitting time. A run without a termination stops at the known optimum, or
+    after 100,000 evaluations. Draw every random number from `self.random_state`. If the subclass
+    has an attribute `frequencies`, a `FrequencyRecorder` can record it.
 
     Args:
         **options: pymoo's own, such as `termination`, `callback` and `seed`.
@@ -64,11 +76,11 @@ class BitAlgorithm(Algorithm):
 
     _parameters: tuple[str, ...] = ()
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **options: Unpack[PymooOptions]) -> None:
         self._check_options(options)
         super().__init__(**{"output": BitOutput(), **options})
 
-    def _check_options(self, options: dict[str, Any]) -> None:
+    def _check_options(self, options: PymooOptions) -> None:
         if unknown := [key for key in options if key not in _OPTIONS]:
             parameters = inspect.signature(type(self)).parameters.values()
             own = [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
@@ -108,8 +120,8 @@ class BitAlgorithm(Algorithm):
         name = type(self).__name__
         checks.keywords(f"minimize with {name}", options, (*_OPTIONS, "progress"))
         check_problem(problem, name)
-        if problem.n_obj > 1:
-            raise ValueError(f"{name} {for_one_objective(problem)}")
+        if fault := one_objective_fault(name, problem):
+            raise ValueError(fault)
         if not isinstance(space := space_of(problem), Bits):
             own = "" if is_ours(problem) else ", or set vtype=bool if your problem takes bits"
             raise ValueError(
@@ -137,10 +149,8 @@ class BitAlgorithm(Algorithm):
         """Read the targets of the termination, which a user may replace in order to go on."""
         self.termination: Any = with_working_fmin(termination_from_tuple(self.termination))
         self._run_log.termination = self.termination
-        criteria = [
-            each for each in leaves(self.termination) if isinstance(each, TargetTermination)
-        ]
-        self._run_log.set_targets([each.target(self.problem) for each in criteria])
+        aims = [each for each in leaves(self.termination) if isinstance(each, TargetTermination)]
+        self._run_log.set_targets([each.target(self.problem) for each in aims])
         self._publish_hit()
 
     def has_next(self) -> bool:
@@ -152,11 +162,12 @@ class BitAlgorithm(Algorithm):
     def _infill(self) -> Population:
         self.n_iter = self._run_log.iterations + 1
         X, n_var = np.asarray(self._sample()), self.problem.n_var
-        if X.shape[1:] != (n_var,) or not len(X) or not is_bits(X):
-            found = "other values than 0 and 1" if X.shape[1:] == (n_var,) and len(X) else None
+        has_shape = X.shape[1:] == (n_var,) and len(X) > 0
+        if not (has_shape and is_bits(X)):
+            found = "other values than 0 and 1" if has_shape else f"the shape {X.shape}"
             raise ValueError(
                 f"_sample of {type(self).__name__} must return a table with {n_var} bits in each "
-                f"row, not {found or f'the shape {X.shape}'}"
+                f"row, not {found}"
             )
         self._run_log.batch_size = len(X)
         return Population.new(X=X.astype(bool))
@@ -164,10 +175,10 @@ class BitAlgorithm(Algorithm):
     def _advance(self, infills: Population | None = None, **kwargs: Any) -> None:
         count = self._run_log.batch_size
         if infills is None or len(infills) != count or any(len(i.F) != 1 for i in infills):
-            raise ValueError(f"tell needs infills=, the {count} points from ask, evaluated")
+            raise ValueError(f"evaluate the {count} points from ask, and give them as infills=")
         X, F, CV, feasible = infills.get("X", "f", "cv", "feas")
         if X.shape != (count, self.problem.n_var) or not is_bits(X):
-            raise ValueError(f"tell needs strings of {self.problem.n_var} bits as each X")
+            raise ValueError(f"each X given to tell must be a string of {self.problem.n_var} bits")
         X, qualities = X.astype(bool), list(map(quality, F.tolist(), CV.tolist(), feasible))
         order = sorted(range(count), key=qualities.__getitem__)
         self._run_log.matched_best = qualities[order[0]] <= self._run_log.best
@@ -176,8 +187,10 @@ class BitAlgorithm(Algorithm):
         true = None
         if TRUE_F in infills[0].data:
             true = list(map(quality, infills.get(TRUE_F)[:, 0].tolist(), CV.tolist(), feasible))
-        if (row := self._log_iterations(X, qualities, 1, true)) is not None:
-            self._run_log.best_point = infills[row]
+        best_row = self._run_log.add(X, qualities, 1, true)
+        if best_row is not None:
+            self._run_log.best_point = infills[best_row]
+        self._publish_progress()
 
     def _initialize_infill(self) -> Population:
         return self._infill()
@@ -185,23 +198,15 @@ class BitAlgorithm(Algorithm):
     def _initialize_advance(self, infills: Population | None = None, **kwargs: Any) -> None:
         self._advance(infills)
 
-    def _log_iterations(
-        self,
-        strings: np.ndarray,
-        qualities: list[Quality],
-        iterations: int,
-        true: list[Quality] | None = None,
-    ) -> int | None:
-        """`RunLog.add`, which also tells pymoo."""
+    def _publish_progress(self) -> None:
+        """Tell pymoo what has been added to the log."""
         log = self._run_log
-        best_row = log.add(strings, qualities, iterations, true)
         self.n_iter = log.iterations
         self.evaluator.n_eval = max(self.evaluator.n_eval, log.evaluations)
         if log.hit is not None:
             self._publish_hit()
         if self.stuck():
             self.termination.terminate()
-        return best_row
 
     def _publish_hit(self) -> None:
         hit = self._run_log.hit

@@ -35,7 +35,7 @@ True
 """
 
 import math
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,9 +45,10 @@ from ...problems.bits._bits import Objective
 from ...spaces._hamming import unpack
 from . import _cga
 from ._sampling import to_fixed
+from .base import PymooOptions
 from .model import Borders, FrequencyAlgorithm
 
-DEFAULT_MU_FACTOR = 4.0  # the c of c sqrt(n) ln n
+DEFAULT_MU_FACTOR = 4.0  # The default mu is about this times sqrt(n) ln n.
 MAX_MU = 1e12  # beyond which rounding would distort a step of 1/mu
 
 
@@ -69,7 +70,7 @@ def well_behaved_mu(n_var: int, at_least: float) -> float:
 
 
 class CompactGA(FrequencyAlgorithm):
-    """The compact GA: Algorithm 1 of Doerr (FOGA 2019), to the letter.
+    """The compact genetic algorithm (cGA), exactly as in Algorithm 1 of Doerr (FOGA 2019).
 
     Each iteration samples two strings and moves the frequencies by 1/mu towards the better one.
     A tie goes to the first, and equal samples are not redrawn. The result is the best point ever
@@ -80,12 +81,12 @@ class CompactGA(FrequencyAlgorithm):
     library's problems and 1e5 on others. `res.success` and `res.message` say which.
 
     Args:
-        mu: The hypothetical population size, at least 1, never rounded. By default the least
-            well-behaved value from 4 sqrt(n) ln n up.
+        mu: The hypothetical population size, at least 1, never rounded. The default is
+            `well_behaved_mu(n, 4 * sqrt(n) * log(n))`, where n is the number of bits.
         borders: True keeps the frequencies within [1/n, 1 - 1/n], and a number b within
             [b, 1 - b]. False or None sets no borders (Droste 2006); such a model can freeze,
             which ends the run.
-        initial_frequencies: Where to start, in place of 1/2 everywhere.
+        initial_frequencies: The first frequency of each bit. The default is 1/2 for all.
         **options: pymoo's own, such as `termination`, `callback` and `seed`.
 
     Examples:
@@ -104,7 +105,7 @@ class CompactGA(FrequencyAlgorithm):
         *,
         borders: Borders = True,
         initial_frequencies: ArrayLike | None = None,
-        **options: Any,
+        **options: Unpack[PymooOptions],
     ) -> None:
         super().__init__(borders, initial_frequencies, **options)
         self.mu = None if mu is None else checks.number("mu", mu, 1.0, MAX_MU)

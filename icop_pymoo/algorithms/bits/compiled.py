@@ -1,4 +1,7 @@
-"""Running many iterations in one call of a kernel, whenever nothing needs to see each of them."""
+"""Running many iterations in one call of a kernel, whenever nothing needs to see each of them.
+
+A seed gives the same run here as in pymoo's loop. `compiles` says which runs may take this route.
+"""
 
 import math
 
@@ -54,7 +57,7 @@ class CompiledAlgorithm(BitAlgorithm):
         raise NotImplementedError
 
     def _work(self, objective: Objective) -> int:
-        """The cost of one iteration, in sampled bits."""
+        """A rough cost of one iteration, in sampled bits. It only sets the length of a call."""
         per_string = self.problem.n_var * (1 + len(objective.strings) // 8)
         return len(self._samples) * (per_string + 16 * len(objective.strings))
 
@@ -67,7 +70,7 @@ class CompiledAlgorithm(BitAlgorithm):
         self.run()
 
     def improvements(self) -> tuple[list[tuple[int, float]], np.ndarray | None]:
-        """The evaluation and F of each, and the last one's string."""
+        """The evaluation and F of each improvement, and the string of the last."""
         log = self._run_log
         string = log.string
         if string is not None and string.dtype != bool:
@@ -87,9 +90,8 @@ class CompiledAlgorithm(BitAlgorithm):
         """Whether a run on this problem may take the compiled route."""
         owner = next(cls for cls in type(self).__mro__ if "_iterate" in vars(cls))
         overridden = vars(self).keys() & _STEPS or not inherits(self, owner, _STEPS)
-        silent = self.display is None or (
-            type(self.display) is Display and not self.display.verbose
-        )
+        display = self.display
+        silent = display is None or (type(display) is Display and not display.verbose)
         return (
             not overridden
             and silent
@@ -120,14 +122,16 @@ class CompiledAlgorithm(BitAlgorithm):
         return int(min(due, 1 + _BITS_PER_CALL // self._work(objective)))
 
     def _run_compiled(self, objective: Objective, limit: int) -> None:
-        F, (_, best_f) = np.empty(len(self._samples)), self._run_log.best
+        F = np.empty(len(self._samples))
+        _, best_f = self._run_log.best
         next_target = max((t for t in self._run_log.targets if t < best_f), default=-math.inf)
         best_string, best_iteration = None, 0
         while limit and best_f > next_target and not self.termination.force_termination:
             done = self._iterate(objective, limit, best_f, F)
             limit -= done
             self.evaluator.n_eval += done * len(F)
-            row = self._log_iterations(self._samples, [(0.0, f) for f in F.tolist()], done)
+            row = self._run_log.add(self._samples, [(0.0, f) for f in F.tolist()], done)
+            self._publish_progress()
             if row is not None:
                 best_string, best_iteration = self._samples[row].copy(), self._run_log.iterations
                 best_f = float(F[row])

@@ -1,6 +1,6 @@
 """The frequency vector that the cGA and UMDA keep."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,28 +10,33 @@ from ..._util import checks
 from ...spaces._hamming import n_words
 from . import _sampling
 from ._sampling import ALWAYS, NEVER
+from .base import PymooOptions
 from .compiled import CompiledAlgorithm
 
 Borders = bool | float | None
+
+_AT_BORDER = 1e-13  # A frequency this near a border is at it: 1/mu is seldom exact in binary.
+_PAST_BORDER = 1e-12  # by which rounding may have carried a given frequency past a border
 
 
 class FrequencyAlgorithm(CompiledAlgorithm):
     """An algorithm that samples each bit independently, with a frequency of its own."""
 
     def __init__(
-        self, borders: Borders, initial_frequencies: ArrayLike | None, **options: Any
+        self,
+        borders: Borders,
+        initial_frequencies: ArrayLike | None,
+        **options: Unpack[PymooOptions],
     ) -> None:
         super().__init__(**options)
         if not isinstance(borders, bool | None):
             borders = checks.number("borders", borders, 0.0, 0.5)
             if borders == 0.5:
-                raise ValueError("borders of 0.5 leave the frequencies no room; give less")
+                raise ValueError("borders=0.5 would fix every frequency at 1/2; give less than 0.5")
         self.borders = borders
-        self.initial_frequencies = (
-            None
-            if initial_frequencies is None
-            else checks.finite_array("initial_frequencies", initial_frequencies, 1)
-        )
+        if initial_frequencies is not None:
+            initial_frequencies = checks.finite_array("initial_frequencies", initial_frequencies, 1)
+        self.initial_frequencies: np.ndarray | None = initial_frequencies
 
     @property
     def frequencies(self) -> np.ndarray | None:
@@ -39,8 +44,8 @@ class FrequencyAlgorithm(CompiledAlgorithm):
         if self.problem is None:
             return None
         f = self._f[: self.problem.n_var] * 2.0**-64
-        for border in self.border_values:  # 1/mu is seldom exact in binary.
-            f[abs(f - border) < 1e-13] = border
+        for border in self.border_values:
+            f[abs(f - border) < _AT_BORDER] = border
         return f
 
     @property
@@ -65,7 +70,7 @@ class FrequencyAlgorithm(CompiledAlgorithm):
         if len(start) != n_var:
             raise ValueError(f"initial_frequencies needs {n_var} entries, not {len(start)}")
         inside = start.clip(border, 1.0 - border)
-        if (outside := np.abs(start - inside) > 1e-12).any():
+        if (outside := np.abs(start - inside) > _PAST_BORDER).any():
             raise ValueError(
                 f"initial_frequencies must lie within the borders [{border:g}, {1 - border:g}], "
                 f"but entry {np.argmax(outside)} is {start[outside][0]:g}"

@@ -1,6 +1,6 @@
 """The (1+1) evolutionary algorithm."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -8,15 +8,18 @@ from ..._util import checks
 from ...problems.bits import _bits
 from ...spaces._hamming import pack, unpack
 from . import _one_plus_one
+from .base import PymooOptions
 from .compiled import CompiledAlgorithm
+
+_WORK_PER_FLIP = 50  # a rough cost of drawing one position, in the units of `_work`
 
 
 class OnePlusOneEA(CompiledAlgorithm):
-    """The (1+1) EA, with `CompactGA`'s conventions.
+    """The (1+1) evolutionary algorithm (EA). It stops and reports as `CompactGA` does.
 
     Each iteration flips each bit of the parent independently, and keeps the offspring unless it is
-    worse. As in the theory, the random first point counts, and so does an offspring with no bit
-    flipped. The first point is iteration 1, so iterations and evaluations are the same number.
+    worse. As in runtime theory, the random first point costs an evaluation, and so does an
+    offspring with no bit flipped. So iterations and evaluations are the same number.
 
     Args:
         mutation_rate: The chance of each flip; by default 1/n.
@@ -29,14 +32,18 @@ class OnePlusOneEA(CompiledAlgorithm):
     _parameters = ("mutation_rate", "beta")
 
     def __init__(
-        self, mutation_rate: float | None = None, *, beta: float | None = None, **options: Any
+        self,
+        mutation_rate: float | None = None,
+        *,
+        beta: float | None = None,
+        **options: Unpack[PymooOptions],
     ) -> None:
         super().__init__(**options)
         if mutation_rate is not None:
             mutation_rate = checks.positive("mutation_rate", mutation_rate)
             checks.number("mutation_rate", mutation_rate, 0.0, 1.0)
             if beta is not None:
-                raise ValueError("give a fixed mutation_rate or a heavy tail's beta, not both")
+                raise ValueError("beta makes the mutation rate random; leave out mutation_rate")
         self.mutation_rate = mutation_rate
         self.beta = None if beta is None else checks.number("beta", beta, 1.0)
 
@@ -73,4 +80,4 @@ class OnePlusOneEA(CompiledAlgorithm):
 
     def _work(self, objective: _bits.Objective) -> int:
         evaluation = 0 if objective.kind == _bits.UNITATION else super()._work(objective)
-        return int(50 * (1 + self._mean_flips)) + evaluation
+        return int(_WORK_PER_FLIP * (1 + self._mean_flips)) + evaluation

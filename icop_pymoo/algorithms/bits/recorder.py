@@ -8,14 +8,14 @@ from pymoo.core.callback import Callback
 
 from ..._util import checks
 
-_MAX_NUMBERS = 10_000_000
+_MAX_NUMBERS = 10_000_000  # in all records together, which is 80 MB
 
 
 class FrequencyRecorder(Callback):
     """Record the frequency vector after every `stride` iterations, and after the last.
 
-    Unlike other callbacks, it keeps the compiled route. Memory is bounded: when the records are
-    full, every second one is dropped and `stride` doubles.
+    Pass it to `minimize` as `callback=`. Unlike other callbacks, it lets the run stay in compiled
+    code. When the records are full, every second record is dropped and `stride` doubles.
 
     Args:
         stride: The iterations from one record to the next, at first.

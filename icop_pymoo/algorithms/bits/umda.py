@@ -1,7 +1,7 @@
 """The univariate marginal distribution algorithm."""
 
 import math
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +11,15 @@ from ...problems.bits._bits import Objective
 from ...spaces._hamming import unpack
 from . import _umda
 from ._sampling import to_fixed
+from .base import PymooOptions
 from .model import Borders, FrequencyAlgorithm
 
 
 class UMDA(FrequencyAlgorithm):
-    """The UMDA (Mühlenbein and Paaß 1996), with borders and `CompactGA`'s conventions.
+    """The univariate marginal distribution algorithm (Mühlenbein and Paaß 1996), with borders.
 
     Each iteration samples `pop_size` strings, and sets each frequency to the share of ones among
-    the `mu` best of them.
+    the `mu` best strings. It stops and reports as `CompactGA` does.
 
     Args:
         mu: How many strings are selected. By default half of `pop_size`, or else sqrt(n) ln n
@@ -38,19 +39,14 @@ class UMDA(FrequencyAlgorithm):
         *,
         borders: Borders = True,
         initial_frequencies: ArrayLike | None = None,
-        **options: Any,
+        **options: Unpack[PymooOptions],
     ) -> None:
         super().__init__(borders, initial_frequencies, **options)
-        self.pop_size = (
-            None
-            if pop_size is None
-            else checks.integer("pop_size", pop_size, 1, checks.MAX_POPULATION)
-        )
-        self.mu = (
-            None
-            if mu is None
-            else checks.integer("mu", mu, 1, self.pop_size or checks.MAX_POPULATION)
-        )
+        if pop_size is not None:
+            pop_size = checks.integer("pop_size", pop_size, 1, checks.MAX_POPULATION)
+        if mu is not None:
+            mu = checks.integer("mu", mu, 1, pop_size or checks.MAX_POPULATION)
+        self.pop_size, self.mu = pop_size, mu
 
     def _start(self, n_var: int) -> None:
         natural = self.pop_size // 2 if self.pop_size else math.ceil(n_var**0.5 * math.log(n_var))

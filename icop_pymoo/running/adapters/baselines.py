@@ -1,7 +1,10 @@
 """Other libraries' optimisers, as reviewers expect them beside a new one.
 
-Each searches the problem's `StandardForm`, and goes on until the budget is spent, if need be by
-starting again. The libraries' absolute tolerances are replaced by relative ones.
+Each searches the problem's `StandardForm`, with relative tolerances in place of the library's
+absolute ones, so that no run depends on units. Each goes on until the budget is spent, if need be
+from a new uniform random point. scipy is given the run's generator, and pycma and minionpy a seed
+drawn from it. SLSQP handles constraints itself, L-BFGS-B by an augmented Lagrangian, and the other
+baselines by Deb's feasibility rules.
 """
 
 import warnings
@@ -11,6 +14,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.random import Generator
 from pymoo.core.problem import Problem
 from scipy import optimize
@@ -18,10 +22,10 @@ from scipy import optimize
 from ..._util import checks
 from ..._util.optional import require
 from ...algorithms.multi_objective import MULTI_OBJECTIVE, made_for
-from ...problems.base import for_one_objective
+from ...algorithms.one_objective import one_objective_fault
 from ...spaces.box import Box
 from ...spaces.registry import space_of, what_suits
-from ..metering.function import Objective
+from ..metering.function import MeteredFunction
 from . import local_search
 from .local_search import LocalSearch
 from .optimiser import Optimiser
@@ -33,11 +37,15 @@ EDITION = 2
 # CMA-ES starts again when its values agree to this share of what it has gained, and of their size.
 # The second is at most 1e-9 on BBOB. A tighter one spends the budget on polishing local optima.
 _CMA_OF_GAIN, _CMA_OF_SIZE = 1e-10, 1e-12
+_CMA_STEP = 2 * BOUND / 5  # the first step size, a fifth of the box
+_CMA_RESTARTS = 9  # with a doubled population, after which BIPOP begins afresh
+_LSHADE_MEMBERS = 18  # per variable, in the first population
+_MAX_SEED = 2**30  # of pycma and minionpy. pycma counts up from it at each restart.
 _ANNEALING_SAMPLE = 10  # random points, whose values give the temperature its unit
 _ANNEALING_GAP = 3.0  # their median gap, in that unit. From 1 to 10 did best on BBOB in 5-D.
 
 
-def lbfgsb(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
+def lbfgsb(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
     """scipy's L-BFGS-B on finite differences, from uniform random points."""
     form = StandardForm(f, xl, xu)
     search = LocalSearch(form, local_search.lbfgsb)
@@ -45,7 +53,7 @@ def lbfgsb(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Gener
         search(form.uniform(rng))
 
 
-def slsqp(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
+def slsqp(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
     """scipy's SLSQP on finite differences, from uniform random points."""
     form = StandardForm(f, xl, xu)
     search = LocalSearch(form, local_search.slsqp)
@@ -53,7 +61,7 @@ def slsqp(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Genera
         search(form.uniform(rng))
 
 
-def scipy_de(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
+def scipy_de(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
     """scipy's differential_evolution, until its members' values agree."""
     form = StandardForm(f, xl, xu)
     while True:
@@ -63,9 +71,9 @@ def scipy_de(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Gen
 
 
 def dual_annealing(
-    f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator
+    f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator
 ) -> None:
-    """scipy's dual_annealing, with a temperature that suits the spread of f."""
+    """scipy's dual_annealing from the best of a random sample, whose values set f's unit."""
     form = StandardForm(f, xl, xu)
     search = LocalSearch(form, local_search.slsqp if form.n_constraints else local_search.lbfgsb)
     unit = 1.0
@@ -73,7 +81,7 @@ def dual_annealing(
     def energy(fitness: float) -> float:
         return fitness / unit if fitness < WORST else fitness
 
-    def descend(function: Any, u: np.ndarray, **unused: Any) -> optimize.OptimizeResult:
+    def search_locally(function: Any, u: np.ndarray, **unused: Any) -> optimize.OptimizeResult:
         best = search(u)
         return optimize.OptimizeResult(x=best.u, fun=energy(best.fitness))
 
@@ -90,13 +98,13 @@ def dual_annealing(
             lambda u: energy(form.fitness(u[None])[0]),
             form.bounds,
             x0=start,
-            minimizer_kwargs={"method": descend},
+            minimizer_kwargs={"method": search_locally},
             rng=rng,
         )
 
 
-def bipop_cmaes(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
-    """pycma's BIPOP-CMA-ES, from uniform random points, with a step of a fifth of the box."""
+def bipop_cmaes(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
+    """pycma's BIPOP-CMA-ES, from uniform random points."""
     import cma  # It imports pyplot.
 
     def set_tolerances(strategy: Any) -> None:
@@ -113,29 +121,28 @@ def bipop_cmaes(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: 
         cma.fmin2(
             None,
             lambda: form.uniform(rng),
-            2 * BOUND / 5,
+            _CMA_STEP,
             {**options, "seed": _seed(rng)},
             parallel_objective=lambda U: form.fitness(np.array(U)).tolist(),
-            restarts=9,
+            restarts=_CMA_RESTARTS,
             bipop=True,
             callback=set_tolerances,
         )
 
 
-def lshade(f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator) -> None:
+def lshade(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
     """minionpy's L-SHADE, whose population shrinks from 18 per variable to 4 over the budget."""
     form = StandardForm(f, xl, xu)
+    options: dict[str, Any] = {"population_size": _LSHADE_MEMBERS * form.n_var, "x_tol": -1.0}
+    # The paper puts a variable that leaves the box halfway between its parent and the bound.
+    # minionpy lacks that rule. This is the nearest, since it draws the variable near the bound.
+    options["bound_strategy"] = "reflect-random"
     require("minionpy", "lshade", "lshade").LSHADE(
         lambda U: form.fitness(np.array(U)).tolist(),
         form.bounds,
         maxevals=budget,
         seed=_seed(rng),
-        # It lacks the paper's repair of bounds. This is the nearest: it too stays by the bound.
-        options={
-            "population_size": 18 * form.n_var,
-            "x_tol": -1.0,
-            "bound_strategy": "reflect-random",
-        },
+        options=options,
     ).optimize()
 
 
@@ -161,7 +168,7 @@ class Baseline(Optimiser):
         self.edition = EDITION
 
     def __call__(
-        self, f: Objective, xl: np.ndarray, xu: np.ndarray, budget: int, rng: Generator
+        self, f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator
     ) -> None:
         if (xl == xu).all():
             f(xl)
@@ -171,14 +178,14 @@ class Baseline(Optimiser):
             super().__call__(f, xl, xu, budget, rng)
 
     def unsuited(self, problem: Problem) -> str | None:
-        if problem.n_obj > 1:
-            return f"it {for_one_objective(problem)}"
+        if fault := one_objective_fault("it", problem):
+            return fault
         space = space_of(problem)
         if type(space) is not Box:
             takes = f"the problem takes {space.noun}; {what_suits(problem)}"
             return f"it searches real vectors, and {takes}"
         if not space.is_bounded:
-            return "it needs finite bounds, with xl no higher than xu in every variable"
+            return "it needs finite bounds; give every variable an xl and an xu, with xl <= xu"
         return None
 
 
@@ -186,10 +193,10 @@ def baselines(*names: str) -> dict[str, Any]:
     """Well-known optimisers of real vectors by name, for `compare`.
 
     Args:
-        *names: Some of "lbfgsb", "slsqp", "scipy-de", "dual-annealing", "bipop-cmaes" and "lshade",
-            which needs the `lshade` extra. Without names, all of those that are installed. For
-            several objectives, name some of "nsga2", "nsga3", "sms-emoa" and "moead". These come
-            as functions that make pymoo's algorithm for a problem, with at most 100 members.
+        *names: Any of "lbfgsb", "slsqp", "scipy-de", "dual-annealing", "bipop-cmaes" and "lshade",
+            the last of which needs the `lshade` extra. The default is all that are installed. For
+            several objectives, give any of "nsga2", "nsga3", "sms-emoa" and "moead". Each of these
+            four is a function of the problem, which makes pymoo's algorithm with up to 100 members.
 
     Examples:
         >>> baselines("lbfgsb", "bipop-cmaes")
@@ -204,4 +211,4 @@ def baselines(*names: str) -> dict[str, Any]:
 
 
 def _seed(rng: Generator) -> int:
-    return int(rng.integers(1, 2**30))
+    return int(rng.integers(1, _MAX_SEED))

@@ -15,7 +15,7 @@ from scipy import optimize
 
 from .standard_form import BOUND, NO_GAIN, WORST, StandardForm
 
-_NO_LIMIT = 2**31 - 1
+_NO_LIMIT = 2**31 - 1  # for scipy's counts, since the budget ends a search
 _NEW_RECORD = 100 * NO_GAIN  # Less than this is the same optimum, found again.
 _FAILED = 1e3  # the scaled height of a point without a value: 100 boxes at the first slope
 
@@ -28,12 +28,15 @@ _FORWARD_END, _CENTRAL_END = 1.0, 1e-6
 
 # SLSQP learns sooner that a step is too long than too short. This did best on BBOB in 5-D.
 _SLSQP_GRADIENT = 30.0
+_SLSQP_OPTIONS = {"ftol": 1e-15, "maxiter": 1000}  # These leave the end to `least_move`.
 # Both methods near a constraint from outside, where no point counts. So they aim this far inside.
 _SAFE_MARGINS = [1e-8]  # of SLSQP with forward differences
 _FINE_MARGINS = [1e-12, 1e-15]  # of SLSQP with central ones, in turn
 _FIRST_MARGIN, _LAST_MARGIN = 1e-3, 1e-13  # of L-BFGS-B
 _FIRST_WEIGHT, _LAST_WEIGHT = 10.0, 1e12  # of the augmented Lagrangian's penalty
 _ROUNDS = 30  # of its multipliers
+_LEAST_FALL = 4  # If a round divides the error in the constraints by less, the weight grows.
+_STRIDE = 10  # the factor by which the weight grows, and the margin shrinks once it is nearly met
 
 
 class Point(NamedTuple):
@@ -96,7 +99,7 @@ class Scaled:
         return np.divide(values, self._units, out=self._failed.copy(), where=abs(values) < WORST)
 
     def slopes(self, u: np.ndarray) -> np.ndarray:
-        """The gradient of each of those, in a row."""
+        """The gradient of f and of each constraint, one per row."""
         return self._slopes(u) / self._units[:, None]
 
     def _at(self, u: np.ndarray) -> Point:
@@ -129,14 +132,12 @@ class Scaled:
 
 def slsqp(scaled: Scaled) -> None:
     """One search by SLSQP."""
-    if not scaled.form.n_constraints:
-        _run_slsqp(scaled, None)
-        return
-    for margin in _FINE_MARGINS if scaled.central else _SAFE_MARGINS:
+    fine = scaled.central and scaled.form.n_constraints
+    for margin in _FINE_MARGINS if fine else _SAFE_MARGINS:
         _run_slsqp(scaled, margin)
 
 
-def _run_slsqp(scaled: Scaled, margin: float | None) -> None:
+def _run_slsqp(scaled: Scaled, margin: float) -> None:
     last = scaled.best.u
 
     def stop_on_convergence(u: np.ndarray) -> None:
@@ -157,9 +158,9 @@ def _run_slsqp(scaled: Scaled, margin: float | None) -> None:
             jac=lambda u: _SLSQP_GRADIENT * scaled.slopes(u)[0],
             method="SLSQP",
             bounds=scaled.form.bounds,
-            constraints=() if margin is None else constraints,
+            constraints=constraints if scaled.form.n_constraints else (),
             callback=stop_on_convergence,
-            options={"ftol": 1e-15, "maxiter": 1000},
+            options=_SLSQP_OPTIONS,
         )
 
 
@@ -184,10 +185,10 @@ def lbfgsb(scaled: Scaled) -> None:
         excess = scaled.values(u)[1:] + margin
         error = abs(np.maximum(excess, -multipliers / weight)).max()
         multipliers = (multipliers + weight * excess).clip(min=0)
-        if error > max(last_error / 4, margin):
-            weight *= 10
-        if error < 10 * margin:
-            margin /= 10
+        if error > max(last_error / _LEAST_FALL, margin):
+            weight *= _STRIDE
+        if error < _STRIDE * margin:
+            margin /= _STRIDE
         if margin < _LAST_MARGIN or weight > _LAST_WEIGHT:
             break
         last_error = error
@@ -229,14 +230,14 @@ class LocalSearch:
     def __call__(self, u: np.ndarray) -> Point:
         """The best point of a search from u."""
         start = evaluated(self._form, u)
-        rough = self._searched(Scaled(self._form, start))
+        rough = Scaled(self._form, start)
+        if not rough.flat:
+            self._method(rough)
         best = rough.best
         if rough.flat or best.fitness >= self._record - _NEW_RECORD * abs(best.fitness):
             return best
         self._record = best.fitness
-        return self._searched(Scaled(self._form, best, rough)).best
-
-    def _searched(self, scaled: Scaled) -> Scaled:
-        if not scaled.flat:
-            self._method(scaled)
-        return scaled
+        fine = Scaled(self._form, best, rough)
+        if not fine.flat:
+            self._method(fine)
+        return fine.best

@@ -11,7 +11,7 @@ from pymoo.core.algorithm import Algorithm
 from ..._util import checks
 from ..._workers.unwinding import Unwinder
 from ...spaces.mixed import Mixed
-from ..metering.function import Misused, Objective, bounds
+from ..metering.function import MeteredFunction, Misused, bounds
 from ..metering.meter import BudgetSpent, Meter
 from ..search import AfterStep, search
 from .whole_run import WholeRun
@@ -20,14 +20,16 @@ ARGUMENTS = ("f", "xl", "xu", "budget", "rng")
 
 
 class Optimiser(WholeRun):
-    """An algorithm for `compare` from `function(f, xl, xu, budget, rng)`. It is a decorator too.
+    """Turn `function(f, xl, xu, budget, rng)` into an algorithm. It also works as a decorator.
 
-    `f` takes a point and gives a float, or a table with a point in each row and gives an array.
-    It counts and records every point, and ends the run by raising, at a hit or when the budget is
-    spent. So the function may loop for ever, and what it returns is ignored. A point that breaks a
-    constraint gives infinity, and `f.evaluate(x)` gives pymoo's F, G and H instead. With
-    several objectives, `f` gives a vector of `f.n_obj` values for each point. NaN from the
-    problem arrives as infinity. Under noise, `f.recommend(x)` names the point to be judged by.
+    `f(x)` gives a float for a point, and an array for a table with a point in each row. With
+    several objectives it gives `f.n_obj` values for each point. `f` records every evaluation, and
+    raises an exception to end the run at a hit or when the budget is spent. So the function may
+    loop for ever, and what it returns is ignored.
+
+    A point that is infeasible, or for which the problem gives NaN, has the value infinity.
+    `f.evaluate(x)` gives pymoo's F, G and H instead. Under noise, `f.recommend(x)` names the point
+    by which the run is ranked.
 
     Args:
         function: It minimises `f` between the arrays `xl` and `xu`, may plan for `budget`
@@ -66,7 +68,7 @@ def _check_function(function: Any, settings: dict[str, Any]) -> None:
     if not callable(function):
         raise TypeError(f"{wanted}, not {checks.brief(function)}")
     if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
-        raise TypeError(f"{wanted} that calls f, and this one would not run: it yields or is async")
+        raise TypeError(f"{wanted}; this one yields or is async, so write it as a plain function")
     if (fault := checks.binding_fault(function, *ARGUMENTS, **settings)) is not None:
         given = ", ".join([*ARGUMENTS, *(f"{name}=..." for name in settings)])
         has = inspect.signature(function)
@@ -74,9 +76,7 @@ def _check_function(function: Any, settings: dict[str, Any]) -> None:
     with suppress(ValueError):  # It has no signature.
         for name, meant in zip(inspect.signature(function).parameters, ARGUMENTS, strict=False):
             if name in ARGUMENTS and name != meant:
-                raise TypeError(
-                    f"{wanted}, in that order; this one would get {meant} as its {name}"
-                )
+                raise TypeError(f"{wanted}, in that order; this one has {name} for {meant}")
 
 
 @search.register(Optimiser)
@@ -85,7 +85,7 @@ def _search(
 ) -> str | None:
     raised = None
     with Unwinder() as unwinder:
-        f = Objective(meter, unwinder)
+        f = MeteredFunction(meter, unwinder)
         try:
             optimiser(f, *bounds(meter), budget, np.random.default_rng(seed))
         except BaseException as error:

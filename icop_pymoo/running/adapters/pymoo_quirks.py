@@ -48,8 +48,7 @@ def users_termination(algorithm: Algorithm) -> Termination | None:
     own = termination_from_tuple(_cma_options(algorithm).get("termination", algorithm.termination))
     if own is None or isinstance(algorithm, BitAlgorithm):  # Ours have none by default.
         return own
-    parents = tuple(c for c in type(algorithm).__mro__ if _is_pymoos(c))
-    for default in _default_terminations(parents):
+    for default in _default_terminations(pymoo_classes(algorithm)):
         if type(own) is type(default) and _frozen(own) == _frozen(default):
             return None
     return own
@@ -93,13 +92,14 @@ def cma_criteria(algorithm: Algorithm) -> list[str]:
     return steps.criteria if isinstance(steps, _CmaSteps) else []
 
 
-def _is_pymoos(cls: type) -> bool:
-    return cls.__module__.startswith("pymoo.algorithms.")
+def pymoo_classes(algorithm: Algorithm) -> tuple[Any, ...]:
+    """Those of pymoo's algorithms that the algorithm is an instance of."""
+    return tuple(c for c in type(algorithm).__mro__ if c.__module__.startswith("pymoo.algorithms."))
 
 
 def _is_cmaes(algorithm: Algorithm) -> bool:
     """Whether it is pymoo's CMAES. Importing that class would import pyplot."""
-    return any(_is_pymoos(c) and c.__name__ == "CMAES" for c in type(algorithm).__mro__)
+    return any(cls.__name__ == "CMAES" for cls in pymoo_classes(algorithm))
 
 
 def _cma_options(algorithm: Algorithm) -> dict:
@@ -161,8 +161,8 @@ class _CmaSteps:
             return self._steps.send(values)
         except BaseException as error:
             # With cma 4, the generator's own closing `return` raises TypeError after every run.
-            depth = len(traceback.extract_tb(error.__traceback__))
-            if not (isinstance(error, StopIteration) or (type(error) is TypeError and depth == 2)):
+            is_own = len(traceback.extract_tb(error.__traceback__)) == 2  # `send` and the generator
+            if not (isinstance(error, StopIteration) or (type(error) is TypeError and is_own)):
                 self.error = error
             elif self._strategy is not None:
                 self.criteria = sorted(self._strategy.stop(check=False))

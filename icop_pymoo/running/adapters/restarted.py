@@ -14,6 +14,7 @@ from ..._workers.isolation import GENERATORS, algorithm_seed, random_stream
 from ...problems.evaluation import violations
 from ...problems.optimum.known import ROUNDING
 from ..budget import check_algorithm
+from ..fronts.score import score_class
 from ..metering.meter import Meter
 from ..metering.proxy import original
 from ..metering.score import Out
@@ -22,17 +23,20 @@ from ..search import AfterStep, search
 from . import pymoo_quirks
 from .whole_run import WholeRun
 
-_PATIENCE = 30  # generations, and evaluations per variable
+_PATIENCE = 30  # generations, and evaluations per variable, without a gain before a start stalls
+_STALLED_PARTS = 3  # They must also be the last of so many equal parts of the start.
 
 
 class Restarted(WholeRun):
     """Start an algorithm afresh, with a new seed, whenever it ends, until the budget is spent.
 
-    A start ends when a function returns, or a pymoo algorithm stops by itself or meets a
-    termination that you set. Most of pymoo's would never stop, so without such a termination they
-    end on stalling: their best point has gained nothing beyond rounding for 30 generations, for
-    30 evaluations per variable, and for the last third of the start. That rule is not applied to
-    CMAES, or to a `BitAlgorithm`. With several objectives there is none, so give `every`.
+    A start ends when a function returns, or when a pymoo algorithm stops by itself or meets a
+    termination that you set. Most of pymoo's algorithms never stop, so they are restarted when they
+    stall: their best point has not improved beyond rounding for 30 generations, for 30 evaluations
+    per variable, and for the last third of the start. CMAES and a `BitAlgorithm` never count as
+    stalled, and nor does a run with several objectives; there, give `every`.
+
+    The first start has the run's own seed. A fixed `x0` or `sampling` array is the same in each.
 
     Args:
         algorithm: A pymoo algorithm or an `Optimiser`.
@@ -61,12 +65,9 @@ class Restarted(WholeRun):
     def unsuited(self, problem: Problem) -> str | None:
         if isinstance(self.algorithm, WholeRun):
             return self.algorithm.unsuited(problem)
-        if (
-            problem.n_obj > 1
-            and not self.every
-            and pymoo_quirks.stops_only_by_default(self.algorithm)
-        ):
-            return "with several objectives no rule tells when to restart; give every= a number"
+        has_rule = self.every or score_class(problem).has_best_point
+        if not has_rule and pymoo_quirks.stops_only_by_default(self.algorithm):
+            return "with several objectives no stall is detected; give every= to Restarted"
         return objectives_fault(self.algorithm, problem)
 
     def __repr__(self) -> str:
@@ -79,20 +80,19 @@ def _search(
 ) -> str | None:
     algorithm, end = restarted.algorithm, meter.spent + budget
     shared = _shared_parts(algorithm, original(meter.problem))
-    may_stall = not isinstance(algorithm, WholeRun) and pymoo_quirks.stops_only_by_default(
-        algorithm
-    )
+    has_steps = not isinstance(algorithm, WholeRun)
+    may_stall = has_steps and pymoo_quirks.stops_only_by_default(algorithm)
     meter.follows_opt = False  # A start knows nothing of the better points of earlier ones.
     for start in count():
         if meter.finished():
             break
         before, allowed = meter.spent, min(end - meter.spent, restarted.every or budget)
         own_seed = algorithm_seed(random_stream(seed, f"start {start}")) if start else seed
-        stall = _Stall(meter) if may_stall and meter.problem.n_obj == 1 else None
+        stall = _Stall(meter) if may_stall and meter.score.has_best_point else None
         meter.listener = None if stall is None else stall.see
         with meter.portion(allowed):
             why = search(copy.deepcopy(algorithm, dict(shared)), meter, allowed, own_seed, stall)
-            if why is None and not meter.finished():  # What stands in for the problem has ended.
+            if why is None and not meter.finished():  # A dry run's problem has ended the run.
                 break
         if why is not None and meter.spent == before:
             return f"had a start with no evaluation, which {why}"
@@ -121,9 +121,8 @@ class _Stall:
     def see(self, out: Out) -> None:
         """Take a batch's values."""
         for excess, f in zip(violations(out).tolist(), out["F"][:, 0].tolist(), strict=True):
-            if _gains(excess, self._best[0]) or (
-                excess <= self._best[0] and _gains(f, self._best[1])
-            ):
+            best_excess, best_f = self._best
+            if _gains(excess, best_excess) or (excess <= best_excess and _gains(f, best_f)):
                 self._best, self._gained_at = (excess, f), self._meter.spent
                 self._generations_since = 0
 
@@ -131,7 +130,7 @@ class _Stall:
         if algorithm.n_iter != self._generation:  # Local searches take many steps to one.
             self._generation = algorithm.n_iter
             self._generations_since += 1
-        patience = max(_PATIENCE * meter.space.n_var, (meter.spent - self._start) / 3)
+        patience = max(_PATIENCE * meter.space.n_var, (meter.spent - self._start) / _STALLED_PARTS)
         return self._generations_since > _PATIENCE and meter.spent - self._gained_at >= patience
 
 

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...problems.evaluation import EQUALITY_TOLERANCE
-from ..metering.function import Objective
+from ..metering.function import MeteredFunction
 
 BOUND = 5.0  # The libraries' defaults suit BBOB's box, from -5 to 5.
 WORST = 1e100  # stands for infinity, with which the libraries raise or stop adapting
 NO_GAIN = 1e-14  # a change in f, as a share of it, at which a search has converged
 
-# An infeasible point has this times its violation. With the violation in this range, that lies
-# above WORST, and its square is finite.
+# An infeasible point's fitness is this factor times its violation, which is clipped to this range.
+# The fitness then lies above WORST, and its square is finite.
 _INFEASIBLE, _VIOLATIONS = 1e125, (1e-24, 1e24)
 
 
@@ -22,12 +22,12 @@ class StandardForm:
 
     Attributes:
         n_var: The number of variables that can vary.
-        bounds: Theirs, as a pair for each.
+        bounds: The pair (-5, 5) for each of those variables.
         n_constraints: The number of inequalities.
         resolution: For each variable, the least step that rounding does not swallow.
     """
 
-    def __init__(self, f: Objective, xl: np.ndarray, xu: np.ndarray) -> None:
+    def __init__(self, f: MeteredFunction, xl: np.ndarray, xu: np.ndarray) -> None:
         self._f, self._xl, self._xu = f, xl, xu
         self._free = xl < xu
         self._centre, self._unit = xl / 2 + xu / 2, (xu - xl)[self._free] / (2 * BOUND)
@@ -44,9 +44,10 @@ class StandardForm:
 
     def values(self, U: np.ndarray) -> np.ndarray:
         """A row for each point, with f and then the constraints."""
-        if not self.n_constraints:
-            return self._unconstrained(U)[:, None]
-        F, G, H = self._f.evaluate(self._original(U))
+        X = self._original(U)
+        if not self.n_constraints:  # A single point takes f's quick route.
+            return np.array([[self._f(X[0])]]) if len(X) == 1 else self._f(X)[:, None]
+        F, G, H = self._f.evaluate(X)
         return np.hstack([F, G, H - EQUALITY_TOLERANCE, -H - EQUALITY_TOLERANCE])
 
     def fitness(self, U: np.ndarray) -> np.ndarray:
@@ -63,16 +64,12 @@ class StandardForm:
             return np.minimum(values[:, 0], WORST)
         excess = values[:, 1:].clip(min=0)
         for column in np.flatnonzero(self._typical_excess == 0):
-            if len(seen := excess[(excess[:, column] > 0) & (excess[:, column] < WORST), column]):
-                self._typical_excess[column] = seen.mean()
+            seen = excess[(excess[:, column] > 0) & (excess[:, column] < WORST), column]
+            self._typical_excess[column] = seen.mean() if len(seen) else 0.0
         units = np.where(self._typical_excess > 0, self._typical_excess, 1.0)
         violation = (np.minimum(excess, WORST) / units).sum(axis=1)
         penalised = _INFEASIBLE * violation.clip(*_VIOLATIONS)
         return np.where(violation > 0, penalised, np.minimum(values[:, 0], WORST))
-
-    def _unconstrained(self, U: np.ndarray) -> np.ndarray:
-        X = self._original(U)
-        return np.array([self._f(X[0])]) if len(X) == 1 else self._f(X)  # One point is quicker so.
 
     def _original(self, U: np.ndarray) -> np.ndarray:
         if self.n_var == len(self._centre):

@@ -13,20 +13,19 @@ from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.util.misc import termination_from_tuple
 
 from ..._util import checks
-from ..._workers.isolation import algorithm_seed, random_stream
+from ..._workers.isolation import MAX_SEED, algorithm_seed, random_stream
 from ...algorithms.termination import TargetTermination
 from ...problems.base import check_problem
 from ...problems.noisy import Noisy
 from ..budget import run_on_budget
-from ..fronts.score import FrontScore
-from ..metering.recommendation import RecommendedPoint
+from ..fronts.score import score_class
 
 
 class WholeRun(Algorithm):
-    """It has no generations, so `minimize` takes only a number of evaluations and a seed."""
+    """An algorithm without generations, for which `minimize` takes only a budget and a seed."""
 
     def unsuited(self, problem: Problem) -> str | None:
-        """Why it cannot run on this problem, in words, as far as it knows."""
+        """Why the algorithm cannot run on this problem, in words; None if it knows no reason."""
         return None
 
     def setup(self, problem: Problem, verbose: bool = False, **options: Any) -> Self:
@@ -53,27 +52,22 @@ class WholeRun(Algorithm):
         budget = checks.integer("n_eval", self.termination.n_max_evals)
         aims = isinstance(self.termination, TargetTermination)
         target = self.termination.target(self.problem) if aims else None
-        seed = (
-            self.seed if 0 < self.seed < 2**31 else algorithm_seed(random_stream(self.seed, "run"))
-        )
+        seed = self.seed
+        if not 0 < seed <= MAX_SEED:
+            seed = algorithm_seed(random_stream(seed, "run"))
         self.start_time = time.time()
         generators = self.problem.unseeded() if isinstance(self.problem, Noisy) else []
-        front = FrontScore(self.problem, keep_points=True) if self.problem.n_obj > 1 else None
+        score = score_class(self.problem)(self.problem, target)
+        score.keeps_x = True
         outcome = run_on_budget(
-            self.problem, self, budget, seed, target, generators=generators, score=front
+            self.problem, self, budget, seed, generators=generators, score=score
         )
         self.evaluator.n_eval = outcome.n_eval
-        if front is not None and (points := front.front_points()):
-            self.opt = Population([Individual(X=x, F=F, CV=np.zeros(1)) for x, F in points])
         self.data.update(improvements=outcome.improvements, hit_evaluation=outcome.hit)
-        if outcome.improvements:
-            x, f = outcome.best_point, outcome.improvements[-1][1]
-            if isinstance(outcome.recommended, RecommendedPoint) and outcome.hit is None:
-                x, f = outcome.recommended.point, outcome.recommended.value
-            self.opt = Population(Individual(X=x, F=np.array([f]), CV=np.zeros(1)))
+        if solutions := score.solutions():
+            self.opt = Population([Individual(X=x, F=F, CV=np.zeros(1)) for x, F in solutions])
         return self.result()
 
     def infill(self) -> Population:
-        raise TypeError(
-            f"{type(self).__name__} cannot be run step by step; use compare or minimize"
-        )
+        name = type(self).__name__
+        raise TypeError(f"{name} cannot be run step by step; use compare or minimize")

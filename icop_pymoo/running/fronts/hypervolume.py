@@ -1,7 +1,9 @@
 """From a run's archive to its trace: minus the hypervolume of all points so far.
 
-Until a point dominates the reference point, the trace is the least distance from doing so. It is
-then positive, and falls through zero.
+Each objective is scaled from the ideal (0) to the nadir (1), and the reference point is at 1.1.
+Until a point dominates the reference point, the trace is the least Euclidean distance from doing
+so. It is then positive, and falls through zero. With two objectives the trace is exact at every
+evaluation. With more it is taken on a `grid`, to which runtimes are therefore rounded up.
 """
 
 from typing import Any, NamedTuple, Self
@@ -15,7 +17,8 @@ from . import _hypervolume
 from .archive import Archive, non_dominated
 
 MAX_EXACT = 5  # objectives. With 6, a mere 1,500 points take moocore seconds.
-DIRECTIONS = 2**16  # of moocore's estimate for more
+DIRECTIONS = 2**16  # of moocore's estimate for more objectives, which may be off by some percent
+_ROUNDING, _TINY = 1e-12, 1e-150  # An extent must pass this share of the values, and 1 / HUGE.
 
 # The evaluations in each decade at which the hypervolume of more than two objectives is taken.
 _STEPS = (10, 11, 12, 14, 16, 18, 20, 22, 25, 28, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
@@ -30,14 +33,14 @@ class Scale(NamedTuple):
 
     @classmethod
     def of(cls, front: np.ndarray, *stand_ins: np.ndarray) -> Self:
-        """That of a front. An objective in which it has no extent takes its unit from `stand_ins`.
+        """The scale of a front.
 
-        Those are wider sets of points. If they have no extent either, the unit is the size of the
-        ideal, or 1.
+        An objective that is constant on the front is scaled by its range in the first of the wider
+        sets `stand_ins` in which it varies; failing that, by the size of its ideal, or by 1.
         """
         ideal, nadir = front.min(axis=0), front.max(axis=0)
-        lasts = ideal + abs(ideal), ideal + 1
-        for other in (*(points.max(axis=0) for points in stand_ins), *lasts):
+        fallbacks = ideal + abs(ideal), ideal + 1
+        for other in (*(points.max(axis=0) for points in stand_ins), *fallbacks):
             nadir = np.where(has_extent(ideal, nadir), nadir, other)
         return cls(ideal.tolist(), nadir.tolist())
 
@@ -48,7 +51,7 @@ class Scale(NamedTuple):
 
 def has_extent(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Whether `high` lies above `low` by more than rounding."""
-    return high - low > np.maximum(1e-12 * abs(low), 1e-150)
+    return high - low > np.maximum(_ROUNDING * abs(low), _TINY)
 
 
 def hypervolume(scaled: np.ndarray) -> float:

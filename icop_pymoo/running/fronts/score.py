@@ -1,84 +1,79 @@
 """The score of a run with several objectives."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from pymoo.core.problem import Problem
 
+from ...problems.evaluation import FAILED_OBJECTIVE
 from ..metering.score import Out, Score, copied
 from ..trace import HUGE
-from .archive import Archive, non_dominated, were_non_dominated
+from .archive import Archive, GrowingArchive, were_non_dominated
 
-_PENDING = 200_000  # points, after which those that do not belong are dropped
+_PENDING = 200_000  # points, after which the dominated ones are dropped to bound the memory
 
 
 class FrontScore(Score):
     """Keeps the `archive` of the points that count, from which `hypervolume.py` makes the trace.
 
-    A point counts if it is feasible, lies in the space, and has only finite objectives. Nothing
-    ends the run early, so that all fronts of a study are those of equal budgets.
-
-    Args:
-        problem: Whose points they are.
-        keep_points: Whether to keep X too, for `front_points`.
+    A point counts if it is feasible, lies in the space, and has all objectives below 1e150 in size.
+    The target is ignored, so that all fronts of a study are those of equal budgets. Under noise,
+    the run would hand back the points that looked non-dominated.
     """
 
-    def __init__(self, problem: Problem, keep_points: bool = False) -> None:
-        super().__init__(problem, target=None)
-        nothing = np.empty((0, problem.n_obj))
-        self._batches = [Archive(np.empty(0, dtype=np.int64), nothing)]
-        self._outside = [nothing]
-        self._points: list[np.ndarray] | None = [] if keep_points else None
-        self._pending, self._any_counted = 0, False
+    has_best_point = False
 
-    def _has_values(self, F: np.ndarray) -> np.ndarray:
-        return abs(F).max(axis=1) < HUGE
+    def __init__(self, problem: Problem, target: Any, confirm_within: Any = None) -> None:
+        super().__init__(problem, target=None)
+        n_obj = problem.n_obj
+        self._counted = GrowingArchive(n_obj, n_obj, _PENDING)
+        self._outside = GrowingArchive(n_obj, n_obj, _PENDING)
+        self._seen_and_true = GrowingArchive(n_obj, 2 * n_obj, _PENDING)
 
     def _has_points(self) -> bool:
-        return self._any_counted
+        return not self._counted.is_empty()
 
     def _add_values(
         self, X: np.ndarray, F: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]
     ) -> None:
-        usable, inside = self._has_values(F), self._space.contains_each(X)
+        usable, inside = abs(F).max(axis=1) < HUGE, self._space.contains_each(X)
         if not inside.all():
-            self._outside.append(F[usable & ~inside])
+            rows = np.flatnonzero(usable & ~inside)
+            self._outside.add(rows + (spent + 1), F[rows])
         rows = np.flatnonzero(usable & inside)
-        self._any_counted |= bool(len(rows))
-        self._batches.append(Archive(rows + (spent + 1), F[rows]))
-        if self._points is not None:
-            self._points.append(copied(X[rows]))
-        self._pending += len(X)
-        if self._pending > max(_PENDING, len(self._batches[0].F)):
-            self._compact()
+        evaluations = rows + (spent + 1)
+        self._counted.add(evaluations, F[rows], copied(X[rows]) if self.keeps_x else None)
+        if self.sees_noise:
+            self._seen_and_true.add(evaluations, np.hstack([out["F"], F])[rows])
 
     @property
     def archive(self) -> Archive:
-        self._compact()
-        return self._batches[0]
+        return self._counted.history
+
+    @property
+    def recommended(self) -> GrowingArchive | None:
+        return self._seen_and_true if self.sees_noise else None
 
     @property
     def strayed(self) -> bool:
-        inside = self.archive.F
-        outside = np.vstack(self._outside)
-        if not len(outside):
+        if self._outside.is_empty():
             return False
+        inside, outside = self.archive.F, self._outside.history.F
         return bool(were_non_dominated(np.vstack([inside, outside]))[len(inside) :].any())
 
-    def front_points(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """X and F of each point of the front."""
+    def solutions(self) -> list[tuple[Any, np.ndarray]]:
         F = self.archive.F
-        if not (self._points and len(F)):
-            return []
-        last = were_non_dominated(F[::-1])[::-1]  # Nor does a later one dominate these.
-        return list(zip(self._points[0][last], F[last], strict=True))
+        last = were_non_dominated(F[::-1])[::-1]  # No later point dominates these either.
+        return list(zip(self._counted.X[0][last], F[last], strict=True)) if len(F) else []
 
-    def _compact(self) -> None:
-        if not self._pending:
-            return
-        evaluations, F = map(np.concatenate, zip(*self._batches, strict=True))
-        kept = were_non_dominated(F)
-        self._batches, self._pending = [Archive(evaluations[kept], F[kept])], 0
-        self._outside = [non_dominated(np.concatenate(self._outside))]
-        if self._points:
-            self._points = [np.concatenate(self._points)[kept]]
+    def for_function(self, F: np.ndarray, single: bool) -> Any:
+        return F[0] if single else F
+
+    def for_pymoo(self, F: np.ndarray) -> np.ndarray:
+        return np.where(np.inf == F, FAILED_OBJECTIVE, F)
+
+
+def score_class(problem: Problem) -> type[Score]:
+    """The class that knows how a run on this kind of problem is scored and answered."""
+    return Score if problem.n_obj == 1 else FrontScore

@@ -1,4 +1,8 @@
-"""The `f` that an `Optimiser`'s function is given."""
+"""The `f` that an `Optimiser`'s function is given.
+
+At a hit or at the end of the budget, the next call raises `BudgetSpent`. A function that catches
+even that and goes on calling is forced out by an `Unwinder`.
+"""
 
 import math
 import os
@@ -38,16 +42,10 @@ class Values(NamedTuple):
     H: np.ndarray
 
 
-class Objective:
-    """Takes a point and gives a float, or takes a table and gives an array.
+class MeteredFunction:
+    """The problem as a function, which `Optimiser` describes. Once a call has raised, all do.
 
-    With several objectives a point gives a vector, and a table gives a row for each point.
-    Whatever a call raises ends the run: every later call raises too.
-
-    Attributes:
-        n_obj: The length of F.
-        n_ieq_constr: The length of G.
-        n_eq_constr: The length of H.
+    `n_obj`, `n_ieq_constr` and `n_eq_constr` are the lengths of F, G and H.
     """
 
     def __init__(self, meter: Meter, unwinder: Unwinder) -> None:
@@ -58,16 +56,16 @@ class Objective:
         self._meter, self._unwinder, self._lock = meter, unwinder, threading.RLock()
         self._start, self._refused, self._quick_until = meter.spent, 0, -math.inf
         with uncharged(meter.as_problem):
-            self._at: Any = point_function(problem)
+            self._quick_value: Any = point_function(problem)
         self._shape = (space.n_var,)
-        if self._at is not None:
+        if self._quick_value is not None:
             self._lower, self._upper = (bound.tolist() for bound in bounds(meter))
             self._low, self._high = max(self._lower), min(self._upper)
         _ALIVE.add(self)
 
     def __call__(self, x: Any) -> Any:
         # The quick route, for one point inside the box of one of our problems. It gives what the
-        # general one would.
+        # general route below would, and is written out here because each further call costs time.
         if perf_counter() < self._quick_until:
             point = x if type(x) is np.ndarray else _as_array(x)
             if point.shape == self._shape and point.dtype == _FLOAT:
@@ -79,18 +77,16 @@ class Objective:
                     meter = self._meter
                     with self._lock:
                         if meter.spent < meter.limit:
-                            f = self._at(numbers)
+                            f = self._quick_value(numbers)
                             meter.spent += 1
                             if f < meter.score.best_f:
                                 self._improve(numbers, f)
-                            return f if f == f else math.inf
+                            return f if f == f else math.inf  # Only NaN differs from itself.
         out, single = self._evaluated(x)
         F = np.array(out["F"], dtype=float)
         if self.n_ieq_constr or self.n_eq_constr:
             F[~feasible(out)] = math.inf
-        if self.n_obj > 1:
-            return F[0] if single else F
-        return float(F[0, 0]) if single else F[:, 0]
+        return self._meter.score.for_function(F, single)
 
     def evaluate(self, x: Any) -> Values:
         """F, G and H in pymoo's shapes, whether or not x is feasible. It costs what a call does."""
@@ -108,10 +104,10 @@ class Objective:
             if isinstance(self._ending, Misused):
                 raise self._ending
             X, single = self._table(x)
-            if not single or self.n_obj > 1:
+            if not (single and self._meter.score.has_best_point):
                 raise ValueError(
-                    "f.recommend takes one point of a problem with one objective; with several, "
-                    "the points that looked non-dominated are handed back"
+                    "f.recommend takes one point, on a problem with one objective; with several "
+                    "objectives leave it out, as the points that looked non-dominated are scored"
                 )
             self._meter.recommend(X)
 
@@ -121,10 +117,10 @@ class Objective:
         return self._meter.spent - self._start
 
     def close(self) -> BaseException | None:
-        """Refuse all further calls. Returns what a call has raised, if one has."""
+        """Refuse all further calls. Returns the error that a call has raised, if any."""
         with self._lock:
             ending = self._ending
-            self._end(Misused("f was called after its run had ended; do not keep it"))
+            self._end(Misused("f was called after its run had ended; use each run's own f"))
             return ending
 
     def _end(self, error: BaseException) -> None:
@@ -158,7 +154,7 @@ class Objective:
             except BaseException as error:
                 self._end(error)
                 raise
-            if self._at is not None and not self._meter.keeps_points():
+            if self._quick_value is not None and not self._meter.keeps_points():
                 self._quick_until = perf_counter() + _QUICK_SECONDS
             return out, single
 
@@ -230,6 +226,6 @@ def _close_in_child() -> None:
         f._end(Misused(_ELSEWHERE))
 
 
-_ALIVE: WeakSet[Objective] = WeakSet()
+_ALIVE: WeakSet[MeteredFunction] = WeakSet()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_close_in_child)

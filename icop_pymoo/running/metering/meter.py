@@ -11,15 +11,14 @@ from pymoo.core.problem import Problem
 
 from ..._workers import clock
 from ..._workers.isolation import Randomness
-from ...problems.evaluation import FAILED_OBJECTIVE, VALUES, mark_failures
+from ...problems.evaluation import VALUES, mark_failures
 from ...problems.noisy import noise_free
 from ...spaces.registry import space_of
 from .proxy import Proxy, uncharged
-from .recommendation import RecommendedPoint
-from .score import Evaluation, Out, Score, copied, evaluation_of
+from .score import Evaluation, Out, Score, copied, evaluation_of, feasible_value
 
-_FIRST_KEPT = 3  # evaluations
-_WATCHED_BATCHES, _WATCHED_EVALUATIONS = 3, 20
+_FIRST_KEPT = 3  # evaluations, by which a resumed study recognises the problem
+_WATCHED_BATCHES, _WATCHED_EVALUATIONS = 3, 20  # by which it recognises the algorithm
 
 
 class BudgetSpent(BaseException):
@@ -34,7 +33,7 @@ class Batch(NamedTuple):
 
 
 def is_whole_opening(batches: int, evaluations: int) -> bool:
-    """Whether so many are enough to recognise an algorithm by."""
+    """Whether so many batches and evaluations are enough to recognise an algorithm by."""
     return batches >= _WATCHED_BATCHES and evaluations >= _WATCHED_EVALUATIONS
 
 
@@ -44,13 +43,13 @@ class Meter:
     Attributes:
         as_problem: What a pymoo algorithm is given in place of the problem.
         spent: The evaluations so far.
-        limit: Those after which it refuses more. A hit lowers it to `spent`.
+        limit: The evaluations after which it refuses more. A hit lowers it to `spent`.
         listener: Sees the values of each batch, as the algorithm does.
         follows_opt: Whether a pymoo algorithm's `opt` is the point that the run would hand back.
-        first_evaluations: The first few, feasible or not.
-        first_batches: The first few, if it was told to `watch`.
-        drew_random: Whether the problem drew random numbers in one of them.
-        met_failures: Whether some point lacked a value, and the algorithm saw another.
+        first_evaluations: The first few evaluations, feasible or not.
+        first_batches: The first few batches, if it was told to `watch`.
+        drew_random: Whether the problem drew random numbers in one of those batches.
+        met_failures: Whether some point lacked a value, which the algorithm saw replaced.
     """
 
     def __init__(
@@ -136,11 +135,9 @@ class Meter:
 
     def recommend(self, X: np.ndarray) -> None:
         """Name the one point of a table as that which the run would hand back. It is free."""
-        if not isinstance(self.score.recommended, RecommendedPoint):
+        if not (self.score.sees_noise and self.score.has_best_point):
             return
-        if self.score.recommended.keeps(X[0]):
-            return
-        X = copied(self.space.snapped(X))
+        X = self.space.snapped(X)
 
         def true_value() -> float:
             if not self.space.contains(X[0]):
@@ -149,9 +146,9 @@ class Meter:
                 out = noise_free(self.problem).evaluate(
                     copied(X), return_values_of=VALUES, return_as_dictionary=True
                 )
-            return out["F"].item() if self.score.counts(X, out["F"], out)[0] else math.inf
+            return feasible_value(out["F"], out)
 
-        self.score.recommended.name(X[0], self.spent, true_value)
+        self.score.recommended_point.name(X[0], self.spent, true_value)
 
     def _watching(self) -> bool:
         return self._watch and not is_whole_opening(len(self.first_batches), self.spent)
@@ -162,7 +159,7 @@ class _MeteredProblem(Proxy):
 
     def __init__(self, meter: Meter) -> None:
         target = meter.score.target
-        if target is not None and meter.score.recommended is not None:
+        if target is not None and meter.score.sees_noise:
             target = -math.inf  # No noisy value tells the algorithm that it has hit.
         super().__init__(meter.problem, target)
         self._meter = meter
@@ -180,8 +177,7 @@ class _MeteredProblem(Proxy):
         counts = {"F": 1, "G": self.n_ieq_constr, "H": self.n_eq_constr}
         wanted = return_values_of or [name for name, count in counts.items() if count]
         out = self._meter.evaluate(X[None] if single else X, wanted, *args, **kwargs)
-        if self.n_obj > 1:
-            out["F"] = np.where(out["F"] == math.inf, FAILED_OBJECTIVE, out["F"])
+        out["F"] = self._meter.score.for_pymoo(out["F"])
         if single:
             out = {name: values[0] for name, values in out.items()}
         if return_as_dictionary:

@@ -11,6 +11,8 @@ from ...problems.optimum import known
 from ...spaces.base import Space
 from ...spaces.registry import space_of
 
+_TAKEN_OVER = ["evaluate", "do", "pareto_front", "pareto_set"]  # the methods that may evaluate
+
 
 class Proxy(Problem):
     """Define `evaluate`. All its own attributes are private, lest they hide the problem's."""
@@ -18,7 +20,9 @@ class Proxy(Problem):
     def __init__(self, problem: Problem, target: float | None = None) -> None:
         # Problem.__init__ is left out: its attributes come from the real problem.
         self._problem, self._space, self._target = problem, space_of(problem), target
-        self._own_methods = own_methods(problem)
+        real = original(problem)
+        names = _TAKEN_OVER + (["fitness"] if isinstance(real, BitProblem) else [])
+        self._own_methods = {name: vars(real).get(name) for name in names}  # None: its class's
 
     def __getattr__(self, name: str) -> Any:
         if name == "_problem":
@@ -55,15 +59,8 @@ def original(problem: Problem) -> Problem:
     return original(problem._problem) if isinstance(problem, Proxy) else problem
 
 
-def own_methods(problem: Problem) -> dict[str, Any]:
-    """The methods that a proxy can take over, as the instance has them now. None: its class's."""
-    problem, names = original(problem), ["evaluate", "do", "pareto_front", "pareto_set"]
-    names += ["fitness"] if isinstance(problem, BitProblem) else []
-    return {name: vars(problem).get(name) for name in names}
-
-
 @contextmanager
-def with_methods(problem: Problem, methods: dict[str, Any]) -> Iterator[None]:
+def _with_methods(problem: Problem, methods: dict[str, Any]) -> Iterator[None]:
     """Give the original problem these methods for a while."""
     attributes = vars(original(problem))
 
@@ -84,14 +81,12 @@ def with_methods(problem: Problem, methods: dict[str, Any]) -> Iterator[None]:
 
 def uncharged(proxy: Proxy) -> AbstractContextManager[None]:
     """Give the problem its own methods back for a while."""
-    return with_methods(proxy._problem, proxy._own_methods)
+    return _with_methods(proxy._problem, proxy._own_methods)
 
 
-@contextmanager
-def intercepting(proxy: Proxy) -> Iterator[None]:
+def intercepting(proxy: Proxy) -> AbstractContextManager[None]:
     """Have the proxy also take the calls made on the problem itself, which an operator may hold."""
-    with with_methods(proxy, {name: getattr(proxy, name) for name in proxy._own_methods}):
-        yield
+    return _with_methods(proxy, {name: getattr(proxy, name) for name in proxy._own_methods})
 
 
 @space_of.register(Proxy)

@@ -1,5 +1,6 @@
 """What a run on a `Noisy` problem would hand back, after any number of evaluations."""
 
+import copy
 import math
 from collections import deque
 from collections.abc import Callable
@@ -8,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from .. import points
-from ..fronts.archive import Archive, were_non_dominated
+from ..fronts.archive import Archive
 
 _RECENT = 16  # batches, in which a recommended point is looked for before it is evaluated
-_PENDING = 10_000  # batches of several objectives, after which dominated points are dropped
 
 
 class RecommendedPoint:
-    """The point that the algorithm named last. Until it names one, the point that looked best.
+    """The point that the algorithm named last, or until then the point that looked best.
 
     Attributes:
         point: That point, or None.
@@ -26,29 +26,26 @@ class RecommendedPoint:
         self.point: Any = None
         self.value = self._least_seen = math.inf
         self._values: dict[int, float] = {}  # by the evaluation from which on each holds
-        self._named: bytes | None = None  # the last named point; empty if it is no plain data
+        self._key: bytes | None = None  # the encoded point; None if it is no plain data
+        self._was_named = False
         self._recent: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_RECENT)
 
     def see(self, X: np.ndarray, seen: np.ndarray, true: np.ndarray, spent: int) -> None:
-        """Take a batch that follows `spent` evaluations. `true` is as for `value`."""
-        self._recent.append((X, true[:, 0]))
-        if self._named is None:
+        """Take a batch that follows `spent` evaluations. `true` is infinite as `value` is."""
+        self._recent.append((X, true))
+        if not self._was_named:
             for row in np.flatnonzero((seen < self._least_seen) & (true < math.inf)).tolist():
-                if seen[row, 0] < self._least_seen:
-                    self._least_seen = seen[row, 0]
-                    self._hold(X[row], true[row, 0], spent + row + 1)
-
-    def keeps(self, x: Any) -> bool:
-        """Whether the algorithm had named this point already."""
-        return self._named is not None and self._named == points.encode(x)
+                if seen[row] < self._least_seen:
+                    self._least_seen = seen[row]
+                    self._hold(X[row], true[row], spent + row + 1)
 
     def name(self, x: Any, spent: int, true_value: Callable[[], float]) -> None:
         """Take the algorithm's own choice. `true_value` evaluates it."""
+        self._was_named = True
         key = points.encode(x)
-        if key is None or key != points.encode(self.point):
+        if key is None or key != self._key:
             known = None if key is None else self._among_recent(x)
-            self._hold(x, true_value() if known is None else known, spent)
-        self._named = key or b""
+            self._hold(copy.deepcopy(x), true_value() if known is None else known, spent)
 
     @property
     def history(self) -> Archive:
@@ -57,7 +54,7 @@ class RecommendedPoint:
         return Archive(np.array(list(self._values), dtype=np.int64), values[:, None])
 
     def _hold(self, x: Any, value: float, evaluation: int) -> None:
-        self.point = x
+        self.point, self._key = x, points.encode(x)
         self.value = self._values[evaluation] = float(value)
 
     def _among_recent(self, x: Any) -> float | None:
@@ -67,28 +64,6 @@ class RecommendedPoint:
         return None
 
 
-class RecommendedFront:
-    """The points that looked non-dominated."""
-
-    def __init__(self, n_obj: int) -> None:
-        self._n_obj = n_obj
-        self._batches = [Archive(np.empty(0, dtype=np.int64), np.empty((0, 2 * n_obj)))]
-
-    def see(self, X: np.ndarray, seen: np.ndarray, true: np.ndarray, spent: int) -> None:
-        """As `RecommendedPoint.see`."""
-        rows = np.flatnonzero((true < math.inf).all(axis=1))
-        self._batches.append(Archive(rows + (spent + 1), np.hstack([seen, true])[rows]))
-        if len(self._batches) > _PENDING:
-            self._batches = [self.history]
-
-    @property
-    def history(self) -> Archive:
-        """Each point that looked so in its time. A row has the F that was seen, then the true F."""
-        evaluations, both = map(np.concatenate, zip(*self._batches, strict=True))
-        kept = were_non_dominated(both[:, : self._n_obj])
-        return Archive(evaluations[kept], both[kept])
-
-
 def history_width(n_obj: int) -> int:
-    """The columns of a `history`."""
+    """The columns of a stored `history`: the true F, or with several the seen and the true F."""
     return 1 if n_obj == 1 else 2 * n_obj

@@ -1,4 +1,12 @@
-"""How the points that a run has evaluated become the one number that is traced."""
+"""How the points that a run has evaluated become the one number that is traced.
+
+A score also knows all else that differs between kinds of problem during a run. `Score` is for one
+objective, and `fronts/score.py` overrides it for several.
+
+A problem with code of the user's may be noisy without saying so. There a seeming hit is evaluated
+once more, uncharged. It stands if the two values agree, or if both clear the target by ten times
+their difference. After a difference of more than the precision, the run can hit no more.
+"""
 
 import copy
 import math
@@ -11,13 +19,14 @@ from pymoo.core.problem import Problem
 from ...problems.evaluation import VALUES, feasible, violations
 from ...problems.noisy import TRUE_F, is_noisy
 from ...spaces.registry import space_of
-from ..fronts.archive import Archive
-from .recommendation import RecommendedFront, RecommendedPoint
+from ..fronts.archive import Archive, GrowingArchive
+from .recommendation import RecommendedPoint
 
 Out = dict[str, np.ndarray]  # what `evaluate` gives for a table of points
 
 _MARGIN = 10  # differences of its two values, by which a noisy hit must clear the target
-_UNREMARKABLE = 0.01  # a difference, as a share of the precision
+_UNREMARKABLE = 0.01  # A difference below this share of the precision is not reported.
+_ROUNDING = 1e-12  # A difference below this share of the values is no noise.
 
 
 class Evaluation(NamedTuple):
@@ -35,15 +44,15 @@ class Repeat(NamedTuple):
 
     @property
     def difference(self) -> float:
-        """How far apart they are, beyond rounding."""
+        """How far apart the values are, beyond rounding."""
         if self.first == self.second:
             return 0.0
-        rounding = 1e-12 * min(abs(self.first), abs(self.second))
+        rounding = _ROUNDING * min(abs(self.first), abs(self.second))
         return max(abs(self.first - self.second) - rounding, 0.0)
 
 
 def widest(*repeats: Repeat | None) -> Repeat | None:
-    """The one whose values differ most, in whatever order they come."""
+    """The repeat whose values differ most. The order of the arguments plays no part."""
     return max(filter(None, repeats), key=lambda each: (each.difference, each), default=None)
 
 
@@ -62,24 +71,33 @@ def evaluation_of(X: np.ndarray, out: Out, row: int) -> Evaluation:
     return Evaluation(copied(X[row : row + 1])[0], values_of(out, row))
 
 
+def feasible_value(F: np.ndarray, out: Out) -> float:
+    """The one value in F; or infinity, if it is NaN or its point breaks a constraint."""
+    return float(F[0, 0]) if feasible(out)[0] and F[0, 0] < math.inf else math.inf
+
+
 class Score:
     """The least F among the feasible points. On a `Noisy` problem that is the true F.
 
     Args:
-        problem: Whose points they are.
+        problem: The problem that the run evaluates.
         target: The value at or below which a point is a hit.
         confirm_within: The study's precision, if a hit must be confirmed by a second evaluation.
 
     Attributes:
-        improvements: Each one's evaluation, from 1, and F.
-        best_f: The last one's F, or infinity.
-        best: The last one's point and values.
+        has_best_point: Whether one point is a run's result, which can be named and can stall.
+        sees_noise: Whether the algorithm sees other values than those that are scored.
+        keeps_x: Set this before the run, if `solutions` will be asked for.
+        improvements: The evaluation, from 1, and F of each improvement.
+        best_f: The F of the last improvement, or infinity.
+        best: The point and values of the last improvement.
         best_outside: The least F of the points that would have improved, but lay outside the space.
         hit: The evaluation of the first hit.
         repeat: The values of a seeming hit that differed most, if any did.
         violations: Until a point counts, each fall of the least violation, with its evaluation.
-        recommended: What the run would hand back, if the algorithm sees noise.
     """
+
+    has_best_point, keeps_x = True, False
 
     def __init__(
         self, problem: Problem, target: float | None, confirm_within: float | None = None
@@ -93,31 +111,18 @@ class Score:
         self.hit: int | None = None
         self.repeat: Repeat | None = None
         self.violations: list[tuple[int, float]] = []
-        self.recommended: RecommendedPoint | RecommendedFront | None = None
-        if self._noisy and problem.sd:
-            several = problem.n_obj > 1
-            self.recommended = RecommendedFront(problem.n_obj) if several else RecommendedPoint()
+        self.sees_noise = self._noisy and bool(problem.sd)
+        self.recommended_point = RecommendedPoint()
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
         """Score a batch that follows `spent` evaluations. `again` evaluates a row once more."""
         F = self._scored(out)
-        if self.recommended is not None:
-            true = np.where(self.counts(X, F, out)[:, None], F, math.inf)
-            self.recommended.see(copied(X), out["F"], true, spent)
         if self._constrained:
             excess = violations(out)
             if not self._has_points():
                 self._note_violations(X, excess, spent)
             F = np.where(excess[:, None] > 0, math.inf, F)
         self._add_values(X, F, out, spent, again)
-
-    def counts(self, X: np.ndarray, F: np.ndarray, out: Out) -> np.ndarray:
-        """Whether each point has its values, lies in the space, and meets the constraints."""
-        usable = self._has_values(F) & self._space.contains_each(X)
-        return usable & feasible(out) if self._constrained else usable
-
-    def _has_values(self, F: np.ndarray) -> np.ndarray:
-        return F[:, 0] < math.inf
 
     def _has_points(self) -> bool:
         return bool(self.improvements)
@@ -134,6 +139,10 @@ class Score:
     ) -> None:
         """F holds the values that are scored, and infinity where a point is infeasible."""
         f, best_row = F[:, 0], None
+        if self.sees_noise:
+            counts = (f < math.inf) & self._space.contains_each(X)
+            true = np.where(counts, f, math.inf)
+            self.recommended_point.see(copied(X), out["F"][:, 0], true, spent)
         for row in np.flatnonzero(f < self.best_f).tolist():
             value = float(f[row])
             if not value < self.best_f:
@@ -153,9 +162,30 @@ class Score:
         return None
 
     @property
+    def recommended(self) -> RecommendedPoint | GrowingArchive | None:
+        """What the run would hand back, if the algorithm sees noise."""
+        return self.recommended_point if self.sees_noise else None
+
+    @property
     def strayed(self) -> bool:
         """Whether a point outside the space would have improved the result."""
         return self.hit is None and self.best_outside < self.best_f
+
+    def solutions(self) -> list[tuple[Any, np.ndarray]]:
+        """The X and F of each point that `minimize` returns."""
+        if self.best is None:
+            return []
+        if self.sees_noise and self.hit is None:
+            return [(self.recommended_point.point, np.array([self.recommended_point.value]))]
+        return [(self.best.x, np.array([self.best_f]))]
+
+    def for_function(self, F: np.ndarray, single: bool) -> Any:
+        """F as an `Optimiser`'s function gets it, for a table or for a `single` point."""
+        return float(F[0, 0]) if single else F[:, 0]
+
+    def for_pymoo(self, F: np.ndarray) -> np.ndarray:
+        """F as a pymoo algorithm gets it."""
+        return F
 
     def improve(self, evaluation: int, f: float, may_hit: bool = True) -> None:
         """Record a feasible value below `best_f`. The caller sets `best`."""
@@ -177,9 +207,7 @@ class Score:
         if self.repeat is not None and self.repeat.difference > self._precision:
             return False  # Under such noise two values can agree by luck too.
         out = again(row)
-        second = float(self._scored(out)[0, 0])
-        counts = violations(out)[0] == 0 and not math.isnan(second)
-        repeat = Repeat(f, second if counts else math.inf)
+        repeat = Repeat(f, feasible_value(self._scored(out), out))
         if repeat.difference > _UNREMARKABLE * self._precision:
             self.repeat = widest(self.repeat, repeat)
         return not repeat.difference or max(repeat) + _MARGIN * repeat.difference <= self.target
