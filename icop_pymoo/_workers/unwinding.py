@@ -52,17 +52,17 @@ class Unwinder:
     def force_from_afar(self, error: type[BaseException]) -> None:
         """Have the block's own thread call `force`. Only the main thread can be asked to."""
         if self._thread == threading.main_thread().ident:
-            _PENDING.append(partial(self.force, error))
+            _CALLS_DUE.append(partial(self.force, error))
             ctypes.pythonapi.Py_AddPendingCall(_call_pending, None)
 
 
-_PENDING: list[Callable[[], None]] = []
+_CALLS_DUE: list[Callable[[], None]] = []
 
 
 @ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 def _call_pending(_: object) -> int:
-    while _PENDING:
-        _PENDING.pop()()
+    while _CALLS_DUE:
+        _CALLS_DUE.pop()()
     return 0
 
 

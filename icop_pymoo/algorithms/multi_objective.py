@@ -1,21 +1,24 @@
 """pymoo's best-known algorithms for several objectives, made for each problem.
 
-They have pymoo's defaults, except where those depend on units: see `normalised.py` and
-`small_boxes.py`. NSGA-III and MOEA/D get as many reference directions as fit in `pop_size`.
+They have pymoo's defaults, except where those depend on units. `normalised.py` frees MOEA/D and
+NSGA-III from the units of the objectives. Both get as many directions as fit in `pop_size`.
 """
 
 import math
 from pkgutil import resolve_name
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
+from pymoo.core.crossover import Crossover
+from pymoo.core.duplicate import DefaultDuplicateElimination
 from pymoo.core.problem import Problem
 
 from .._util import checks
 from ..problems.icop.pareto.fronts import lattice
-from ..spaces.registry import what_suits
-from .small_boxes import suit_to_small_boxes
+from ..spaces.box import Box
+from ..spaces.registry import space_of, what_suits
 
 MULTI_OBJECTIVE = {
     "nsga2": "pymoo.algorithms.moo.nsga2.NSGA2",
@@ -26,6 +29,7 @@ MULTI_OBJECTIVE = {
 _WITH_DIRECTIONS = ("nsga3", "moead")
 POP_SIZE = 100  # as pymoo's NSGA2 and SMSEMOA have
 MAX_DIRECTIONS = 10_000  # MOEA/D keeps the distance between each pair.
+_SMALL = 1e-4  # In a narrower box, 1e-14 is a share of the width that a run could resolve.
 
 
 def reference_directions(n_obj: int, most: int) -> np.ndarray:
@@ -58,5 +62,32 @@ def made_for(name: str, problem: Problem, /, **settings: Any) -> Algorithm:
             settings["pop_size"] = size
         arguments = [reference_directions(problem.n_obj, size)]
     algorithm = resolve_name(MULTI_OBJECTIVE[name])(*arguments, **settings)
-    suit_to_small_boxes(algorithm, problem)
+    _suit_to_small_boxes(algorithm, problem)
     return algorithm
+
+
+def _suit_to_small_boxes(algorithm: Algorithm, problem: Problem) -> None:
+    """Keep the search going in a box of very small numbers, such as femtofarads.
+
+    pymoo's crossover skips parents within 1e-14, and points within 1e-16 count as duplicates.
+    """
+    space = space_of(problem)
+    widths = space.upper - space.lower
+    if type(space) is Box and ((widths > 0) & (widths < _SMALL)).any():
+        algorithm.mating.crossover = _InUnitWidths(algorithm.mating.crossover)
+        if isinstance(algorithm.eliminate_duplicates, DefaultDuplicateElimination):
+            algorithm.eliminate_duplicates.epsilon = 0.0
+
+
+class _InUnitWidths(Crossover):
+    """A crossover, on variables that are divided by their widths."""
+
+    def __init__(self, crossover: Crossover) -> None:
+        super().__init__(crossover.n_parents, crossover.n_offsprings)
+        self.crossover, self.prob = crossover, crossover.prob
+
+    def _do(self, problem: Problem, X: np.ndarray, *args: Any, **kwargs: Any) -> np.ndarray:
+        _, exponents = np.frexp(problem.xu - problem.xl)
+        units = 2.0**exponents  # so that nothing is rounded
+        box = SimpleNamespace(xl=problem.xl / units, xu=problem.xu / units)
+        return self.crossover._do(box, X / units, *args, **kwargs) * units

@@ -123,8 +123,7 @@ def run_on_budget(
         generators: They are seeded for the run, besides the global ones.
         cut_at: Ends the run after so many evaluations, while the algorithm plans for `budget`.
         watch: Whether to keep the first batches.
-        confirm_within: As for `Score`.
-        score: The score to use, in place of a new one with `target` and `confirm_within`.
+        score: By default a new `Score`, which is given `target` and `confirm_within`.
         on_start: Is given the meter, which still knows what the run had found if the run raises.
     """
     score = score or score_class(problem)(problem, target, confirm_within)

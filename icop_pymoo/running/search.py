@@ -63,7 +63,7 @@ def _step(algorithm: Algorithm, meter: Meter, start: int) -> None:
         values = {np.asarray(p.F).tobytes() for p in np.atleast_1d(algorithm.off) if p.evaluated}
         if len(values) > meter.spent - start:
             raise ValueError(f"the algorithm started from {NOT_FREE}")
-    if meter.follows_opt and meter.score.sees_noise:
+    if meter.follows_opt and meter.score.recommended is not None:
         chosen = np.atleast_1d([] if algorithm.opt is None else algorithm.opt)
         if len(chosen):
             meter.recommend(np.array([chosen[0].X]))

@@ -25,12 +25,12 @@ from ..spaces.box import Box
 from ..spaces.mixed import Mixed
 from ..spaces.permutations import Permutations
 from ..spaces.registry import space_of, what_suits
+from .adapters.pymoo_quirks import objectives_fault
 from .adapters.restarted import Restarted
 from .adapters.whole_run import WholeRun
 from .budget import run_on_budget
 from .metering.meter import BudgetSpent
 from .metering.proxy import Proxy
-from .objective_counts import objectives_fault
 from .pair import Pair
 
 _DRY_STEPS = 4  # enough to see the first population and what the operators make of it

@@ -8,7 +8,7 @@ from ...problems.bits.base import BitProblem
 
 
 class BitOutput(Output):
-    """The best fitness so far (or the best F, for other people's problems), and Doerr's D."""
+    """Shows the best fitness (on others' problems the best F), and D = n - sum(frequencies)."""
 
     def initialize(self, algorithm: Algorithm) -> None:
         self.maximised = isinstance(algorithm.problem, BitProblem)

@@ -40,25 +40,19 @@ _CMA_OF_GAIN, _CMA_OF_SIZE = 1e-10, 1e-12
 _CMA_STEP = 2 * BOUND / 5  # the first step size, a fifth of the box
 _CMA_RESTARTS = 9  # with a doubled population, after which BIPOP begins afresh
 _LSHADE_MEMBERS = 18  # per variable, in the first population
-_MAX_SEED = 2**30  # of pycma and minionpy. pycma counts up from it at each restart.
+_SEED_LIMIT = 2**30  # for pycma and minionpy. It leaves pycma room to count up at each restart.
 _ANNEALING_SAMPLE = 10  # random points, whose values give the temperature its unit
 _ANNEALING_GAP = 3.0  # their median gap, in that unit. From 1 to 10 did best on BBOB in 5-D.
 
 
 def lbfgsb(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
     """scipy's L-BFGS-B on finite differences, from uniform random points."""
-    form = StandardForm(f, xl, xu)
-    search = LocalSearch(form, local_search.lbfgsb)
-    while True:
-        search(form.uniform(rng))
+    LocalSearch(StandardForm(f, xl, xu), local_search.lbfgsb).from_random_points(rng)
 
 
 def slsqp(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
     """scipy's SLSQP on finite differences, from uniform random points."""
-    form = StandardForm(f, xl, xu)
-    search = LocalSearch(form, local_search.slsqp)
-    while True:
-        search(form.uniform(rng))
+    LocalSearch(StandardForm(f, xl, xu), local_search.slsqp).from_random_points(rng)
 
 
 def scipy_de(f: MeteredFunction, xl: ndarray, xu: ndarray, budget: int, rng: Generator) -> None:
@@ -211,4 +205,4 @@ def baselines(*names: str) -> dict[str, Any]:
 
 
 def _seed(rng: Generator) -> int:
-    return int(rng.integers(1, _MAX_SEED))
+    return int(rng.integers(1, _SEED_LIMIT))

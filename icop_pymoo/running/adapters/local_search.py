@@ -241,3 +241,8 @@ class LocalSearch:
         if not fine.flat:
             self._method(fine)
         return fine.best
+
+    def from_random_points(self, rng: np.random.Generator) -> None:
+        """Search from one uniform random point after another, until the run is ended."""
+        while True:
+            self(self._form.uniform(rng))

@@ -1,6 +1,7 @@
 """The workarounds that pymoo's algorithms need in order to run on an exact budget.
 
 - Their default terminations cannot be told from a user's, except by comparing them.
+- Few check the problem's objectives and constraints. The rest use one objective only, or crash.
 - NRBO and RVEA plan for a number of generations.
 - CMAES overwrites a user's limits, takes any error for a normal stop, spins on NaN, and hangs
   without `parallelize`.
@@ -17,8 +18,11 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+from pymoo.algorithms.soo.nonconvex.ga import GA, FitnessSurvival, comp_by_cv_and_fitness
 from pymoo.algorithms.soo.nonconvex.nrbo import NRBO
+from pymoo.algorithms.soo.nonconvex.random_search import RandomSearch
 from pymoo.core.algorithm import Algorithm
+from pymoo.core.problem import Problem
 from pymoo.core.termination import NoTermination, Termination
 from pymoo.termination.default import (
     DefaultMultiObjectiveTermination,
@@ -29,9 +33,11 @@ from pymoo.termination.max_gen import MaximumGenerationTermination
 from pymoo.util.misc import termination_from_tuple
 
 from ...algorithms.bits.base import BitAlgorithm
+from ...algorithms.one_objective import one_objective_fault
 from ..metering.meter import Meter
 
 _CMA_LIMITS = ("maxfevals", "maxiter")
+_REFUSE_CONSTRAINTS = {"MOEAD._setup", "DNSGA2.setup", "KGB.setup"}  # methods that assert so
 
 
 def check_options(algorithm: Algorithm, label: str) -> None:
@@ -43,12 +49,45 @@ def check_options(algorithm: Algorithm, label: str) -> None:
         )
 
 
+def objectives_fault(algorithm: Algorithm, problem: Problem) -> str | None:
+    """Why the algorithm does not suit the problem's objectives or constraints; None if it does."""
+    families = {cls.__module__.split(".")[2] for cls in _pymoo_classes(algorithm)}  # soo, moo
+    if (fault := one_objective_fault("it", problem)) and _is_for_one(algorithm, families):
+        return fault
+    if not families:
+        return None
+    n_obj = problem.n_obj
+    for holder in (algorithm, getattr(algorithm, "survival", None)):
+        for name in ("ref_dirs", "ref_points"):
+            table = getattr(holder, name, None)
+            if isinstance(table, np.ndarray) and table.ndim == 2 and table.shape[1] != n_obj:
+                return (
+                    f"its {name} have {table.shape[1]} columns, and the problem has {n_obj} "
+                    "objective(s); make them with a function of the problem, as baselines does"
+                )
+    setups = {type(algorithm).setup.__qualname__, type(algorithm)._setup.__qualname__}
+    if problem.has_constraints() and (refusing := setups & _REFUSE_CONSTRAINTS):
+        name = min(refusing).partition(".")[0]
+        return f"pymoo's {name} takes no constraints; leave it out, or use NSGA2, NSGA3 or CTAEA"
+    return None
+
+
+def _is_for_one(algorithm: Algorithm, families: set[str]) -> bool:
+    if "moo" in families or isinstance(algorithm, RandomSearch):
+        return False
+    if isinstance(getattr(algorithm, "survival", None), FitnessSurvival):
+        return True
+    if isinstance(algorithm, GA):  # With another survival and selection, it takes any number.
+        return getattr(algorithm.mating.selection, "func_comp", None) is comp_by_cv_and_fitness
+    return "soo" in families
+
+
 def users_termination(algorithm: Algorithm) -> Termination | None:
     """The algorithm's termination, unless it is the one that pymoo gives it by itself."""
     own = termination_from_tuple(_cma_options(algorithm).get("termination", algorithm.termination))
     if own is None or isinstance(algorithm, BitAlgorithm):  # Ours have none by default.
         return own
-    for default in _default_terminations(pymoo_classes(algorithm)):
+    for default in _default_terminations(_pymoo_classes(algorithm)):
         if type(own) is type(default) and _frozen(own) == _frozen(default):
             return None
     return own
@@ -92,14 +131,14 @@ def cma_criteria(algorithm: Algorithm) -> list[str]:
     return steps.criteria if isinstance(steps, _CmaSteps) else []
 
 
-def pymoo_classes(algorithm: Algorithm) -> tuple[Any, ...]:
+def _pymoo_classes(algorithm: Algorithm) -> tuple[Any, ...]:
     """Those of pymoo's algorithms that the algorithm is an instance of."""
     return tuple(c for c in type(algorithm).__mro__ if c.__module__.startswith("pymoo.algorithms."))
 
 
 def _is_cmaes(algorithm: Algorithm) -> bool:
     """Whether it is pymoo's CMAES. Importing that class would import pyplot."""
-    return any(cls.__name__ == "CMAES" for cls in pymoo_classes(algorithm))
+    return any(cls.__name__ == "CMAES" for cls in _pymoo_classes(algorithm))
 
 
 def _cma_options(algorithm: Algorithm) -> dict:

@@ -18,7 +18,6 @@ from ..fronts.score import score_class
 from ..metering.meter import Meter
 from ..metering.proxy import original
 from ..metering.score import Out
-from ..objective_counts import objectives_fault
 from ..search import AfterStep, search
 from . import pymoo_quirks
 from .whole_run import WholeRun
@@ -68,7 +67,7 @@ class Restarted(WholeRun):
         has_rule = self.every or score_class(problem).has_best_point
         if not has_rule and pymoo_quirks.stops_only_by_default(self.algorithm):
             return "with several objectives no stall is detected; give every= to Restarted"
-        return objectives_fault(self.algorithm, problem)
+        return pymoo_quirks.objectives_fault(self.algorithm, problem)
 
     def __repr__(self) -> str:
         return f"Restarted({self.algorithm!r})"

@@ -49,19 +49,16 @@ class WholeRun(Algorithm):
         return self
 
     def run(self) -> Result:
+        problem, seed = self.problem, self.seed
         budget = checks.integer("n_eval", self.termination.n_max_evals)
         aims = isinstance(self.termination, TargetTermination)
-        target = self.termination.target(self.problem) if aims else None
-        seed = self.seed
+        score = score_class(problem)(problem, self.termination.target(problem) if aims else None)
+        score.keeps_x = True
         if not 0 < seed <= MAX_SEED:
             seed = algorithm_seed(random_stream(seed, "run"))
         self.start_time = time.time()
-        generators = self.problem.unseeded() if isinstance(self.problem, Noisy) else []
-        score = score_class(self.problem)(self.problem, target)
-        score.keeps_x = True
-        outcome = run_on_budget(
-            self.problem, self, budget, seed, generators=generators, score=score
-        )
+        generators = problem.unseeded() if isinstance(problem, Noisy) else []
+        outcome = run_on_budget(problem, self, budget, seed, generators=generators, score=score)
         self.evaluator.n_eval = outcome.n_eval
         self.data.update(improvements=outcome.improvements, hit_evaluation=outcome.hit)
         if solutions := score.solutions():

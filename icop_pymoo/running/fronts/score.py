@@ -24,12 +24,15 @@ class FrontScore(Score):
 
     has_best_point = False
 
-    def __init__(self, problem: Problem, target: Any, confirm_within: Any = None) -> None:
+    def __init__(
+        self, problem: Problem, target: float | None, confirm_within: float | None = None
+    ) -> None:
         super().__init__(problem, target=None)
         n_obj = problem.n_obj
         self._counted = GrowingArchive(n_obj, n_obj, _PENDING)
         self._outside = GrowingArchive(n_obj, n_obj, _PENDING)
-        self._seen_and_true = GrowingArchive(n_obj, 2 * n_obj, _PENDING)
+        if self.recommended is not None:  # A row has the F that was seen, and then the true F.
+            self.recommended = GrowingArchive(n_obj, 2 * n_obj, _PENDING)
 
     def _has_points(self) -> bool:
         return not self._counted.is_empty()
@@ -41,19 +44,15 @@ class FrontScore(Score):
         if not inside.all():
             rows = np.flatnonzero(usable & ~inside)
             self._outside.add(rows + (spent + 1), F[rows])
-        rows = np.flatnonzero(usable & inside)
+        (rows,) = (usable & inside).nonzero()
         evaluations = rows + (spent + 1)
         self._counted.add(evaluations, F[rows], copied(X[rows]) if self.keeps_x else None)
-        if self.sees_noise:
-            self._seen_and_true.add(evaluations, np.hstack([out["F"], F])[rows])
+        if self.recommended is not None:
+            self.recommended.add(evaluations, np.hstack([out["F"], F])[rows])
 
     @property
     def archive(self) -> Archive:
         return self._counted.history
-
-    @property
-    def recommended(self) -> GrowingArchive | None:
-        return self._seen_and_true if self.sees_noise else None
 
     @property
     def strayed(self) -> bool:

@@ -26,8 +26,8 @@ from .score import Evaluation, Out
 
 _FLOAT = np.dtype(float)
 _QUICK_SECONDS = 0.05  # after which a call takes the general route, and so looks at the clock
-_PATIENCE = 20  # refused calls, after which the function is taken to swallow all exceptions
-_PATIENCE_WITH_THREADS = 1000  # A pool may still have a whole population to work off.
+_REFUSALS = 20  # refused calls, after which the function is taken to swallow all exceptions
+_THREAD_REFUSALS = 1000  # A pool may still have a whole population to work off.
 _ELSEWHERE = (
     "f cannot be used in another process, where its evaluations would not be counted; turn off "
     "the optimiser's own workers, since compare spreads the runs over the cores"
@@ -126,11 +126,10 @@ class MeteredFunction:
     def _end(self, error: BaseException) -> None:
         self._ending, self._quick_until = error, -math.inf
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self  # A copy would come with a budget of its own.
 
-    def __copy__(self) -> Self:
-        return self
+    __copy__ = __deepcopy__
 
     def __reduce__(self) -> NoReturn:
         raise Misused(_ELSEWHERE)
@@ -162,9 +161,9 @@ class MeteredFunction:
         if isinstance(ending, Misused):
             raise ending
         self._refused += 1
-        if self._refused >= _PATIENCE:
+        if self._refused >= _REFUSALS:
             self._unwinder.force(BudgetSpent)
-        if self._refused % _PATIENCE_WITH_THREADS == 0 and self._unwinder.in_other_thread():
+        if self._refused % _THREAD_REFUSALS == 0 and self._unwinder.in_other_thread():
             self._unwinder.force_from_afar(BudgetSpent)
         raise BudgetSpent  # It gets past most handlers. The ending is raised once that is done.
 

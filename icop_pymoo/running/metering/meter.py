@@ -135,7 +135,7 @@ class Meter:
 
     def recommend(self, X: np.ndarray) -> None:
         """Name the one point of a table as that which the run would hand back. It is free."""
-        if not (self.score.sees_noise and self.score.has_best_point):
+        if self.score.recommended is None or not self.score.has_best_point:
             return
         X = self.space.snapped(X)
 
@@ -148,7 +148,7 @@ class Meter:
                 )
             return feasible_value(out["F"], out)
 
-        self.score.recommended_point.name(X[0], self.spent, true_value)
+        self.score.recommended.name(X[0], self.spent, true_value)
 
     def _watching(self) -> bool:
         return self._watch and not is_whole_opening(len(self.first_batches), self.spent)
@@ -159,7 +159,7 @@ class _MeteredProblem(Proxy):
 
     def __init__(self, meter: Meter) -> None:
         target = meter.score.target
-        if target is not None and meter.score.sees_noise:
+        if target is not None and meter.score.recommended is not None:
             target = -math.inf  # No noisy value tells the algorithm that it has hit.
         super().__init__(meter.problem, target)
         self._meter = meter

@@ -49,9 +49,8 @@ class Proxy(Problem):
         return self._problem.name()
 
     def do(self, X: Any, return_values_of: list[str], *args: Any, **kwargs: Any) -> Any:
-        return self.evaluate(
-            X, *args, return_values_of=return_values_of, return_as_dictionary=True, **kwargs
-        )
+        kwargs |= {"return_values_of": return_values_of, "return_as_dictionary": True}
+        return self.evaluate(X, *args, **kwargs)
 
 
 def original(problem: Problem) -> Problem:

@@ -31,7 +31,7 @@ class RecommendedPoint:
         self._recent: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_RECENT)
 
     def see(self, X: np.ndarray, seen: np.ndarray, true: np.ndarray, spent: int) -> None:
-        """Take a batch that follows `spent` evaluations. `true` is infinite as `value` is."""
+        """Take a batch that follows `spent` evaluations. `true` is inf where a point is invalid."""
         self._recent.append((X, true))
         if not self._was_named:
             for row in np.flatnonzero((seen < self._least_seen) & (true < math.inf)).tolist():

@@ -19,7 +19,7 @@ from pymoo.core.problem import Problem
 from ...problems.evaluation import VALUES, feasible, violations
 from ...problems.noisy import TRUE_F, is_noisy
 from ...spaces.registry import space_of
-from ..fronts.archive import Archive, GrowingArchive
+from ..fronts.archive import Archive
 from .recommendation import RecommendedPoint
 
 Out = dict[str, np.ndarray]  # what `evaluate` gives for a table of points
@@ -80,13 +80,11 @@ class Score:
     """The least F among the feasible points. On a `Noisy` problem that is the true F.
 
     Args:
-        problem: The problem that the run evaluates.
         target: The value at or below which a point is a hit.
         confirm_within: The study's precision, if a hit must be confirmed by a second evaluation.
 
     Attributes:
         has_best_point: Whether one point is a run's result, which can be named and can stall.
-        sees_noise: Whether the algorithm sees other values than those that are scored.
         keeps_x: Set this before the run, if `solutions` will be asked for.
         improvements: The evaluation, from 1, and F of each improvement.
         best_f: The F of the last improvement, or infinity.
@@ -95,6 +93,7 @@ class Score:
         hit: The evaluation of the first hit.
         repeat: The values of a seeming hit that differed most, if any did.
         violations: Until a point counts, each fall of the least violation, with its evaluation.
+        recommended: What the run would hand back, if the algorithm sees noise. It has a `history`.
     """
 
     has_best_point, keeps_x = True, False
@@ -111,8 +110,7 @@ class Score:
         self.hit: int | None = None
         self.repeat: Repeat | None = None
         self.violations: list[tuple[int, float]] = []
-        self.sees_noise = self._noisy and bool(problem.sd)
-        self.recommended_point = RecommendedPoint()
+        self.recommended: Any = RecommendedPoint() if self._noisy and problem.sd else None
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
         """Score a batch that follows `spent` evaluations. `again` evaluates a row once more."""
@@ -139,11 +137,11 @@ class Score:
     ) -> None:
         """F holds the values that are scored, and infinity where a point is infeasible."""
         f, best_row = F[:, 0], None
-        if self.sees_noise:
+        if self.recommended is not None:
             counts = (f < math.inf) & self._space.contains_each(X)
             true = np.where(counts, f, math.inf)
-            self.recommended_point.see(copied(X), out["F"][:, 0], true, spent)
-        for row in np.flatnonzero(f < self.best_f).tolist():
+            self.recommended.see(copied(X), out["F"][:, 0], true, spent)
+        for row in (f < self.best_f).nonzero()[0].tolist():  # quicker than np.flatnonzero
             value = float(f[row])
             if not value < self.best_f:
                 continue
@@ -162,11 +160,6 @@ class Score:
         return None
 
     @property
-    def recommended(self) -> RecommendedPoint | GrowingArchive | None:
-        """What the run would hand back, if the algorithm sees noise."""
-        return self.recommended_point if self.sees_noise else None
-
-    @property
     def strayed(self) -> bool:
         """Whether a point outside the space would have improved the result."""
         return self.hit is None and self.best_outside < self.best_f
@@ -175,8 +168,8 @@ class Score:
         """The X and F of each point that `minimize` returns."""
         if self.best is None:
             return []
-        if self.sees_noise and self.hit is None:
-            return [(self.recommended_point.point, np.array([self.recommended_point.value]))]
+        if self.recommended is not None and self.hit is None:
+            return [(self.recommended.point, np.array([self.recommended.value]))]
         return [(self.best.x, np.array([self.best_f]))]
 
     def for_function(self, F: np.ndarray, single: bool) -> Any:
