@@ -7,6 +7,7 @@ import pytest
 from helpers import ROOT, assert_same_runs
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
+from warm_workers import warm_workers
 
 from icop_pymoo import (
     UMDA,
@@ -48,6 +49,7 @@ def test_the_manuals_pbil_hits_at_the_evaluation_that_the_problem_saw(lineup):
     assert len(np.unique(recorder.frequencies, axis=0)) == res.data["iterations"] > 5
 
 
+@warm_workers()
 def test_it_runs_alike_on_workers(lineup):
     one, two = (compare({"p": OneMax(20)}, lineup, budget=999, runs=2, n_jobs=n) for n in (1, 2))
     assert_same_runs(one, two)

@@ -1,8 +1,6 @@
 """One bad run costs one run."""
 
-import ctypes
 import os
-import re
 import threading
 import time
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
@@ -12,26 +10,10 @@ import numba
 import pytest
 from distributed import Client, LocalCluster
 from helpers import Function, Visits, bowl, small_study
+from warm_workers import warm_workers
 
-from icop_pymoo import CompactGA, Jump, OneMax, Results, compare
+from icop_pymoo import CompactGA, Jump, Results, compare
 from icop_pymoo._workers import clock
-
-BITS = [False] * 4
-
-
-class Hangs(Visits):
-    """In C, and without letting any other thread run."""
-
-    def _infill(self):
-        re.match(r"(a+)+b", "a" * 99)
-
-
-class Crashes(Visits):
-    def _infill(self):
-        import faulthandler
-
-        faulthandler.disable()
-        ctypes.string_at(0)
 
 
 def slow(X):
@@ -39,16 +21,7 @@ def slow(X):
     return bowl(X)
 
 
-def test_a_run_that_hangs_or_crashes_costs_only_itself(tmp_path):
-    algorithms = {"hangs": Hangs(BITS), "crashes": Crashes(BITS), "fine": Visits(BITS)}
-    options = {"budget": 5, "runs": 1, "timeout": 1, "n_jobs": 2, "out": tmp_path / "s.db"}
-    with pytest.warns(UserWarning, match="2 runs of hangs and crashes failed.*timeout of 1 s"):
-        results = compare({"p": OneMax(4)}, algorithms, **options)
-    reasons = ["passed the timeout of 1 s", "killed its worker", "spent the budget"]
-    assert results.runs.reason.tolist() == reasons
-    assert results.runs.status.tolist() == ["failed", "failed", "budget"]
-
-
+@warm_workers()
 def test_with_workers_no_algorithm_runs_in_the_parent(tmp_path):
     parent = os.getpid()
 
@@ -82,7 +55,7 @@ def test_a_run_that_timed_out_is_made_again_with_more_time(tmp_path):
 
 def test_compiling_is_not_on_the_clock():
     def compiles(X):
-        return numba.njit(lambda X: (X**2).sum(axis=1))(X)
+        return numba.njit(lambda X: 2 * X[:, 0])(X)
 
     start = time.perf_counter()
     seconds = small_study(Function(compiles), Visits([0.1] * 3), budget=1).timings().seconds[0]
@@ -96,6 +69,7 @@ def test_a_bad_timeout_is_refused(timeout):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
+@warm_workers()
 def test_a_run_that_has_stopped_evaluating_is_named(n_jobs, monkeypatch):
     monkeypatch.setattr(clock, "STALL_SECONDS", 0.3)
     stalls = Function(lambda X: time.sleep(1.5) or bowl(X))
@@ -132,6 +106,7 @@ class BlamesTheQueue(Executor):
                 future.set_result(result)
 
 
+@warm_workers()
 def test_a_run_is_blamed_for_a_dead_worker_only_after_a_try_alone():
     problems = {"good": Function(bowl), "bad": Function(lambda X: float("the killer"))}
     with pytest.warns(UserWarning, match="died"):
@@ -141,30 +116,22 @@ def test_a_run_is_blamed_for_a_dead_worker_only_after_a_try_alone():
     assert results.runs.reason.tolist() == ["spent the budget"] * 2 + ["killed its worker"] * 2
 
 
-def test_on_dask_bad_runs_harm_no_worker_and_a_lost_cluster_gives_one_line(tmp_path):
-    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+@warm_workers()
+def test_a_lost_cluster_gives_one_line_and_keeps_its_runs(tmp_path):
     path = tmp_path / "s.db"
-    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster, timeout=8) as client:
-        algorithms = {
-            "hangs": Hangs([0.1] * 3),
-            "crashes": Crashes([0.1] * 3),
-            "fine": Visits([0.1] * 3),
-        }
-        workers = set(cluster.scheduler.workers)
-        where = {"budget": 2, "executor": client.get_executor()}
-        with pytest.warns(UserWarning, match="timeout"):
-            results = compare({"p": Function(bowl)}, algorithms, runs=1, timeout=1, **where)
-        assert results.runs.status.tolist() == ["failed", "failed", "budget"]
-        assert set(cluster.scheduler.workers) == workers
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    cluster = LocalCluster(processes=False, protocol="tcp", host="127.0.0.1", **options)
 
-        def close_once_a_run_is_stored():
-            while not (path.exists() and path.stat().st_size and len(Results.load(path).runs)):
-                time.sleep(0.05)
-            cluster.sync(cluster.scheduler.close)
+    def close_once_a_run_is_stored():
+        while not (path.exists() and path.stat().st_size and len(Results.load(path).runs)):
+            time.sleep(0.05)
+        cluster.sync(cluster.scheduler.close)
 
+    with cluster, Client(cluster, timeout=8) as client:
         threading.Thread(target=close_once_a_run_is_stored, daemon=True).start()
+        where = {"budget": 2, "out": path, "executor": client.get_executor()}
         with pytest.raises(BrokenExecutor, match="cluster or executor was lost") as caught:
-            small_study(Function(slow), Visits([0.1] * 3), runs=500, out=path, **where)
+            small_study(Function(slow), Visits([0.1] * 3), runs=500, **where)
         with dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
             cluster.close()  # It would call its lost scheduler for 30 s.
     assert "\n" not in str(caught.value) and 0 < len(Results.load(path).runs) < 500

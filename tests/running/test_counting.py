@@ -25,6 +25,7 @@ from pymoo.problems import get_problem
 from pymoo.problems.single.flowshop_scheduling import create_random_flowshop_problem
 from pymoo.problems.single.knapsack import create_random_knapsack_problem
 from pymoo.problems.single.traveling_salesman import create_random_tsp_problem
+from warm_workers import warm_workers
 
 from icop_pymoo import ICOP, UMDA, BinaryICOP, CompactGA, Jump, OneMax, OnePlusOneEA
 from icop_pymoo._workers.parallel import Workers
@@ -259,7 +260,7 @@ def cases(problems, algorithms):
 
 @pytest.fixture(scope="module")
 def places():
-    with Workers(1, None) as here, Workers(2, None) as processes:
+    with warm_workers(), Workers(1, None) as here, Workers(2, None) as processes:
         yield here, processes
 
 

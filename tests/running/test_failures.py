@@ -7,6 +7,7 @@ import pytest
 from helpers import Function, Visits, assert_same_runs, bowl, small_study
 from pymoo.core.problem import Problem
 from pymoo.problems import get_problem
+from warm_workers import warm_workers
 
 from icop_pymoo import CompactGA, Jump, Optimiser, Results, baselines, compare
 
@@ -113,6 +114,7 @@ def test_a_run_that_fails_after_its_hit_has_none():
     assert results.summary().ert[0] == results.ert_table().ert[0] == np.inf
 
 
+@warm_workers()
 def test_a_run_that_passes_its_timeout_keeps_its_points_though_its_worker_is_killed():
     hung = small_study(Function(bowl), Optimiser(crashing, pause=60), timeout=0.3, n_jobs=2).runs
     assert (hung.reason[0], hung.n_eval[0]) == ("passed the timeout of 0.3 s", 3)

@@ -11,6 +11,7 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 from pymoo.problems.single.traveling_salesman import create_random_tsp_problem
 from scipy import stats
+from warm_workers import warm_workers
 
 from icop_pymoo import (
     ICOP,
@@ -76,6 +77,7 @@ def test_on_every_space_no_noise_changes_nothing_and_noise_no_true_value(problem
     assert F.item() == noisy.runs.best_f[0]
 
 
+@warm_workers()
 def test_noise_follows_the_runs_seed_on_workers_and_on_resuming(tmp_path):
     def study(sd=0.1, **options):
         return small_study(Noisy(ICOP.random(2, 5, seed=1), sd), **options)

@@ -19,6 +19,7 @@ from pymoo.core.problem import ElementwiseProblem
 from pymoo.core.variable import Choice, Integer, Real
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
+from warm_workers import warm_workers
 
 from icop_pymoo import (
     ICOP,
@@ -65,11 +66,11 @@ def test_the_budget_is_exact_and_the_trace_is_that_of_the_problems_own_log(budge
     assert (run.status, run.n_eval, len(problem.seen)) == ("budget", budget, budget)
     evaluations, values = results.trace("p", "a", 0)
     best, first = np.unique(np.minimum.accumulate(problem.seen), return_index=True)
-    assert values.tolist() == best[::-1].tolist() and (evaluations - 1).tolist() == list(
-        first[::-1]
-    )
+    assert values.tolist() == best[::-1].tolist()
+    assert (evaluations - 1).tolist() == first[::-1].tolist()
 
 
+@warm_workers()
 def test_runs_repeat_on_workers_with_a_store_and_from_their_seed(tmp_path):
     problems = {"icop": ICOP.random(3, 9, seed=1), "own": Function(bowl)}
     options = {"budget": 200, "runs": 2}

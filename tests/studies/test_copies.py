@@ -13,6 +13,7 @@ from distributed import Client
 from helpers import Function, Simulation, Visits, assert_same_runs, bowl, small_study
 from pymoo.parallelization import StarmapParallelization
 from pymoo.problems.functional import FunctionalProblem
+from warm_workers import warm_workers
 
 from icop_pymoo import compare
 
@@ -109,11 +110,13 @@ def problems(load, monkeypatch):
     return made | {"on class": model.OnClass(n_var=3, xl=0, xu=1)}
 
 
+@warm_workers()
 def test_workers_see_what_was_set_at_run_time(problems):
     results = compare(problems, {"a": HALF}, budget=2, runs=2, n_jobs=2)
     assert results.runs.best_f.tolist() == [100.5] * 18
 
 
+@warm_workers()
 def test_a_worker_in_the_callers_process_leaves_its_classes_alone(problems):
     cls = type(problems["on class"])
     before = dict(vars(cls))
@@ -123,6 +126,7 @@ def test_a_worker_in_the_callers_process_leaves_its_classes_alone(problems):
     assert all(vars(cls)[name] is member for name, member in before.items())
 
 
+@warm_workers()
 def test_a_relative_import_inside_a_function_finds_the_callers_module(load, tmp_path):
     (tmp_path / "my_package").mkdir()
     (tmp_path / "my_package" / "settings.py").write_text(SETTINGS)
@@ -142,6 +146,7 @@ class Drifting(Simulation):
         out["F"] += self.calls + Drifting.shared
 
 
+@warm_workers()
 def test_the_default_runs_on_fresh_copies_even_on_one_core(monkeypatch):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 1)
     results = small_study(problem := Drifting(0), Visits([0, 0]), n_jobs=-1, runs=3, budget=4)
@@ -150,6 +155,7 @@ def test_the_default_runs_on_fresh_copies_even_on_one_core(monkeypatch):
     assert problem.calls == 4
 
 
+@warm_workers()
 def test_a_long_chain_of_objects_is_sent():
     class Link:
         def __init__(self, following, size):
@@ -181,6 +187,7 @@ def test_what_cannot_be_pickled_is_refused_before_any_run(tmp_path):
             assert small_study(problem, HALF, budget=2).runs.status[0] == "budget"
 
 
+@warm_workers()
 def test_a_copy_that_has_lost_something_is_refused_only_if_that_shows():
     class Forgets(Function):
         def _evaluate(self, X, out, *args, **kwargs):

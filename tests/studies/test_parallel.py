@@ -1,18 +1,20 @@
 """However a study is spread, interrupted or resumed, its runs are the same."""
 
+import ctypes
 import os
+import select
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 from distributed import LocalCluster
-from helpers import Function, assert_same_runs, bowl
+from helpers import Function, Visits, assert_same_runs, bowl
+from warm_workers import warm_workers
 
-from icop_pymoo import Results, compare, load_lineup
+from icop_pymoo import OneMax, Results, compare
 from icop_pymoo.cli.main import run
 
 STUDY = """
@@ -23,6 +25,19 @@ algorithms = {"cmaes": cmaes.CMAES(), "ga": ga.GA(), "pattern": pattern.PatternS
 def study(**options):
     return compare(problems, algorithms, budget=211, runs=8, **options)
 """
+# A script with no main guard. It imports once, and forks a process group for each line of input.
+LAUNCHER = f"""{STUDY}
+import os, sys
+compare(problems, algorithms, budget=1, runs=1, n_jobs=1)
+while True:
+    n_jobs, path = input().split(maxsplit=1)
+    if os.fork() == 0:
+        os.setsid()
+        print(os.getpid(), flush=True)
+        study(out=path, n_jobs=int(n_jobs))
+        sys.exit()
+    print(os.wait()[1], flush=True)
+"""
 exec(STUDY, scope := {})
 study = scope["study"]
 
@@ -32,6 +47,7 @@ def serial():
     return study(n_jobs=1)
 
 
+@warm_workers()
 def test_worker_processes(serial):
     assert_same_runs(study(n_jobs=2), serial)
 
@@ -41,37 +57,46 @@ def test_threads(serial):
         assert_same_runs(study(executor=pool), serial)
 
 
-def test_dask(serial, tmp_path):
+@pytest.fixture(scope="module")
+def client():
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **options) as cluster, cluster.get_client() as client:
-        assert_same_runs(study(executor=client.get_executor()), serial)
-        command = f"compare pymoo de --n-var 2 --budget 99 --runs 1 --out {tmp_path}/s.db"
-        assert run([*command.split(), "--scheduler", cluster.scheduler_address]) == 0
+        yield client
+
+
+def test_dask(serial, client, tmp_path):
+    assert_same_runs(study(executor=client.get_executor()), serial)
+    command = f"compare pymoo de --n-var 2 --budget 99 --runs 1 --out {tmp_path}/s.db"
+    assert run([*command.split(), "--scheduler", client.cluster.scheduler_address]) == 0
     assert len(Results.load(tmp_path / "s.db").runs) == 8
 
 
-def wait_for_runs(path, count, process):
-    while process.poll() is None:
+@pytest.fixture(scope="module")
+def launcher(tmp_path_factory):
+    script = tmp_path_factory.mktemp("launcher") / "no_main_guard.py"
+    script.write_text(LAUNCHER)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, script], bufsize=0, **pipes) as process:
+        yield process
+
+
+def wait_for_runs(path, count, launcher):
+    while not select.select([launcher.stdout], [], [], 0.05)[0]:
         with suppress(FileNotFoundError, ValueError):
             if len((partial := Results.load(path)).runs) >= count:
                 return partial
-        time.sleep(0.05)
-    pytest.fail("the study ended too early")
+    pytest.fail(f"the study ended too early, with the status {launcher.stdout.readline()}")
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_a_study_that_is_killed_again_and_again_loses_nothing(serial, n_jobs, tmp_path):
-    path, script, kept = tmp_path / "s.db", tmp_path / "no_main_guard.py", 0
-    script.write_text(
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"{STUDY}study(out={str(path)!r}, n_jobs={n_jobs})"
-    )
+def test_a_study_that_is_killed_again_and_again_loses_nothing(serial, launcher, n_jobs, tmp_path):
+    path, kept = tmp_path / "s.db", 0
     for how in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL)[n_jobs - 1 :]:
-        command = [sys.executable, script]
-        process = subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL)
-        partial = wait_for_runs(path, kept + 2, process)
-        os.killpg(process.pid, how)
-        assert process.wait(60) != 0
+        launcher.stdin.write(f"{n_jobs} {path}\n".encode())
+        group = int(launcher.stdout.readline())
+        partial = wait_for_runs(path, kept + 2, launcher)
+        os.killpg(group, how)
+        assert select.select([launcher.stdout], [], [], 60)[0] and int(launcher.stdout.readline())
         kept = len(Results.load(path).runs)
         assert len(partial.runs) <= kept < 48
     Results.load(path).report(tmp_path / "partial.html")
@@ -92,6 +117,7 @@ def test_a_second_writer_is_refused_but_a_reader_is_not(tmp_path):
     assert seen == [0, 1, 2]
 
 
+@warm_workers()
 def test_a_worker_that_dies_costs_only_the_run_that_keeps_killing_it(tmp_path):
     marker = str(tmp_path / "died")
 
@@ -102,7 +128,36 @@ def test_a_worker_that_dies_costs_only_the_run_that_keeps_killing_it(tmp_path):
         return X[:, 0]
 
     problems = {"once": Function(once), "always": Function(lambda X: os._exit(1))}
-    (tmp_path / "l.toml").write_text("[algorithms.de]")
     with pytest.warns(UserWarning, match="worker process died"):
-        results = compare(problems, load_lineup(tmp_path / "l.toml"), budget=9, runs=1, n_jobs=2)
+        results = compare(problems, {"a": Visits([0.1] * 3)}, budget=9, runs=1, n_jobs=2)
     assert results.runs.status.tolist() == ["budget", "failed"]
+
+
+class Hangs(Visits):
+    def _infill(self):
+        ctypes.pythonapi.sleep(99)  # in C, and without letting any other thread run
+
+
+class Crashes(Visits):
+    def _infill(self):
+        import faulthandler
+
+        faulthandler.disable()
+        ctypes.string_at(0)
+
+
+# On bits, the check of an algorithm hangs or crashes too, before its run does.
+@pytest.mark.parametrize(("where", "problem"), [("here", OneMax(4)), ("dask", Function(bowl, 4))])
+@warm_workers()
+def test_a_run_that_hangs_or_crashes_costs_only_itself(where, problem, client, tmp_path):
+    x = [False] * 4
+    algorithms = {"hangs": Hangs(x), "crashes": Crashes(x), "fine": Visits(x)}
+    options = {"budget": 5, "runs": 1, "timeout": 1, "n_jobs": 2, "out": tmp_path / "s.db"}
+    executor = client.get_executor() if where == "dask" else None
+    dask_workers = set(client.cluster.scheduler.workers)
+    with pytest.warns(UserWarning, match="2 runs of hangs and crashes failed.*timeout of 1 s"):
+        results = compare({"p": problem}, algorithms, executor=executor, **options)
+    reasons = ["passed the timeout of 1 s", "killed its worker", "spent the budget"]
+    assert results.runs.reason.tolist() == reasons
+    assert results.runs.status.tolist() == ["failed", "failed", "budget"]
+    assert set(client.cluster.scheduler.workers) == dask_workers
