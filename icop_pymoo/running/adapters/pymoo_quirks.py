@@ -61,10 +61,9 @@ def objectives_fault(algorithm: Algorithm, problem: Problem) -> str | None:
         for name in ("ref_dirs", "ref_points"):
             table = getattr(holder, name, None)
             if isinstance(table, np.ndarray) and table.ndim == 2 and table.shape[1] != n_obj:
-                return (
-                    f"its {name} have {table.shape[1]} columns, and the problem has {n_obj} "
-                    "objective(s); make them with a function of the problem, as baselines does"
-                )
+                has = "1 objective" if n_obj == 1 else f"{n_obj} objectives"
+                fault = f"its {name} have {table.shape[1]} columns, and the problem has {has}"
+                return f"{fault}; make them with a function of the problem, as baselines does"
     setups = {type(algorithm).setup.__qualname__, type(algorithm)._setup.__qualname__}
     if problem.has_constraints() and (refusing := setups & _REFUSE_CONSTRAINTS):
         name = min(refusing).partition(".")[0]
