@@ -1,4 +1,4 @@
-"""Running an algorithm on a meter. This is pymoo's kind; others register their own `search`."""
+"""Running a pymoo algorithm on a meter. Other kinds of algorithm register their own `search`."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -81,7 +81,7 @@ def _why_stopped(algorithm: Algorithm) -> str:
 
 
 def _search_compiled(algorithm: CompiledAlgorithm, meter: Meter, seed: int) -> str:
-    """The algorithm keeps its own log. What its last iteration does past the limit is cut."""
+    """Run in compiled code, and score the algorithm's own log of improvements up to the limit."""
     allowed, score = meter.limit - meter.spent, meter.score
     criteria = [
         pymoo_quirks.users_termination(algorithm),
