@@ -4,6 +4,7 @@ They have pymoo's defaults, except where those depend on units. `normalised.py` 
 NSGA-III from the units of the objectives. Both get as many directions as fit in `pop_size`.
 """
 
+import copy
 import math
 from pkgutil import resolve_name
 from types import SimpleNamespace
@@ -62,11 +63,10 @@ def made_for(name: str, problem: Problem, /, **settings: Any) -> Algorithm:
             settings["pop_size"] = size
         arguments = [reference_directions(problem.n_obj, size)]
     algorithm = resolve_name(MULTI_OBJECTIVE[name])(*arguments, **settings)
-    _suit_to_small_boxes(algorithm, problem)
-    return algorithm
+    return _suited_to_small_boxes(algorithm, problem)
 
 
-def _suit_to_small_boxes(algorithm: Algorithm, problem: Problem) -> None:
+def _suited_to_small_boxes(algorithm: Algorithm, problem: Problem) -> Algorithm:
     """Keep the search going in a box of very small numbers, such as femtofarads.
 
     pymoo's crossover skips parents within 1e-14, and points within 1e-16 count as duplicates.
@@ -74,9 +74,11 @@ def _suit_to_small_boxes(algorithm: Algorithm, problem: Problem) -> None:
     space = space_of(problem)
     widths = space.upper - space.lower
     if type(space) is Box and ((widths > 0) & (widths < _SMALL)).any():
+        algorithm = copy.deepcopy(algorithm)  # All of pymoo's GAs share its default operators.
         algorithm.mating.crossover = _InUnitWidths(algorithm.mating.crossover)
         if isinstance(algorithm.eliminate_duplicates, DefaultDuplicateElimination):
             algorithm.eliminate_duplicates.epsilon = 0.0
+    return algorithm
 
 
 class _InUnitWidths(Crossover):

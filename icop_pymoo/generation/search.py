@@ -294,8 +294,8 @@ class Search:
             return self.stopped or done or (enough is not None and enough(algorithm, best))
 
         seed = algorithm_seed(self.problem.stream(f"explore {attempt}"))
-        outcome = run_on_budget(self.problem, self.algorithm, budget, seed, after_step=after_step)
-        self.spent = start + outcome.n_eval
-        if outcome.best_point is None:
+        meter = run_on_budget(self.problem, self.algorithm, budget, seed, after_step=after_step)
+        self.spent = start + meter.spent
+        if meter.score.best is None:
             raise ValueError("the algorithm evaluated no solution within the bounds; try another")
-        return self.problem.with_optimum(outcome.best_point).clip(0, 1)
+        return self.problem.with_optimum(meter.score.best.x).clip(0, 1)

@@ -8,8 +8,7 @@ default termination, and a termination that the user set applies as well.
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.individual import Individual
@@ -19,64 +18,13 @@ from .._util import checks
 from .._workers.interrupts import guarded_interrupt
 from .._workers.isolation import isolated
 from .adapters import pymoo_quirks
-from .fronts.archive import Archive, GrowingArchive
 from .fronts.score import score_class
-from .metering.meter import Batch, Meter
+from .metering.meter import Meter
 from .metering.proxy import intercepting, original
-from .metering.recommendation import RecommendedPoint
-from .metering.score import Evaluation, Repeat, Score
+from .metering.score import Score
 from .search import NOT_FREE, AfterStep, search
 
 HOW_TO_WRAP = "write it as function(f, xl, xu, budget, rng), and pass Optimiser(function)"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How a run went. The fields that are not listed here are those of `Score` and `Meter`.
-
-    Attributes:
-        n_eval: The evaluations spent.
-        best_point: The point of the last improvement.
-        why_stopped: What ended the run, if neither the target nor the budget did.
-        examples: The first few evaluations and the best. A compiled run has none.
-        archive: With several objectives, this stands for the improvements and the best point.
-    """
-
-    n_eval: int
-    improvements: list[tuple[int, float]]
-    best_point: Any
-    hit: int | None
-    repeat: Repeat | None
-    strayed: bool
-    why_stopped: str
-    examples: list[Evaluation]
-    first_batches: list[Batch]
-    drew_random: bool
-    archive: Archive | None
-    violations: list[tuple[int, float]]
-    recommended: RecommendedPoint | GrowingArchive | None
-    met_failures: bool
-
-    @classmethod
-    def of(cls, meter: Meter, why_stopped: str | None = None) -> Self:
-        """What the meter has seen so far."""
-        score, first = meter.score, meter.first_evaluations
-        return cls(
-            n_eval=meter.spent,
-            improvements=score.improvements,
-            best_point=None if score.best is None else score.best.x,
-            hit=score.hit,
-            repeat=score.repeat,
-            strayed=score.strayed,
-            why_stopped=why_stopped or "was cut off",
-            examples=[*first, score.best] if first and score.best else first,
-            first_batches=meter.first_batches,
-            drew_random=meter.drew_random,
-            archive=score.archive,
-            violations=score.violations,
-            recommended=score.recommended,
-            met_failures=meter.met_failures,
-        )
 
 
 def check_algorithm(algorithm: Any, label: str) -> None:
@@ -115,8 +63,10 @@ def run_on_budget(
     confirm_within: float | None = None,
     score: Score | None = None,
     on_start: Callable[[Meter], None] | None = None,
-) -> Outcome:
+) -> Meter:
     """Run a copy of `algorithm` until it reaches `target`, spends `budget` or stops by itself.
+
+    Returns the meter, which with its `score` knows how the run went.
 
     Args:
         after_step: Sees a pymoo algorithm after each step, and ends the run by returning True.
@@ -135,5 +85,5 @@ def run_on_budget(
         if on_start is not None:
             on_start(meter)
         with intercepting(meter.as_problem):
-            why_stopped = search(algorithm, meter, budget, seed, after_step)
-    return Outcome.of(meter, why_stopped)
+            meter.why_stopped = search(algorithm, meter, budget, seed, after_step)
+    return meter

@@ -14,7 +14,7 @@ from .._workers import clock
 from .._workers.clock import Stopwatch, TimedOut
 from .._workers.isolation import algorithm_seed
 from . import points
-from .budget import Outcome, run_on_budget
+from .budget import run_on_budget
 from .fronts.hypervolume import Scale, trace_of
 from .metering.meter import Meter
 from .pair import Pair
@@ -38,31 +38,32 @@ class RunSettings(NamedTuple):
     libraries: tuple[str, ...] = ()  # the further ones whose versions are to be recorded
 
 
-def ended_run(settings: RunSettings, outcome: Outcome, seconds: float | None) -> Run:
-    """A run that came to its end."""
-    trace, hit = Trace.of(outcome.improvements), outcome.hit
-    if outcome.archive is not None and settings.scale is not None:
-        trace = trace_of(outcome.archive, settings.scale, outcome.n_eval)
+def ended_run(settings: RunSettings, meter: Meter, seconds: float | None) -> Run:
+    """The run that a meter has seen."""
+    score, archive = meter.score, meter.score.archive
+    trace, hit = Trace.of(score.improvements), score.hit
+    if archive is not None and settings.scale is not None:
+        trace = trace_of(archive, settings.scale, meter.spent)
         hit = trace.hit_evaluation(settings.target)
-    unsolved = "budget" if outcome.n_eval >= settings.budget else "stopped"
+    unsolved = "budget" if meter.spent >= settings.budget else "stopped"
     status = unsolved if hit is None else "hit"
     return Run(
         *settings.key,
         status=status,
-        n_eval=outcome.n_eval,
+        n_eval=meter.spent,
         trace=trace,
         hit_evaluation=hit,
         seed=settings.seed,
-        reason=REASONS.get(status, outcome.why_stopped),
-        best_x=points.encode(outcome.best_point),
+        reason=REASONS.get(status, meter.why_stopped or "was cut off"),
+        best_x=None if score.best is None else points.encode(score.best.x),
         seconds=seconds,
         versions=versions(settings.libraries),
-        archive=outcome.archive,
-        violations=Trace.of(outcome.violations),
-        recommended=None if outcome.recommended is None else outcome.recommended.history,
-        repeat=outcome.repeat,
-        strayed=outcome.strayed,
-        met_failures=outcome.met_failures,
+        archive=archive,
+        violations=Trace.of(score.violations),
+        recommended=None if score.recommended is None else score.recommended.history,
+        repeat=score.repeat,
+        strayed=score.strayed,
+        met_failures=meter.met_failures,
     )
 
 
@@ -70,7 +71,7 @@ def failed_run(
     settings: RunSettings,
     cause: BaseException,
     seconds: float | None = None,
-    so_far: Outcome | None = None,
+    so_far: Meter | None = None,
 ) -> Run:
     """A run that raised, timed out or killed its worker. It keeps all it found but a hit."""
     if isinstance(cause, TimedOut):
@@ -106,17 +107,17 @@ def versions(libraries: tuple[str, ...] = ()) -> str:
     return json.dumps(found)
 
 
-def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outcome | None]:
-    """Make the run, whatever goes wrong in it. A failed one has no outcome."""
+def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Meter | None]:
+    """Make the run, whatever goes wrong in it. The meter is None if the run failed."""
     stopwatch = Stopwatch(settings.timeout)
     meters: list[Meter] = []
 
     def failed(cause: BaseException, seconds: float | None = None) -> Run:
-        return failed_run(settings, cause, seconds, Outcome.of(meters[0]) if meters else None)
+        return failed_run(settings, cause, seconds, meters[0] if meters else None)
 
     try:
         with clock.if_hung(lambda: failed(TimedOut())), stopwatch:
-            outcome = run_on_budget(
+            meter = run_on_budget(
                 pair.problem,
                 pair.algorithm,
                 settings.budget,
@@ -129,4 +130,4 @@ def run_once(pair: Pair, settings: RunSettings, watch: bool) -> tuple[Run, Outco
             )
     except (Exception, SystemExit, TimedOut) as error:
         return failed(error, stopwatch.seconds), None
-    return ended_run(settings, outcome, stopwatch.seconds), outcome
+    return ended_run(settings, meter, stopwatch.seconds), meter

@@ -46,7 +46,7 @@ _SPACE_OF_SAMPLING: dict[type, type[Space]] = {
 }
 
 
-def kind_of(problem: Problem) -> tuple[Any, ...]:
+def suitability_key(problem: Problem) -> tuple[Any, ...]:
     """Problems of one kind suit the same algorithms, so one of them stands for all."""
     space = space_of(problem)
     accepted = tuple(each.may_be(problem, space) for each in _SPACE_OF_SAMPLING.values())

@@ -44,9 +44,9 @@ def execute(
             run, _ = run_once(pair, settings, watch=False)
             return run, None
         with observing(pair) as observed:
-            run, outcome = run_once(pair, settings, watch=True)
-            if outcome is not None:
-                observed.opening = Opening.of_run(outcome, run)
+            run, meter = run_once(pair, settings, watch=True)
+            if meter is not None:
+                observed.opening = Opening.of_run(meter, run)
                 with suppress(Exception, SystemExit, TimedOut), Stopwatch(settings.timeout):
-                    observed.evidence = Evidence.of_run(pair, outcome)
+                    observed.evidence = Evidence.of_run(pair, meter)
         return run, observed

@@ -11,8 +11,7 @@ from ..analysis.kinds import kind_of
 from ..problems.evaluation import VALUES
 from ..problems.optimum.known import check_default_precision
 from ..running.pair import Pair
-from ..running.suitability import Suitability, suitability
-from ..running.suitability import kind_of as space_key
+from ..running.suitability import Suitability, suitability, suitability_key
 from ..spaces.registry import space_of
 from .copies import check_copies
 from .dispatch import NoAnswer, PairName, Pairs
@@ -85,12 +84,12 @@ def _precision_fault(pair: Pair, optimum: float, name: str) -> str | None:
 
 def _check_suitability(pairs: Pairs) -> None:
     """Refuse an algorithm that does not search the problem's kind of space."""
-    kinds = {name: space_key(each.problem.thing) for name, each in pairs.plan.problems.items()}
+    keys = {name: suitability_key(each.problem.thing) for name, each in pairs.plan.problems.items()}
     firsts: dict[Any, PairName] = {}
     stand_ins = {}
     for name, label in pairs.plan.pairs():
         algorithm = pairs.plan.problems[name].algorithms[label].thing
-        stand_ins[name, label] = firsts.setdefault((id(algorithm), kinds[name]), (name, label))
+        stand_ins[name, label] = firsts.setdefault((id(algorithm), keys[name]), (name, label))
     answers = pairs.ask(dict.fromkeys(firsts.values(), suitability))
     for (name, label), stand_in in stand_ins.items():
         answer = answers[stand_in]

@@ -9,6 +9,9 @@ import pytest
 from helpers import Function, assert_same_runs, bowl, small_study
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.moo.sms import SMSEMOA
+from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
@@ -16,6 +19,7 @@ from scipy import optimize
 from threadpoolctl import threadpool_limits
 
 from icop_pymoo import OneMax, TargetTermination, baselines, compare, get_suite
+from icop_pymoo.studies.identity.fingerprints.description import describe
 
 NAMES = ["lbfgsb", "slsqp", "scipy-de", "dual-annealing", "bipop-cmaes", "lshade"]
 BOX = [(-5.0, 5.0)] * 3
@@ -205,3 +209,15 @@ def test_bad_names_and_spaces_are_refused():
         compare(problems, baselines("slsqp"), budget=9, n_jobs=1)
     with pytest.raises(ValueError, match="takes bit strings"):
         compare({"p": OneMax(5)}, baselines("slsqp"), budget=9, n_jobs=1)
+
+
+def test_a_baseline_for_a_tiny_box_leaves_pymoos_shared_operators_alone():
+    def defaults():
+        return [describe(made).fingerprint for made in (NSGA2(), GA(), SMSEMOA())]
+
+    before, tiny = defaults(), get_problem("zdt1", n_var=2)
+    tiny.xu = tiny.xu * 1e-15
+    for make in baselines("nsga2", "nsga3", "sms-emoa", "moead").values():
+        make(tiny)
+    assert defaults() == before and NSGA2().eliminate_duplicates.epsilon == 1e-16
+    assert baselines("nsga2")["nsga2"](tiny).mating.eliminate_duplicates.epsilon == 0

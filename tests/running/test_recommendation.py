@@ -67,7 +67,7 @@ def test_it_is_the_last_recommendation_which_gives_no_hit(tmp_path):
     algorithms = {name: Optimiser(naming, last=x) for name, x in lasts.items()}
     problem = Noisy(Function(bowl, g=lambda X: 0.2 - X[:, 0], optimum=0.0), 1)
     options = {"budget": 3, "runs": 5, "n_jobs": 1, "out": tmp_path / "s.db"}
-    with pytest.warns(UserWarning, match="10 runs of outside and infeasible would hand back"):
+    with pytest.warns(UserWarning, match="10 runs of outside and infeasible ended by recommending"):
         results = compare({"p": problem}, algorithms, **options)
     assert_same_runs(results, Results.load(tmp_path / "s.db"))
     expected = [0, 1.08, np.nan, np.nan]

@@ -58,9 +58,9 @@ class WholeRun(Algorithm):
             seed = algorithm_seed(random_stream(seed, "run"))
         self.start_time = time.time()
         generators = problem.unseeded() if isinstance(problem, Noisy) else []
-        outcome = run_on_budget(problem, self, budget, seed, generators=generators, score=score)
-        self.evaluator.n_eval = outcome.n_eval
-        self.data.update(improvements=outcome.improvements, hit_evaluation=outcome.hit)
+        meter = run_on_budget(problem, self, budget, seed, generators=generators, score=score)
+        self.evaluator.n_eval = meter.spent
+        self.data.update(improvements=score.improvements, hit_evaluation=score.hit)
         if solutions := score.solutions():
             self.opt = Population([Individual(X=x, F=F, CV=np.zeros(1)) for x, F in solutions])
         return self.result()

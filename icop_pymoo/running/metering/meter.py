@@ -50,6 +50,7 @@ class Meter:
         first_batches: The first few batches, if it was told to `watch`.
         drew_random: Whether the problem drew random numbers in one of those batches.
         met_failures: Whether some point lacked a value, which the algorithm saw replaced.
+        why_stopped: What ended the run, if neither the target nor the budget did.
     """
 
     def __init__(
@@ -70,6 +71,7 @@ class Meter:
         self.first_evaluations: list[Evaluation] = []
         self.first_batches: list[Batch] = []
         self.drew_random = self.met_failures = False
+        self.why_stopped: str | None = None
 
     def finished(self) -> bool:
         """Whether the limit or the target is reached, or Ctrl-C was pressed."""

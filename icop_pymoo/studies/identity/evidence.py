@@ -14,7 +14,8 @@ from ..._workers.isolation import isolated
 from ..._workers.pickling import CannotPickle, Packer
 from ...problems.evaluation import VALUES
 from ...running import points
-from ...running.budget import Outcome, run_on_budget
+from ...running.budget import run_on_budget
+from ...running.metering.meter import Meter
 from ...running.metering.score import copied, values_of
 from ...running.pair import Pair
 from ...running.trace import Trace
@@ -43,14 +44,16 @@ class Evidence(NamedTuple):
     seeded: bool
 
     @classmethod
-    def of_run(cls, pair: Pair, outcome: Outcome) -> Self | None:
-        """From a run's own evaluations. Only a noisy problem is evaluated again."""
-        encoded = [x for each in outcome.examples if (x := points.encode(each.x)) is not None]
-        if not encoded or len(encoded) < len(outcome.examples):
+    def of_run(cls, pair: Pair, meter: Meter) -> Self | None:
+        """From a run's first evaluations and its best. Only a noisy problem is evaluated again."""
+        first, best = meter.first_evaluations, meter.score.best
+        examples = [*first, best] if first and best else first  # A compiled run has none.
+        encoded = [x for each in examples if (x := points.encode(each.x)) is not None]
+        if not encoded or len(encoded) < len(examples):
             return None
-        if outcome.drew_random:
+        if meter.drew_random:
             return cls(encoded, _evaluate(pair, encoded, _SEED), True)
-        return cls(encoded, np.array([each.values for each in outcome.examples]), False)
+        return cls(encoded, np.array([each.values for each in examples]), False)
 
     @classmethod
     def of_random_points(cls, pair: Pair) -> Self:
@@ -141,18 +144,10 @@ def replay(
     stored = course[course[:, 0] <= length]
 
     def start(**how: Any) -> tuple[np.ndarray, bool]:
-        outcome = run_on_budget(
-            pair.problem,
-            pair.algorithm,
-            budget,
-            seed,
-            target,
-            generators=pair.generators,
-            watch=True,
-            **how,
-        )
-        table = np.column_stack(outcome.archive or Trace.of(outcome.improvements))
-        return table[table[:, 0] <= length], outcome.drew_random
+        how |= {"generators": pair.generators, "watch": True}
+        meter = run_on_budget(pair.problem, pair.algorithm, budget, seed, target, **how)
+        table = np.column_stack(meter.score.archive or Trace.of(meter.score.improvements))
+        return table[table[:, 0] <= length], meter.drew_random
 
     now, drew_random = start(cut_at=length)
     if _alike(stored, now) or not _alike(now, start(cut_at=length)[0]):

@@ -13,8 +13,8 @@ from pymoo.core.problem import Problem
 
 from ..._workers.pickling import Packer
 from ...problems.evaluation import VALUES
-from ...running.budget import Outcome, run_on_budget
-from ...running.metering.meter import Batch, BudgetSpent, is_whole_opening
+from ...running.budget import run_on_budget
+from ...running.metering.meter import Batch, BudgetSpent, Meter, is_whole_opening
 from ...running.metering.proxy import Proxy
 from ...running.pair import Pair
 from ...running.record import Run
@@ -46,11 +46,11 @@ class Opening(NamedTuple):
     values: list[dict[str, Any]]
 
     @classmethod
-    def of_run(cls, outcome: Outcome, run: Run) -> Self | None:
+    def of_run(cls, meter: Meter, run: Run) -> Self | None:
         """None if the algorithm may have depended on more than F, G and H."""
-        batches = outcome.first_batches
+        batches = meter.first_batches
         plain = all(X.dtype.kind in "biuf" and out.keys() <= {*VALUES} for X, out in batches)
-        if outcome.drew_random or not (batches and plain):
+        if meter.drew_random or not (batches and plain):
             return None
         values = [{name: out[name].tolist() for name in out} for _, out in batches]
         assert run.seed is not None
