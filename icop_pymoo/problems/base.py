@@ -1,7 +1,7 @@
 """What all our problems share: checked input, a safe optimum and a file."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
@@ -23,12 +23,12 @@ class BenchmarkProblem(Problem):
 
     @cached_property
     def features(self) -> dict[str, float]:
-        """Its measures by name, as they were taken when it was evolved; or else empty."""
+        """The landscape measures, by name, that were taken when it was evolved. Otherwise empty."""
         return {}
 
     @cached_property
     def origin(self) -> dict[str, Any]:
-        """How it was evolved; or else empty. Like `features`, it goes into the problem's file."""
+        """The targets and settings with which it was evolved, as saved. Otherwise empty."""
         return {}
 
     def settings(self) -> dict[str, Any]:
@@ -75,10 +75,9 @@ class BenchmarkProblem(Problem):
 
     def definition(self) -> dict[str, Any]:
         """The type and settings from which it can be rebuilt. ValueError if there are none."""
-        name = type(self).__name__
-        if not _is_ours(type(self)) or vars(self).keys() & EVALUATION:
-            raise ValueError(f"this {name} is defined or altered by code, and files hold data only")
-        return {"type": name, "settings": self.settings()}
+        if not _is_as_shipped(self):
+            raise defined_by_code(self)
+        return {"type": type(self).__name__, "settings": self.settings()}
 
     def save(self, path: PathLike) -> None:
         """Write the problem to a JSON file, from which `load` restores the same bits."""
@@ -101,7 +100,7 @@ class BenchmarkProblem(Problem):
     @classmethod
     def stored_types(cls) -> dict[str, type[Self]]:
         """This class and its subclasses, as far as a file may name them: none of a user's."""
-        types = {cls.__name__: cls} if _is_ours(cls) and _is_complete(cls) else {}
+        types = {cls.__name__: cls} if _is_storable(cls) else {}
         for subclass in cls.__subclasses__():
             types |= subclass.stored_types()
         return types
@@ -114,12 +113,19 @@ class BenchmarkProblem(Problem):
         return problem
 
 
-def _is_ours(cls: type) -> bool:
+def _is_our_class(cls: type) -> bool:
     return cls.__module__.startswith(f"{__package__}.")
 
 
-def _is_complete(cls: type[BenchmarkProblem]) -> bool:
-    return cls.settings is not BenchmarkProblem.settings and not cls.__name__.startswith("_")
+def _is_storable(cls: type[BenchmarkProblem]) -> bool:
+    complete = cls.settings is not BenchmarkProblem.settings and not cls.__name__.startswith("_")
+    return complete and _is_our_class(cls)
+
+
+def defined_by_code(problem: Problem) -> ValueError:
+    """The error for a problem that no file can hold."""
+    name = type(problem).__name__
+    return ValueError(f"this {name} is defined or altered by code, and files hold data only")
 
 
 def inherits(thing: Any, cls: type, names: Iterable[str]) -> bool:
@@ -127,12 +133,26 @@ def inherits(thing: Any, cls: type, names: Iterable[str]) -> bool:
     return isinstance(thing, cls) and all(getattr(type(thing), n) is getattr(cls, n) for n in names)
 
 
+def is_unaltered(thing: Any, cls: type, names: Collection[str]) -> bool:
+    """Whether it `inherits` these methods, and no attribute of the object replaces one either."""
+    return inherits(thing, cls, names) and vars(thing).keys().isdisjoint(names)
+
+
+def _is_as_shipped(problem: Problem) -> bool:
+    """Whether it is of one of our own classes, not a user's subclass, and is unaltered."""
+    return _is_our_class(type(problem)) and is_unaltered(problem, type(problem), EVALUATION)
+
+
+def gives_only_f(problem: Problem) -> bool:
+    """Whether `evaluate` has no constraints to return, and no callback to call."""
+    return not problem.has_constraints() and problem.callback is None
+
+
 def point_function(problem: Problem) -> PointFunction | None:
     """A quick stand-in for `evaluate` on one of our problems, if nothing changes or watches it."""
-    if not (isinstance(problem, BenchmarkProblem) and _is_ours(type(problem))):
-        return None
-    altered = vars(problem).keys() & EVALUATION or problem.has_constraints()
-    return None if altered or problem.callback is not None else problem._point_function()
+    if isinstance(problem, BenchmarkProblem) and _is_as_shipped(problem) and gives_only_f(problem):
+        return problem._point_function()
+    return None
 
 
 def carried_labels(problem: Problem) -> dict[str, Any]:

@@ -85,11 +85,11 @@ class Suite(Mapping[str, Problem]):
         measures: Measures = (),
         progress: bool | None = None,
     ) -> "pd.DataFrame":
-        """`measure` every problem: a table of fdc, il, dm and their standard errors, by name.
+        """A table with a row of landscape measures for each problem, as `measure` takes them.
 
-        `measures="ela"` adds the eight ELA features. Where the `optimum` column says "unknown" or
-        "wrong", FDC and IL are NaN. A problem that cannot be measured has "unmeasured" there and no
-        numbers, and a warning says why.
+        Its columns are `fdc`, `il`, `dm` and their standard errors. `measures="ela"` adds the eight
+        ELA features. Where the `optimum` column says "unknown" or "wrong", FDC and IL are NaN.
+        Where it says "unmeasured", all the measures are NaN, and a warning gives the cause.
         """
         checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)
         checks.random_seed(seed)
@@ -112,14 +112,15 @@ class Suite(Mapping[str, Problem]):
 
         return pd.DataFrame(rows, pd.Index(list(self), name="problem"), columns)
 
-    def coverage(self, **options: Any) -> int:
-        """The occupied cells of the 10 x 10 grid over FDC and DM.
+    def coverage(
+        self, *, n_samples: int = DEFAULT_SAMPLES, seed: int = 0, progress: bool | None = None
+    ) -> int:
+        """How many cells of the 10 x 10 grid over FDC and DM hold a problem of the suite.
 
-        On bit strings and permutations there are ten bins of FDC. The options are those of
-        `features`. ELA space has no grid.
+        Bit strings and permutations have ten bins of FDC only. The options are as for `features`.
         """
-        checks.keywords("coverage", options, ("n_samples", "seed", "progress"))
-        return len(coverage.occupied(self.features(**options)))
+        features = self.features(n_samples=n_samples, seed=seed, progress=progress)
+        return len(coverage.occupied(features))
 
     def save(self, path: PathLike) -> None:
         """Write the suite to a JSON file, in one step. It holds data only.
@@ -138,7 +139,9 @@ class Suite(Mapping[str, Problem]):
             except ValueError as error:
                 refused.append(f"{name!r} ({error})")
         if refused:
-            raise ValueError(f"cannot store {'; '.join(refused)}. Leave out with Suite.filter")
+            raise ValueError(
+                f"cannot store {'; '.join(refused)}. Leave these out with Suite.filter"
+            )
         return records
 
     @classmethod
@@ -167,12 +170,12 @@ def _measured(
     name: str, problem: Problem, further: list[BaseMeasure], n_samples: int, seed: int
 ) -> dict[str, Any]:
     """The measures that hold, their standard errors, and what is known of the optimum."""
-    if len(others := [each for each in further if not isinstance(each, OnDesigns)]) < len(further):
+    if any(isinstance(each, OnDesigns) for each in further):
         try:
             check_suits_ela(problem)
         except ValueError as error:
             warnings.warn(f"{name!r} has no ELA features: {error}", stacklevel=3)
-            further = others
+            further = [each for each in further if not isinstance(each, OnDesigns)]
     options: dict[str, Any] = {"n_samples": n_samples, "seed": seed, "measures": further}
     try:
         found = measure(problem, **options)

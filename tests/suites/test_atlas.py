@@ -1,5 +1,6 @@
 import hashlib
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -19,17 +20,22 @@ RELEASED = {
 }
 
 
+@cache
+def atlas_of(edition, n_var):
+    return get_suite(edition, n_var=n_var)
+
+
 @pytest.mark.parametrize("edition", RELEASED)
 def test_an_edition_never_changes(edition):
     for n_var, released in RELEASED[edition].items():
-        atlas = get_suite(edition, n_var=n_var)
+        atlas = atlas_of(edition, n_var)
         content = json.dumps([[name, problem.settings()] for name, problem in atlas.items()])
         assert hashlib.sha256(content.encode()).hexdigest().startswith(released)
 
 
 @pytest.mark.parametrize(("edition", "cells"), [("atlas-1", 92), ("atlas", 85)])
 def test_an_edition_covers_the_map_and_has_the_features_it_states(edition, cells):
-    atlas = get_suite(edition, n_var=5)
+    atlas = atlas_of(edition, 5)
     table = atlas.features(seed=12345)
     assert len(coverage.occupied(table)) >= cells
     for name in ("fdc", "dm"):
@@ -38,10 +44,10 @@ def test_an_edition_covers_the_map_and_has_the_features_it_states(edition, cells
 
 
 def test_the_atlas_has_every_shape_under_new_names_and_no_optima_by_the_faces():
-    atlas = get_suite("atlas", n_var=list(RELEASED["atlas"]))
-    assert not atlas.keys() & get_suite("atlas-1", n_var=[2, 5, 10]).keys()
+    old_names = {name for n_var in RELEASED["atlas-1"] for name in atlas_of("atlas-1", n_var)}
     for n_var in RELEASED["atlas"]:
-        problems = [problem for problem in atlas.values() if problem.n_var == n_var]
+        assert not atlas_of("atlas", n_var).keys() & old_names
+        problems = atlas_of("atlas", n_var).values()
         optima = np.vstack([problem.pareto_set() for problem in problems])
         assert len(optima) == len(problems) and (abs(optima - 0.5) > 0.4).mean() <= 0.2
         assert len({problem.group for problem in problems}) == 7
@@ -50,7 +56,7 @@ def test_the_atlas_has_every_shape_under_new_names_and_no_optima_by_the_faces():
 
 
 def test_most_bbob_functions_have_an_atlas_problem_nearby():
-    suites = get_suite("bbob", n_var=5, instances=[4]), get_suite("atlas", n_var=5)
+    suites = get_suite("bbob", n_var=5, instances=[4]), atlas_of("atlas", 5)
     tables = [suite.features(measures="ela", n_samples=2000) for suite in suites]
     assert (ela_distance(*tables, n_var=5).min(axis=1) <= 0.3).sum() >= 20
 
@@ -58,3 +64,9 @@ def test_most_bbob_functions_have_an_atlas_problem_nearby():
 def test_another_dimension_says_how_to_make_one():
     with pytest.raises(ValueError, match="icop generate --n-var 3 --fill"):
         get_suite("atlas", n_var=3)
+
+
+def test_changing_a_problem_does_not_change_the_next_copy_of_its_atlas():
+    name, problem = next(iter(get_suite("mo-atlas", n_obj=2).items()))
+    problem.origin["targets"].clear()
+    assert get_suite("mo-atlas", n_obj=2)[name].origin["targets"]

@@ -7,7 +7,10 @@ import pytest
 from helpers import Function, bowl
 from pymoo.problems import get_problem
 
-from icop_pymoo import ICOP, Jump, Suite, evolve_icop, get_suite
+from icop_pymoo import ICOP, Jump, Suite, evolve_icop, get_suite, run_recipe
+from icop_pymoo.spaces.registry import space_of
+from icop_pymoo.suites import named
+from icop_pymoo.suites.catalogue import named_suites
 
 
 def test_bbob_is_the_real_ioh_even_after_a_pickle():
@@ -28,6 +31,42 @@ def test_named_suites_state_true_optima_and_reload_to_the_same_values(name, tmp_
     for key, problem in loaded.items():
         assert np.array_equal(problem.evaluate(np.array(X)), suite[key].evaluate(np.array(X)))
         assert abs(problem.evaluate(problem.pareto_set()) - problem.pareto_front()).max() < 1e-10
+
+
+@pytest.mark.parametrize("suite", named_suites().values(), ids=named_suites())
+def test_a_record_describes_its_problems(suite):
+    n_var = next(size for size in (9, 2, 5) if size in suite.dimensions)
+    n_obj, instances = suite.objectives[0], 1 if suite.n_instances else None
+    problems = get_suite(suite.name, n_var=n_var, n_obj=n_obj, instances=instances).values()
+    found = {(problem.n_var, problem.n_obj, type(space_of(problem))) for problem in problems}
+    assert found == {(n_var, n_obj, suite.space)}
+    assert suite.n_functions in (1, len(problems))
+
+
+NEW_FILE = """
+from ...problems.bits.unitation import Cliff
+from ...spaces.bits import Bits
+from ..named_suite import NamedSuite
+
+def _build(size):
+    return {f"cliff-n{size.n_var}-k{k}": Cliff(size.n_var, k) for k in size.instances}
+
+SUITE = NamedSuite("cliff", "Cliffs.", _build, space=Bits, dimensions=(6, 8), n_instances=2)
+"""
+
+
+def test_a_further_suite_is_one_file(tmp_path, monkeypatch):
+    (tmp_path / "further.py").write_text(NEW_FILE)
+    monkeypatch.setattr(named, "__path__", [*named.__path__, str(tmp_path)])
+    names = [f"cliff-n{n}-k{k}" for n in (8, 6) for k in (1, 2)]
+    assert list(get_suite("cliff", n_var=[8, 6])) == names
+    assert get_suite("Cliff", n_var=6, instances=[3])["cliff-n6-k3"].k == 3
+    with pytest.raises(ValueError, match="'cliff' has 6 or 8 dimensions, not 7"):
+        get_suite("cliff", n_var=7)
+    with pytest.raises(ValueError, match="'cliff' has one objective"):
+        get_suite("cliff", n_var=6, n_obj=2)
+    (tmp_path / "recipe.toml").write_text("[[suite]]\nname = 'cliff'\nn_var = [8, 6]")
+    assert list(run_recipe(tmp_path / "recipe.toml", n_jobs=1)) == names
 
 
 def test_a_file_records_settings_origin_and_features(tmp_path):
@@ -86,7 +125,7 @@ def test_a_problem_that_cannot_be_measured_is_unplaced_and_stops_no_other():
 
 
 def test_bad_requests_say_what_is_valid(monkeypatch):
-    with pytest.raises(ValueError, match="bbob, ma-bbob, pbo, pymoo, jump"):
+    with pytest.raises(ValueError, match="atlas-1, bbob, dtlz, jump, ma-bbob"):
         get_suite("cec", n_var=2)
     monkeypatch.setitem(sys.modules, "ioh", None)
     with pytest.raises(ImportError, match=r"pip install .*\[bbob\]"):

@@ -9,7 +9,7 @@ from pymoo.core.problem import Problem
 from ..._util import checks
 from ...spaces._hamming import pack
 from ...spaces.bits import is_bits
-from ..base import EVALUATION, BenchmarkProblem, inherits
+from ..base import EVALUATION, BenchmarkProblem, gives_only_f, inherits, is_unaltered
 from ..targets import easiest_target, evenly_by_rank
 from . import _bits
 
@@ -34,12 +34,7 @@ class BitProblem(BenchmarkProblem):
     def fitness(self, X: ArrayLike) -> Any:
         """The fitness that the theory maximises, which is minus F, of one string or of each row."""
         points = self._points(X)
-        if not is_bits(points):
-            raise ValueError(
-                f"{self.name()} takes only bits (0 or 1), but was given other numbers. pymoo's "
-                "GA, DE and PSO send floats: use BGA (pymoo.algorithms.soo.nonconvex.ga) or "
-                "CompactGA"
-            )
+        check_bits(self, points)
         F = _bits.evaluate(self.objective(), pack(np.atleast_2d(points).astype(bool)))
         return 0.0 - (F if points.ndim == 2 else F[0])
 
@@ -57,11 +52,16 @@ class BitProblem(BenchmarkProblem):
 
 def has_kernel(problem: Problem) -> bool:
     """Whether the kernel may stand in for `problem.evaluate`: nothing changes or watches it."""
-    return (
-        inherits(problem, BitProblem, _EVALUATION)
-        and not (vars(problem).keys() & _EVALUATION or problem.has_constraints())
-        and problem.callback is None
-    )
+    return is_unaltered(problem, BitProblem, _EVALUATION) and gives_only_f(problem)
+
+
+def check_bits(problem: Problem, X: np.ndarray) -> None:
+    """Refuse points that are not bit strings."""
+    if not is_bits(X):
+        raise ValueError(
+            f"{problem.name()} takes only bits (0 or 1), but was given other numbers, as pymoo's "
+            "GA, DE and PSO send; use BGA (pymoo.algorithms.soo.nonconvex.ga) or CompactGA"
+        )
 
 
 def length(n_var: Any) -> int:

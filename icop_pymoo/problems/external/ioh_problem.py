@@ -10,8 +10,8 @@ from ..base import BenchmarkProblem, PointFunction
 from ..targets import geometric
 from . import bbob_f19
 
-_MAX_DIMENSION = 1000  # ioh builds dense rotation matrices.
-_MAX_INSTANCE = 2**15 - 1
+DIMENSIONS = range(2, 1001)  # ioh builds dense rotation matrices.
+_MAX_INSTANCE = 2**15 - 1  # BBOB's random seed, 10,000 times the instance, then fits in 32 bits.
 _EASIEST_GAP = 100.0  # above the optimum: the easiest of COCO's targets
 _LEAST_AT_MANY_POINTS = {5, 7, 16, 23}  # BBOB's functions, beyond their box too
 
@@ -85,7 +85,7 @@ class RealIOHProblem(IOHProblem):
     """A problem on [-5, 5] in each variable, with ioh's optimum where that is right."""
 
     def __init__(self, instance: int, n_var: int) -> None:
-        super().__init__(instance, checks.integer("n_var", n_var, 2, _MAX_DIMENSION))
+        super().__init__(instance, checks.integer("n_var", n_var, DIMENSIONS[0], DIMENSIONS[-1]))
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         out["F"] = np.array(self._inner(X.astype(float).tolist()) if len(X) else [])
@@ -111,7 +111,7 @@ class BBOB(NumberedFunction, RealIOHProblem):
 
     def __init__(self, function: int, instance: int, n_var: int) -> None:
         super().__init__(instance, n_var)
-        self.function = checks.integer("function", function, 1, 24)
+        self.function = checks.integer("function", function, 1, len(BBOB_NAMES))
 
     @property
     def group(self) -> str:

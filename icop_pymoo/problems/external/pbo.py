@@ -12,17 +12,18 @@ import numpy as np
 
 from ..._util import checks
 from ..._util.optional import require
-from ...spaces.bits import is_bits
+from ..bits.base import check_bits
 from ..optimum.known import Optimum
 from .ioh_problem import IOHProblem, NumberedFunction
 
-N_FUNCTIONS = 25
-MIN_BITS, MAX_BITS = 4, 2500
+FUNCTIONS = range(1, 26)
+DIMENSIONS = range(4, 2501)  # `_transformation` evaluates n + 1 strings of n bits.
 _ENUMERATED_BITS = 16
+_TIE = 1e-9  # Values this close differ only by the rounding of an instance's scaling.
 
 _LINEAR, _LABS, _INDEPENDENT_SET, _QUEENS, _TRAP, _NK = 3, 18, 22, 23, 24, 25
 _EPISTATIC = (7, 14)
-_ISING_RING, _ISING_TORUS, _ISING_TRIANGULAR = 19, 20, 21
+_ISING = _ISING_RING, _ISING_TORUS, _ISING_TRIANGULAR = 19, 20, 21
 _ONE_OPTIMUM = (1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 17)
 
 
@@ -33,8 +34,8 @@ class PBO(NumberedFunction, IOHProblem):
     _bounds, _vtype = (0, 1), bool
 
     def __init__(self, function: int, instance: int, n_var: int) -> None:
-        super().__init__(instance, checks.integer("n_var", n_var, MIN_BITS, MAX_BITS))
-        self.function = checks.integer("function", function, 1, N_FUNCTIONS)
+        super().__init__(instance, checks.integer("n_var", n_var, DIMENSIONS[0], DIMENSIONS[-1]))
+        self.function = checks.integer("function", function, 1, len(FUNCTIONS))
         if not exists(self.function, self.n_var):
             raise ValueError(f"PBO f{self.function} needs a square n_var, not {self.n_var}")
 
@@ -45,11 +46,7 @@ class PBO(NumberedFunction, IOHProblem):
         return _from_ioh(self.function, self.instance, self.n_var)
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        if not is_bits(X):
-            raise ValueError(
-                f"{self.name()} takes only bits (0 or 1), but was given other numbers; use BGA "
-                "(pymoo.algorithms.soo.nonconvex.ga) or CompactGA"
-            )
+        check_bits(self, X)
         out["F"] = _minimised(self._inner, X)
 
     def _calc_pareto_front(self) -> float | None:
@@ -87,7 +84,7 @@ def _optimum(function: int, instance: int, n_var: int) -> Optimum:
         return optimum_by_structure(function, instance, n_var)
     X = _all_strings(n_var)
     F = _minimised(_from_ioh(function, instance, n_var), X)
-    return Optimum(float(F.min()), X[F.min() + 1e-9 >= F])
+    return Optimum(float(F.min()), X[F.min() + _TIE >= F])
 
 
 def optimum_by_structure(function: int, instance: int, n_var: int) -> Optimum:
@@ -102,7 +99,7 @@ def optimum_by_structure(function: int, instance: int, n_var: int) -> Optimum:
     F = _minimised(inner, X)
     complete = (
         function in (*_ONE_OPTIMUM, _ISING_RING)
-        or (function in (_ISING_TORUS, _ISING_TRIANGULAR) and _is_square(n_var))
+        or (function in _ISING and _is_square(n_var))
         or (function == _TRAP and n_var % 5 == 0)
     )
     return Optimum(float(F.min()), X[F.min() == F] if complete else None)
@@ -111,7 +108,7 @@ def optimum_by_structure(function: int, instance: int, n_var: int) -> Optimum:
 def _candidates(function: int, n: int) -> np.ndarray:
     """Strings of instance 1, among which is an optimum."""
     string = np.ones(n, dtype=bool)
-    if function in (_ISING_RING, _ISING_TORUS, _ISING_TRIANGULAR):
+    if function in _ISING:
         return np.array([string, ~string])
     open_bits = np.arange(0)  # where all values are tried
     if function in _EPISTATIC:  # Each block 1000 is mapped to 1111. A shorter one is left over.

@@ -9,7 +9,7 @@ from pymoo.core.problem import Problem
 from pymoo.problems import get_problem
 
 from ..._util import checks
-from ..base import LABELS
+from ..base import LABELS, defined_by_code
 from ..optimum.known import known_optimum
 from ..optimum.stated_front import stated_front
 
@@ -44,12 +44,9 @@ def build(name: str, **settings: Any) -> Problem:
 
 def settings_of(problem: Problem) -> dict[str, Any]:
     """The arguments with which `build` makes this very problem. ValueError if there are none."""
-    refusal = ValueError(
-        f"this {type(problem).__name__} is defined or altered by code, and files hold data only"
-    )
     name = _names_by_class().get(type(problem))
     if name is None:
-        raise refusal
+        raise defined_by_code(problem)
     parameters = {"n_var"} if name in ZDT else inspect.signature(type(problem)).parameters.keys()
     settings = {
         key: np.asarray(vars(problem)[key]).tolist() for key in parameters & vars(problem).keys()
@@ -59,7 +56,7 @@ def settings_of(problem: Problem) -> dict[str, Any]:
     notes |= {"func"}  # ZDT4's own _evaluate, which nothing calls
     for key in (state.keys() | rebuilt.keys()) - notes:
         if not np.array_equal(state.get(key), rebuilt.get(key)):  # type: ignore[arg-type]
-            raise refusal
+            raise defined_by_code(problem)
     return {"name": name, **dict(sorted(settings.items()))}
 
 
