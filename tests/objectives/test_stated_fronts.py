@@ -80,6 +80,15 @@ def test_a_front_that_may_be_wrong_or_needs_a_download_is_unknown(problem):
 
 
 @pytest.mark.parametrize(
+    "problem",
+    [*map(get_problem, ["kursawe", "mw14", "zcat1"]), ScaledProblem(get_problem("tnk"), 2)],
+    ids=lambda problem: problem.name(),
+)
+def test_a_download_is_named_as_the_cause(problem):
+    assert stated_front(problem).why_none == "pymoo would download it"
+
+
+@pytest.mark.parametrize(
     ("name", "options", "nadir"),
     [
         ("dtlz1^-1", {}, [0.5] * 3),

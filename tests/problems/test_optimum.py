@@ -1,9 +1,13 @@
+import ast
 import pkgutil
+import urllib.request
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import mpmath
 import numpy as np
+import pymoo
 import pytest
 import scipy.optimize
 from helpers import Function, Visits, bowl, small_study
@@ -27,6 +31,7 @@ from pymoo.problems.zero_to_one import ZeroToOne
 from pymoo.util.remote import Remote
 
 from icop_pymoo import Results, TargetTermination, known_optimum
+from icop_pymoo.problems.optimum.statements import DOWNLOADING
 
 
 def test_schwefel_is_corrected():
@@ -42,13 +47,38 @@ def test_schwefel_is_corrected():
     assert optimum.points.tolist() == [[pytest.approx(float(x), abs=1e-12)] * 5]
 
 
-def test_no_download_is_started(monkeypatch):
-    class Downloading(Problem):
-        def _calc_pareto_front(self):
-            return Remote.get_instance().load("pf")
+def test_the_list_of_downloads_is_that_of_the_installed_pymoo():
+    users = set()
+    for path in Path(pymoo.__file__).parent.rglob("*.py"):
+        source = path.read_text("utf-8")
+        if path.name == "remote.py":
+            continue
+        assert not any(word in source for word in ("urllib", "import requests")), path
+        for node in ast.parse(source).body if "Remote" in source else ():
+            if any(getattr(each, "id", None) == "Remote" for each in ast.walk(node)):
+                users.add(getattr(node, "name", str(path)))
+    assert users == DOWNLOADING | {"MW14", "MODAct"}  # These two need not download.
 
-    monkeypatch.setattr(Remote, "get_instance", lambda: pytest.fail("a download began"))
-    assert known_optimum(Downloading(n_var=2)).value is None
+
+class Downloading(Problem):
+    def _calc_pareto_front(self):
+        return Remote.get_instance().load("pf")
+
+
+class Forwarding(Meta, Problem):
+    def _calc_pareto_front(self):
+        return self.__object__.pareto_front()
+
+
+@pytest.mark.parametrize("problem", [Downloading(n_var=2), Forwarding(Downloading(n_var=2))])
+def test_no_download_is_started_by_a_problem_that_is_not_listed(problem, monkeypatch, tmp_path):
+    monkeypatch.setattr(Remote.get_instance(), "folder", str(tmp_path))
+    monkeypatch.setattr(urllib.request, "urlretrieve", lambda *_: pytest.fail("a download began"))
+    (tmp_path / "pf").write_text("0.5")  # An earlier download does not count either.
+    assert known_optimum(problem).value is None
+    (tmp_path / "pf").rename(tmp_path / "other")
+    assert known_optimum(problem).value is None
+    assert Remote.get_instance().load("other") == 0.5  # pymoo can load its files again.
 
 
 # Liang et al., Problem Definitions and Evaluation Criteria for the CEC 2006 Special Session on
@@ -74,28 +104,65 @@ def pymoos_problems():
                     yield cls()
 
 
-@pytest.mark.parametrize("problem", list(pymoos_problems()), ids=type)
-def test_no_optimum_of_pymoos_that_is_used_can_be_improved_locally(problem):
-    optimum = known_optimum(problem)
-    if optimum.value is None:
-        assert optimum.points is None
-        return
+def value_and_slack(problem, X):
+    """F, and by how much each constraint holds, of one point or of each row."""
+    F, G, H = problem.evaluate(X, return_values_of=["F", "G", "H"])
+    return F[..., 0], np.concatenate([-G, 1e-4 - H, 1e-4 + H, np.ones_like(F)], axis=-1)
+
+
+def least_value_near(problem, start, iterations=8):
+    """The best feasible one of the points that SLSQP tries, and of 2,000 random neighbours."""
+    tried = {}
 
     def values(x):
-        F, G, H = problem.evaluate(x, return_values_of=["F", "G", "H"])
-        return F[0], np.concatenate([-G, 1e-4 - H, 1e-4 + H, [1.0]])
+        if x.tobytes() not in tried:
+            tried[x.tobytes()] = value_and_slack(problem, x)
+        return tried[x.tobytes()]
 
-    found = scipy.optimize.minimize(
+    scipy.optimize.minimize(
         lambda x: values(x)[0],
-        optimum.points[0],
+        start,
         method="SLSQP",
         bounds=np.column_stack(problem.bounds()),
         constraints={"type": "ineq", "fun": lambda x: values(x)[1] - 1e-11},
-        options={"ftol": 1e-15, "maxiter": 8},
+        options={"ftol": 1e-15, "maxiter": iterations},
     )
-    f, slack = values(found.x)
-    assert values(optimum.points[0])[0] == pytest.approx(optimum.value, abs=1e-8)
-    assert slack.min() < 0 or f > optimum.value - 1e-8
+    steps = np.random.default_rng(0).standard_normal((2000, len(start)))
+    X = np.clip(start + steps * np.geomspace(1e-10, 1e-2, 2000)[:, None], *problem.bounds())
+    found = [*tried.values(), *zip(*value_and_slack(problem, X), strict=True)]
+    feasible = [f for f, slack in found if slack.min() >= -1e-11]  # but for rounding
+    assert len(feasible) > 1, "no feasible point was tried besides the start"
+    return min(feasible)
+
+
+# Each of pymoo's problems is in one of these groups, or else its optimum is used.
+BEATEN = {"G3": 8, "G5": 8, "G10": 8, "G13": 8, "G18": 60, "G23": 8}  # in so many iterations
+UNREACHABLE = {"CantileveredBeam", "G16", "G20", "PressureVessel"}
+NOT_STATED = {"MultiModalSimple1", "MultiModalSimple2", "SimpleMultiModal01"}
+NOT_BEATEN_HERE = {"G17", "G22"}  # This search misses their better points, so it is skipped.
+UNUSED = {*BEATEN, *UNREACHABLE, *NOT_STATED, *NOT_BEATEN_HERE}
+PYMOOS = {type(problem).__name__: problem for problem in pymoos_problems()}
+
+
+@pytest.mark.parametrize("name", sorted(PYMOOS.keys() - UNUSED))
+def test_no_optimum_of_pymoos_that_is_used_can_be_improved_locally(name):
+    problem, optimum = PYMOOS[name], known_optimum(PYMOOS[name])
+    assert value_and_slack(problem, optimum.points[0])[0] == pytest.approx(optimum.value, abs=1e-8)
+    assert least_value_near(problem, optimum.points[0]) > optimum.value - 1e-8
+
+
+@pytest.mark.parametrize("name", sorted(UNUSED))
+def test_each_other_optimum_of_pymoos_is_unused_for_a_reason(name):
+    problem, optimum = PYMOOS[name], known_optimum(PYMOOS[name])
+    assert optimum.value is None and optimum.points is None
+    stated, points = problem.pareto_front(), problem.pareto_set()
+    if name in BEATEN:
+        assert least_value_near(problem, points[0], BEATEN[name]) < stated - 1e-8
+    elif name in UNREACHABLE:
+        f, slack = value_and_slack(problem, points[0])
+        assert slack.min() < -1e-9 or abs(f - stated) > 1e-8
+    elif name in NOT_STATED:
+        assert stated is None
 
 
 def widened(problem):

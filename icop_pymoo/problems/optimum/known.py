@@ -18,8 +18,8 @@ from ..icop.seeds import Seeded
 from ..noisy import noise_free
 from .stated_optimum import stated_points, stated_value
 
-DEFAULT_PRECISION = 1e-8
-ROUNDING = 1e-13  # of a value, as a share of it
+DEFAULT_PRECISION = 1e-8  # COCO's final target
+ROUNDING = 1e-13  # The relative error that floating-point arithmetic may leave in a value
 
 _POINTS_CHECKED = 4  # of the stated optima
 _RANDOM_POINTS = 9  # of which the median is a typical one
@@ -27,7 +27,7 @@ _RANDOM_POINTS = 9  # of which the median is a typical one
 
 @dataclass(frozen=True)
 class Optimum:
-    """A problem's optimum: the least `value`, and its `points`, one per row."""
+    """A problem's least `value`, and the `points` that have it, one per row. None is unknown."""
 
     value: float | None
     points: np.ndarray | None
@@ -43,9 +43,9 @@ class Checked(NamedTuple):
 def known_optimum(problem: Problem) -> Optimum:
     """The optimum that the problem states, with None for each part that is unknown.
 
-    A copy of the problem is evaluated at its stated points. Unless one is feasible and gives the
-    stated value to within 1e-8, the optimum is unknown. So are those of pymoo's optima that are
-    wrong or would be downloaded, and that of a wrapper which changes the values.
+    A copy of the problem is evaluated at its stated points. Unless a point is feasible and gives
+    the stated value to within 1e-8, the optimum is unknown. It is also unknown if pymoo states it
+    wrongly or would download it, and for a wrapper that changes the values.
 
     Examples:
         >>> from pymoo.problems import get_problem
@@ -114,9 +114,8 @@ def check_default_precision(problem: Problem, optimum: float, name: str, remedy:
 def hit_threshold(problem: Problem) -> float | None:
     """The value at or below which a point counts as optimal, or None if that is unknown.
 
-    It lies 1e-8 above the optimum. But our problems on bit strings and permutations must match
-    that, and so must anyone else's on bit strings, apart from rounding. Under noise it is
-    for the true values.
+    It lies 1e-8 above the optimum. On bit strings and on a `PermutationICOP` it is the optimum
+    itself, with room for rounding if the problem is a user's. Under noise it is for true values.
     """
     problem = noise_free(problem)
     value = checked_value(problem).value

@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from ..icop.pareto.fronts import FRONT_POINTS, lattice
+from .statements import ask
 
 # Where f (1 + sin(3 pi f)) exceeds its values at all lower f. DTLZ7's front lies over these.
 _DTLZ7_RANGES = (0.0, 0.2514118360889171), (0.6316265307000614, 0.8594008566447239)
@@ -18,14 +20,15 @@ def pymoo_front(problem: Any, cls: type) -> Any:
     """The front of a problem that is of pymoo's class `cls`, or None."""
     if cls.__name__ in _COMPUTED:
         return _COMPUTED[cls.__name__](problem.n_obj)
+    front = partial(ask, problem, "_calc_pareto_front")
     if cls.__name__.startswith("ZDT"):  # The usual 100 are too few for IGD+. ZDT5 has just 31.
-        return problem._calc_pareto_front(31 if cls.__name__ == "ZDT5" else FRONT_POINTS)
+        return front(31 if cls.__name__ == "ZDT5" else FRONT_POINTS)
     parameters = inspect.signature(problem._calc_pareto_front).parameters
     if "ref_dirs" not in parameters and not cls.__name__.startswith("ScaledDTLZ"):
-        return problem._calc_pareto_front()
+        return front()
     with suppress(Exception):  # It may need directions, at least above three objectives.
-        return problem._calc_pareto_front()
-    return problem._calc_pareto_front(lattice(problem.n_obj, FRONT_POINTS // 4))
+        return front()
+    return front(lattice(problem.n_obj, FRONT_POINTS // 4))
 
 
 def _plane(n_obj: int) -> np.ndarray:

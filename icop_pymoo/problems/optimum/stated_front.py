@@ -4,23 +4,24 @@ import copy
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import moocore
 import numpy as np
 from pymoo.core.meta import Meta
 from pymoo.core.problem import Problem
-from pymoo.util.remote import Remote
 
 from ..._workers.isolation import isolated
 from ...spaces.registry import space_of
 from ..base import EVALUATION
 from ..evaluation import VALUES, evaluated_aside
 from ..icop.pareto.multi_objective import MultiObjectiveICOP
+from . import statements
 from .pymoo_fronts import pymoo_front
-from .stated_optimum import STATEMENTS, unwrapped, wrappers_own
 
-_POINTS_CHECKED = 64
+_POINTS_CHECKED = 64  # of an exact front
+# A concave front's roots turn the rounding of a zero into 1e-8, or more in a far-off box.
+_TOLERANCE_AT_ZERO, _TOLERANCE = 1e-4, 1e-6
 
 
 class StatedFront(NamedTuple):
@@ -31,17 +32,13 @@ class StatedFront(NamedTuple):
     exact: bool = False  # as `has_exact_front` says
 
 
-class _NotOffline(Exception):
-    pass
-
-
 def stated_front(problem: Problem) -> StatedFront:
     """A sample of the front, as the problem gives it without arguments.
 
     It does not depend on what pymoo has cached, in the problem or on the disk.
     """
     try:
-        with isolated(1), _offline(), _uncached(problem):  # WFG's is a random sample.
+        with isolated(1), _uncached(problem):  # WFG's is a random sample.
             exact = has_exact_front(problem)
             if not exact and _inherits_wrongly(problem):
                 return StatedFront(None, "it is that of a problem with other values or bounds")
@@ -49,7 +46,7 @@ def stated_front(problem: Problem) -> StatedFront:
         points = np.empty(0) if stated is None else np.array(stated, dtype=float)
     except NotImplementedError:
         return StatedFront(None)
-    except _NotOffline:
+    except statements.WouldDownload:
         return StatedFront(None, "pymoo would download it")
     except Exception as error:
         return StatedFront(None, f"pareto_front() raised {error!r}")
@@ -71,36 +68,25 @@ def has_exact_front(problem: Problem) -> bool:
         return False
     X = MultiObjectiveICOP.pareto_set(problem, _POINTS_CHECKED)
     front = MultiObjectiveICOP.pareto_front(problem, _POINTS_CHECKED)
-    # A concave front's roots turn the rounding of a zero into 1e-8, or more in a far-off box.
-    tolerance = np.where(front == 0, 1e-4, 1e-6)
+    tolerance = np.where(front == 0, _TOLERANCE_AT_ZERO, _TOLERANCE)
     return bool((abs(evaluated_aside(problem, X)["F"] - front) <= tolerance).all())
-
-
-def _source(problem: Problem) -> type:
-    """The class whose front it has: the first that states one, or is one of pymoo's problems."""
-    return next(c for c in type(problem).__mro__ if vars(c).keys() & STATEMENTS or _is_pymoos(c))
-
-
-def _is_pymoos(cls: type) -> bool:
-    return cls.__module__.startswith("pymoo.problems.")
 
 
 def _inherits_wrongly(problem: Any) -> bool:
     """Whether it differs from the problem for which its front was stated."""
-    source = _source(problem)
+    source = statements.source_of(problem)
     if source is MultiObjectiveICOP:
         return not has_exact_front(problem)
-    if source is Problem or isinstance(problem, Meta) or vars(problem).keys() & STATEMENTS:
+    if source is Problem or isinstance(problem, Meta) or statements.states_as_attribute(problem):
         return False
-    if _is_pymoos(source):
+    if statements.pymoo_source(problem):
         inner = vars(problem).get("problem")  # of a ScaledProblem, say
         if _has_other_bounds(problem, source) or (
             isinstance(inner, Problem) and _inherits_wrongly(inner)
         ):
             return True
     classes = type(problem).__mro__
-    heirs = classes[: classes.index(source)]
-    overridden = {name for cls in heirs for name in vars(cls) if not name.startswith("__")}
+    overridden = any(map(statements.defined_by, classes[: classes.index(source)]))
     replaced = vars(problem).keys() & EVALUATION
     is_abstract = getattr(source, "_evaluate", Problem._evaluate) is Problem._evaluate
     if is_abstract or not (overridden or replaced):
@@ -129,14 +115,10 @@ def _has_other_bounds(problem: Problem, source: type) -> bool:
 
 
 def _stated(problem: Any) -> Any:
-    if (inner := unwrapped(problem)) is not problem:
+    if (inner := statements.unwrapped(problem)) is not problem:
         return stated_front(inner).points
-    if isinstance(problem, Meta):
-        return wrappers_own(problem, "pareto_front")()
-    source = _source(problem)
-    if _is_pymoos(source) and not vars(problem).keys() & STATEMENTS:
-        return pymoo_front(problem, source)
-    return problem.pareto_front()
+    source = statements.pymoo_source(problem)
+    return pymoo_front(problem, source) if source else statements.ask(problem, "pareto_front")
 
 
 @contextmanager
@@ -153,15 +135,3 @@ def _uncached(problem: Any) -> Iterator[None]:
         attributes["cache"] = before
         if before is None:
             del attributes["cache"]
-
-
-@contextmanager
-def _offline() -> Iterator[None]:
-    def refuse(*arguments: Any, **keywords: Any) -> NoReturn:
-        raise _NotOffline
-
-    load, Remote.load = Remote.load, refuse
-    try:
-        yield
-    finally:
-        Remote.load = load
