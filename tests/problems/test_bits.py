@@ -1,3 +1,5 @@
+import inspect
+
 import ioh
 import numpy as np
 import pytest
@@ -65,6 +67,11 @@ def test_optima_and_disguises_by_brute_force(make, seed, tmp_path):
     assert np.array_equal(-F, make().fitness((X ^ problem.mask)[:, problem.permutation]))
     assert problem.pareto_front()[0, 0] == F.min()
     assert sorted(problem.pareto_set().tolist()) == X[F.min() == F].tolist()
+
+
+@pytest.mark.parametrize("cls", [OneMax, Trap, Jump, OffsetJump, Cliff, Plateau, LeadingOnes])
+def test_the_signature_shows_the_disguises(cls):
+    assert list(inspect.signature(cls).parameters)[-3:] == ["mask", "permutation", "seed"]
 
 
 @pytest.mark.parametrize(("cls", "function"), [(OneMax, 1), (LeadingOnes, 2)])

@@ -14,7 +14,8 @@ from ..._util import checks
 from . import _bits
 from .base import MaskedProblem, length
 
-_MAX_LISTED_BITS = 20_000_000
+_MAX_LISTED_BITS = 20_000_000  # in all the optima together, at one byte each
+_MAX_LISTED_FLIPS = 20  # Further from both ends, a level has more strings than that limit allows.
 
 
 class Unitation(MaskedProblem):
@@ -65,7 +66,7 @@ class Unitation(MaskedProblem):
     def _calc_pareto_set(self) -> np.ndarray | None:
         n = self.n_var
         levels = np.flatnonzero(self._values == self._values.max()).tolist()
-        if any(min(ones, n - ones) > 20 for ones in levels):
+        if any(min(ones, n - ones) > _MAX_LISTED_FLIPS for ones in levels):
             return None
         if (count := sum(math.comb(n, ones) for ones in levels)) * n > _MAX_LISTED_BITS:
             return None
@@ -76,39 +77,69 @@ class Unitation(MaskedProblem):
         return optima ^ self._mask
 
 
-def _checked(transformation: dict[str, Any]) -> dict[str, Any]:
-    checks.keywords("this problem", transformation, ("mask", "permutation", "seed"))
-    return transformation
+class _Formula(Unitation):
+    """A function whose fitness follows from n alone."""
+
+    _parameters: tuple[str, ...] = ("n_var",)
+
+    def __init__(
+        self,
+        n_var: int,
+        *,
+        mask: ArrayLike | None = None,
+        permutation: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        n = length(n_var)
+        values = self._formula(n, np.arange(n + 1))
+        super().__init__(values, mask=mask, permutation=permutation, seed=seed)
+
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
 
 
-def _ones(n_var: int) -> tuple[int, np.ndarray]:
-    n = length(n_var)
-    return n, np.arange(n + 1)
-
-
-class OneMax(Unitation):
+class OneMax(_Formula):
     """The number of ones. `mask`, `permutation` and `seed` are as for `Unitation`."""
 
-    _parameters = ("n_var",)
-
-    def __init__(self, n_var: int, **transformation: Any) -> None:
-        _, ones = _ones(n_var)
-        super().__init__(ones, **_checked(transformation))
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        return ones
 
 
-class _WithGap(Unitation):
+class Trap(_Formula):
+    """The number of zeros, except that all ones has n + 1.
+
+    This is the Trap of Droste, Jansen and Wegener (2002) with zeros and ones exchanged. `mask`,
+    `permutation` and `seed` are as for `Unitation`.
+    """
+
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        return np.where(ones < n, n - ones, n + 1)
+
+
+class _WithGap(_Formula):
     _parameters: tuple[str, ...] = ("n_var", "k")
-    _k: int
+
+    def __init__(
+        self,
+        n_var: int,
+        k: int,
+        *,
+        mask: ArrayLike | None = None,
+        permutation: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self._k = _checked_gap(n_var, k)
+        super().__init__(n_var, mask=mask, permutation=permutation, seed=seed)
 
     @property
     def k(self) -> int:
         """The width of the hard region."""
         return self._k
 
-    def _check(self, n_var: int, k: int) -> tuple[int, int, np.ndarray]:
-        n, ones = _ones(n_var)
-        self._k = checks.integer(f"k (in 1..n_var = {n})", k, 1, n)
-        return n, self._k, ones
+
+def _checked_gap(n_var: int, k: int) -> int:
+    n = length(n_var)
+    return checks.integer(f"k (in 1..n_var = {n})", k, 1, n)
 
 
 class Jump(_WithGap):
@@ -123,11 +154,8 @@ class Jump(_WithGap):
         [3.0, 4.0, 5.0, 2.0, 1.0, 8.0]
     """
 
-    def __init__(self, n_var: int, k: int, **transformation: Any) -> None:
-        n, k, ones = self._check(n_var, k)
-        super().__init__(
-            np.where((n - k < ones) & (ones < n), n - ones, ones + k), **_checked(transformation)
-        )
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        return np.where((n - self._k < ones) & (ones < n), n - ones, ones + self._k)
 
 
 class OffsetJump(_WithGap):
@@ -140,19 +168,28 @@ class OffsetJump(_WithGap):
 
     _parameters = ("n_var", "k", "offset")
 
-    def __init__(self, n_var: int, k: int, offset: int, **transformation: Any) -> None:
-        n, k, ones = self._check(n_var, k)
-        self._offset = checks.integer("offset", offset, 0, n - k)
-        end = n - self._offset
-        super().__init__(
-            np.where((end - k < ones) & (ones < end), end - ones, ones + k),
-            **_checked(transformation),
-        )
+    def __init__(
+        self,
+        n_var: int,
+        k: int,
+        offset: int,
+        *,
+        mask: ArrayLike | None = None,
+        permutation: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self._k = _checked_gap(n_var, k)
+        self._offset = checks.integer("offset", offset, 0, length(n_var) - self._k)
+        super().__init__(n_var, k, mask=mask, permutation=permutation, seed=seed)
 
     @property
     def offset(self) -> int:
         """The levels between the far side of the gap and the optimum."""
         return self._offset
+
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        end = n - self._offset
+        return np.where((end - self._k < ones) & (ones < end), end - ones, ones + self._k)
 
 
 class Cliff(_WithGap):
@@ -162,9 +199,8 @@ class Cliff(_WithGap):
     2007, who have k = n/3). `mask`, `permutation` and `seed` are as for `Unitation`.
     """
 
-    def __init__(self, n_var: int, k: int, **transformation: Any) -> None:
-        n, k, ones = self._check(n_var, k)
-        super().__init__(np.where(ones <= n - k, ones, ones - k + 0.5), **_checked(transformation))
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        return np.where(ones <= n - self._k, ones, ones - self._k + 0.5)
 
 
 class Plateau(_WithGap):
@@ -173,20 +209,5 @@ class Plateau(_WithGap):
     `mask`, `permutation` and `seed` are as for `Unitation`.
     """
 
-    def __init__(self, n_var: int, k: int, **transformation: Any) -> None:
-        n, k, ones = self._check(n_var, k)
-        super().__init__(np.where(ones < n, np.minimum(ones, n - k), n), **_checked(transformation))
-
-
-class Trap(Unitation):
-    """The number of zeros, except that all ones has n + 1.
-
-    This is the Trap of Droste, Jansen and Wegener (2002) with zeros and ones exchanged. `mask`,
-    `permutation` and `seed` are as for `Unitation`.
-    """
-
-    _parameters = ("n_var",)
-
-    def __init__(self, n_var: int, **transformation: Any) -> None:
-        n, ones = _ones(n_var)
-        super().__init__(np.where(ones < n, n - ones, n + 1), **_checked(transformation))
+    def _formula(self, n: int, ones: np.ndarray) -> np.ndarray:
+        return np.where(ones < n, np.minimum(ones, n - self._k), n)
