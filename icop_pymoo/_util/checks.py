@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+# These limits stop a mistyped size before it fills the memory or overflows a number.
 MAX_REAL_VARIABLES = 10_000
 MAX_BITS = 10_000_000
 MAX_ITEMS = 5000  # of a permutation

@@ -17,7 +17,7 @@ from .sqlite import is_database
 
 PathLike = str | os.PathLike[str]
 
-MAX_JSON_BYTES = 2**30
+MAX_JSON_BYTES = 2**30  # A file is parsed whole, in several times its size of memory.
 VERSIONS = {"problem": 1, "suite": 1}
 
 
@@ -111,7 +111,7 @@ def exclusive(path: Path) -> Iterator[None]:
 
 
 def _has_locks(folder: Path) -> bool:
-    """By its version and the error, filelock takes their lack for a rival, raises or warns."""
+    """Whether the folder's disk has locks. filelock cannot tell: it may report a rival instead."""
     if sys.platform == "win32":
         return True
     import fcntl
@@ -127,7 +127,7 @@ def _has_locks(folder: Path) -> bool:
 def read_text(path: PathLike, max_bytes: int) -> str:
     """Read UTF-8, with or without a byte-order mark."""
     if os.path.getsize(path) > max_bytes:
-        raise ValueError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+        raise ValueError(f"{path} is larger than the limit of {max_bytes:,} bytes; split it")
     if is_database(Path(path)):
         raise ValueError(
             f"{path} holds a study or another database; open a study with Results.load"

@@ -21,10 +21,9 @@ def address(path: PurePath, options: str) -> str:
 
 
 def application_id(path: Path) -> int | None:
-    """That of an SQLite database, or None for any other file. The file is not changed.
+    """The application id of an SQLite database, or None for any other file.
 
-    SQLite or a child process has to do the looking: to close a plain handle on a database drops
-    every lock that this process holds on it, a running study's included.
+    The file is not changed. SQLite or a child process does the looking, for the reason in `peek`.
     """
     if path.stat().st_size < peek.HEADER_BYTES:
         return None

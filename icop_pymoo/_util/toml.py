@@ -7,7 +7,7 @@ from typing import Any
 from . import checks, files
 from .files import PathLike
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 1_000_000  # far more than anyone types
 VERSION = 1
 
 

@@ -18,7 +18,9 @@ def landscape_of(
     table, column = checks.finite_array("X", X, 2), np.asarray(f)
     values = checks.finite_array("f", column[:, 0] if column.shape[1:] == (1,) else column, 1)
     if len(values) != len(table):
-        raise ValueError(f"X has {len(table)} rows but f has {len(values)} values")
+        raise ValueError(
+            f"X has {len(table)} rows but f has {len(values)} values; give one per row"
+        )
     if len(table) < least:
         raise ValueError(f"this measure needs at least {least} points, not {len(table)}")
     by_dtype = Bits if np.asarray(X).dtype == bool else Box

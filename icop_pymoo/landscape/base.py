@@ -30,14 +30,11 @@ class Landscape:
             return self.optima.distance(self.points.X)
         return self.points.distance_to(self.optima)
 
-    def take(self, rows: Any) -> "Landscape":
-        """A part of the sample."""
-        return Landscape(self.points.take(rows), self.f[rows], self.optima)
-
     @cached_property
-    def pieces(self) -> list["Landscape"]:
+    def parts(self) -> list["Landscape"]:
         """The equal parts of the sample."""
-        return [self.take(rows) for rows in parts(len(self.f))]
+        slices = parts(len(self.f))
+        return [Landscape(self.points.take(rows), self.f[rows], self.optima) for rows in slices]
 
 
 class Smooth(NamedTuple):
@@ -81,7 +78,7 @@ class BaseMeasure(ABC):
 
     @property
     def tolerance(self) -> float:
-        """How near a target counts as reached, by default."""
+        """How near a target counts as reached, by default: 2% of the measure's range."""
         low, high = self.bounds
         return 0.02 * (high - low)
 
@@ -91,7 +88,7 @@ class BaseMeasure(ABC):
 
     def stderr(self, landscape: Landscape) -> float:
         """Its standard error, from its spread over equal parts of the sample."""
-        values = [self.of(piece) for piece in landscape.pieces]
+        values = [self.of(part) for part in landscape.parts]
         return float(np.std(values, ddof=1) / math.sqrt(len(values)))
 
     @property

@@ -30,8 +30,12 @@ from .ela.measures import OnDesigns, check_space
 from .own import Measure
 from .registry import BUILT_IN, further_measures
 
-DEFAULT_SAMPLES = 16_384
-MIN_SAMPLES = 100
+DEFAULT_SAMPLES = 16_384  # 16 parts of 1,024, since Sobol points are most even in powers of two
+MIN_SAMPLES = 100  # DM needs two points in the best tenth of each of four parts.
+# Added to the seed, so that no sample repeats another, or a user's `default_rng(seed)`.
+_SAMPLE_STREAM, _DESIGNS_STREAM = 1 << 130, 1 << 131
+_ROUNDED_OPTIMUM = 1e-4  # A published optimum may be off by this share of the median's height.
+_ROUNDED_VALUE = 1e-12  # the relative difference up to which two values of f are equal
 Measures = str | Measure | Iterable[str | Measure]
 
 
@@ -91,16 +95,17 @@ def measure(
     optima: ArrayLike | Literal["best"] | None = None,
     measures: Measures = (),
 ) -> Features:
-    """FDC, IL and DM of a single-objective problem, with standard errors.
+    """Three measures of how hard a problem's landscape is, with their standard errors.
 
-    They are taken on a sample of the box (16 independent sets of scrambled Sobol points), scaled to
-    the unit cube; or on uniform bit strings or permutations. Constraints are ignored, and so is
-    the noise of a `Noisy` problem. Of a `MultiObjectiveICOP` they describe the `excess`, with
-    distances taken to the nearest point of the Pareto set.
+    They are the fitness-distance correlation (FDC), the information landscape (IL) and the
+    dispersion metric (DM). The sample is 16 independent sets of scrambled Sobol points, with the
+    box scaled to the unit cube, or else uniform bit strings or permutations. Constraints and the
+    noise of a `Noisy` problem are ignored. A `MultiObjectiveICOP` is measured by its `excess`, and
+    by the distance to the nearest point of its Pareto set.
 
     On bit strings and permutations DM's range shrinks with n. The sample never comes near Jump's
     gap, so Jump measures like OneMax. The rotations and the reverse of an optimal permutation count
-    as optima too if they are as good, as on the TSP.
+    as optima too if they are as good, as on the travelling salesman problem.
 
     Args:
         problem: Any pymoo problem with finite bounds, `vtype=bool` or `space = "permutation"`.
@@ -109,9 +114,9 @@ def measure(
         optima: The global optima, one per row. By default the problem's `pareto_set()`; if it
             has none, FDC and IL are NaN. "best" takes the best sampled point, which can make a
             deceptive landscape look easy.
-        measures: What to take as well: "ela", single ELA features by name, or measures of your own.
-            An ELA feature is the median over 3 to 32 Latin hypercubes of 250 points per variable,
-            which hold about `n_samples` further points.
+        measures: Further measures: "ela" for the eight features of exploratory landscape analysis,
+            single features by name, or your own `Measure`. A feature is the median over 3 to 32
+            Latin hypercubes of 250 points per variable, about `n_samples` further points in all.
 
     Raises:
         ValueError: If the stated optimum contradicts the problem's values.
@@ -174,7 +179,7 @@ def sample_designs(problem: Problem, n_samples: int, seed: int) -> Landscape:
     problem = noise_free(problem)
     size = checks.integer("n_samples", n_samples, MIN_SAMPLES, checks.MAX_SAMPLES)
     check_suits_ela(problem)
-    stream = checks.random_seed(seed) + (1 << 131)
+    stream = checks.random_seed(seed) + _DESIGNS_STREAM
     X, points = space_of(problem).place(_shared_sample(Designs, problem.n_var, size, stream))
     return Landscape(points, _values(problem, X), None)
 
@@ -195,14 +200,14 @@ def sample_landscape(
         given = checked_optima(optima, space)
         if not space.roughly_holds(given):
             raise ValueError("optima must lie inside the problem's box, in its own coordinates")
-    # Its own stream, so that it does not repeat what a user drew from `default_rng(seed)`.
-    stream = checks.random_seed(seed) + (1 << 130)
+    stream = checks.random_seed(seed) + _SAMPLE_STREAM
     X, points = space.place(_shared_sample(space.points, problem.n_var, size, stream))
     f = _values(problem, X)
     if given is not None:
         worst = _values(problem, given.copy()).max()
         if not problem.has_constraints() and f.min() < worst - _slack(f, worst):
-            warnings.warn("sampled points are better than the given optima", stacklevel=3)
+            message = "sampled points are better than the given optima; pass the global optima"
+            warnings.warn(message, stacklevel=3)
         return Landscape(points, f, _all_forms(problem, space, space.to_unit(given))), "given"
     if optima is not None:
         best = points.X[[np.argmin(f)]]
@@ -228,13 +233,12 @@ def _all_forms(problem: Problem, space: Space, optima: np.ndarray) -> np.ndarray
         if x.tobytes() not in tried and len(forms := space.other_forms(x)):
             tried.update(form.tobytes() for form in forms)
             f = _values(problem, np.vstack([x, forms]))
-            found.append(forms[np.isclose(f[1:], f[0], rtol=1e-12, atol=0)])
+            found.append(forms[np.isclose(f[1:], f[0], rtol=_ROUNDED_VALUE, atol=0)])
     return np.vstack(found)
 
 
 def _slack(f: np.ndarray, least: float) -> float:
-    """Published optima are rounded, so allow a small share of the landscape's height."""
-    return float(1e-4 * abs(np.median(f) - least) + 1e-12 * abs(least))
+    return float(_ROUNDED_OPTIMUM * abs(np.median(f) - least) + _ROUNDED_VALUE * abs(least))
 
 
 def _values(problem: Problem, X: np.ndarray) -> np.ndarray:

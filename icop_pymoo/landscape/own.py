@@ -40,7 +40,6 @@ class Measure(BaseMeasure):
         object.__setattr__(self, "bounds", tuple(bounds.tolist()))
 
     def of(self, landscape: Landscape) -> float:
-        """The measure's value."""
         X, f = checks.read_only(landscape.points.X), checks.read_only(landscape.f)
         try:
             value = float(self.function(X, f))
@@ -50,7 +49,8 @@ class Measure(BaseMeasure):
                 "(X, f) that returns one number"
             ) from error
         low, high = self.bounds
-        if not low - 1e-9 * (high - low) <= value <= high + 1e-9 * (high - low):
+        rounding = 1e-9 * (high - low)
+        if not low - rounding <= value <= high + rounding:
             raise ValueError(
                 f"the measure {self.name!r} returned {'NaN' if math.isnan(value) else value}; it "
                 f"must return a number within its bounds {self.bounds}"

@@ -19,9 +19,10 @@ TRUE_F = "true_F"
 class Noisy(Problem):
     """A problem whose F has Gaussian noise added, drawn anew for each evaluation.
 
-    The algorithm sees the noisy values. A hit goes by the true values of the points that it tried,
-    so luck gives none. `compare` ranks a run without a hit by the true value of the point that it
-    would hand back. The space, the constraints and the optimum or front are those of `problem`.
+    The algorithm sees the noisy values. Whether it has reached the optimum is judged by the true
+    values of the points that it tried, so lucky noise never counts as a hit. `compare` ranks a run
+    without a hit by the true value of the point that the algorithm would return. The space, the
+    constraints and the optimum or front are those of `problem`.
 
     Under `minimize`, `res.F` is noisy and `res.opt.get("true_F")` is not. An `Optimiser` or
     `Restarted` gives the true value as `res.F`.

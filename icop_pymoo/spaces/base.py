@@ -11,6 +11,8 @@ from pymoo.core.problem import Problem
 
 from .points import Points
 
+_OVERSHOOT = 1e-12  # relative: scaling a point from the unit cube can pass a bound by rounding
+
 
 class Space(ABC):
     """The points that a problem allows. Constraints are not part of it.
@@ -101,15 +103,12 @@ class Space(ABC):
         return None
 
     def snapped(self, X: np.ndarray) -> np.ndarray:
-        """X, with what rounding has carried just past a bound put back on it.
-
-        Scaling a point of the unit cube to the box can overshoot in the last digit.
-        """
+        """X, with what rounding has carried just past a bound put back on it."""
         if X.dtype != float or not ((self.lower > X) | (self.upper < X)).any():
             return X
         inside = X.clip(self.lower, self.upper)
         with np.errstate(invalid="ignore", over="ignore"):
-            rounding = 1e-12 * np.minimum(abs(inside), self.upper - self.lower)
+            rounding = _OVERSHOOT * np.minimum(abs(inside), self.upper - self.lower)
             return np.where(abs(X - inside) <= rounding, inside, X)
 
     def typed(self, X: np.ndarray) -> np.ndarray:

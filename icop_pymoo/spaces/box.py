@@ -61,7 +61,7 @@ class Vectors(Points):
 
 @cache
 def mean_distance_in_cube(n_var: int) -> float:
-    """That between two uniform points of the unit cube.
+    """The mean distance between two uniform points of the unit cube.
 
     sqrt(s) is the integral of (1 - exp(-s t)) / (2 sqrt(pi) t**1.5) over t > 0, and the mean of
     exp(-s t) is a product over the variables. The trapezoid rule in log t gives twelve digits.
@@ -117,7 +117,7 @@ class Box(Space):
         return (X - self.lower) / np.where(width > 0, width, 1.0)
 
     def roughly_holds(self, X: np.ndarray) -> bool:
-        margin = 1e-6 * (self.upper - self.lower) + 1e-12
+        margin = 1e-6 * (self.upper - self.lower) + 1e-12  # for a point published to six digits
         return bool(((self.lower - margin <= X) & (self.upper + margin >= X)).all())
 
     def _finite_bounds(self) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ class GridPoints(Vectors):
     """Points of a grid. Equal distances tie, though scaling has rounded them apart."""
 
     def distance_to(self, optima: np.ndarray) -> np.ndarray:
-        return super().distance_to(optima).round(11)
+        return super().distance_to(optima).round(11)  # Rounding errors lie some digits further.
 
 
 class Integers(Box):

@@ -55,6 +55,6 @@ class Points(ABC):
 
 
 def parts(size: int) -> list[slice]:
-    """The equal parts of a sample over which standard errors are taken."""
+    """The 4 to 16 equal parts, of 100 points or more if possible, that give standard errors."""
     count = min(max(size // 100, 4), 16)
     return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]

@@ -17,10 +17,11 @@ from ..spaces.bits import Bits
 from ..spaces.registry import space_of
 
 _BLOCK = 100  # frequencies at a time: scipy's memory and time grow with their square
+_MAX_EXPONENT = 2700  # A higher power of 1.3 would overflow a float.
 
 
 class Lemma1(NamedTuple):
-    """The cGA samples the optimum within `iterations` with at most this `probability`."""
+    """The compact GA samples the optimum within `iterations` with at most this `probability`."""
 
     iterations: float
     probability: float
@@ -29,7 +30,7 @@ class Lemma1(NamedTuple):
 def lemma1_bound(n_var: int, mu: float) -> Lemma1:
     """Lemma 1 of Doerr (FOGA 2019), with the constants of its proof.
 
-    On any function with one optimum, the cGA samples it in its first T = min(mu / 4, 1.3**n)
+    On any function with one optimum, the compact GA samples it in its first T = min(mu / 4, 1.3**n)
     iterations with probability at most 2 T (3/4)**n.
 
     Examples:
@@ -38,7 +39,7 @@ def lemma1_bound(n_var: int, mu: float) -> Lemma1:
         (50.0, '5.7e-05')
     """
     n = checks.integer("n_var", n_var)
-    iterations = min(checks.number("mu", mu, 1.0) / 4, 1.3 ** min(n, 2700))
+    iterations = min(checks.number("mu", mu, 1.0) / 4, 1.3 ** min(n, _MAX_EXPONENT))
     return Lemma1(iterations, min(1.0, math.exp(math.log(2 * iterations) + n * math.log(0.75))))
 
 

@@ -14,8 +14,10 @@ from ..problems.bits.unitation import Unitation
 from .bounds import ones_distribution
 from .chain import Chain
 
-MAX_STATES = 3000
+MAX_STATES = 3000  # Solving the chain takes a time that grows with their cube.
 MAX_OUTCOMES = 3_000_000  # of an iteration, summed over the states
+_MAX_BITS = 100  # The table of who wins has (n + 1)**3 entries.
+_SAME_LEVEL = 1e-11  # Frequencies this close differ only by the rounding of their steps.
 
 
 def cga_chain(problem: Unitation, algorithm: CompactGA) -> Chain:
@@ -61,9 +63,12 @@ def _levels(
     values: list[float] = []
 
     def level(f: float) -> int:
-        f = border if f < border + 1e-11 else 1 - border if f > 1 - border - 1e-11 else f
+        if f < border + _SAME_LEVEL:
+            f = border
+        elif f > 1 - border - _SAME_LEVEL:
+            f = 1 - border
         for i, known in enumerate(values):
-            if abs(known - f) < min(1e-11, step / 2):
+            if abs(known - f) < min(_SAME_LEVEL, step / 2):
                 return i
         values.append(f)
         _check_size(n, len(values))
@@ -79,7 +84,7 @@ def _levels(
 
 def _check_size(n: int, n_levels: int) -> None:
     states, outcomes = math.comb(n + n_levels - 1, n), math.comb(n + 3 * n_levels - 1, n)
-    if states > MAX_STATES or outcomes > MAX_OUTCOMES or n > 100:
+    if states > MAX_STATES or outcomes > MAX_OUTCOMES or n > _MAX_BITS:
         raise ValueError(
             f"the cGA's Markov chain is too large: the limits are {MAX_STATES:,} states and "
             f"{MAX_OUTCOMES:,} transitions. Use a smaller n or a smaller, well-behaved mu, or "

@@ -9,6 +9,7 @@ from ..problems.bits.unitation import Unitation
 from .chain import Chain
 
 MAX_BITS = 1000  # 2**-n must still be a float.
+_LOG_OF_LEAST_FLOAT = -745  # A smaller exponential is 0.
 
 
 def ea_chain(problem: Unitation, algorithm: OnePlusOneEA) -> Chain:
@@ -25,7 +26,7 @@ def ea_chain(problem: Unitation, algorithm: OnePlusOneEA) -> Chain:
         gained, lost = np.arange(n - ones + 1)[:, None], np.arange(ones + 1)
         logs = _log_binomials(n - ones)[:, None] + _log_binomials(ones)
         logs += sliding_window_view(one_set, ones + 1)
-        possible = logs > -745
+        possible = logs > _LOG_OF_LEAST_FLOAT
         P[ones] = np.bincount((ones + gained - lost)[possible], np.exp(logs[possible]), n + 1)
     P *= fitness >= fitness[:, None]  # What is rejected stays, and staying needs no entry.
     rest = fitness < fitness.max()

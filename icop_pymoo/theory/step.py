@@ -7,13 +7,14 @@ from pymoo.core.problem import Problem
 from .._util import checks
 from .bounds import check_unitation, checked_frequencies, ones_distribution
 
-_MAX_BITS = 1000
+_MAX_BITS = 1000  # The time grows with the cube of n if all frequencies differ.
 
 
 def rise_probability(problem: Problem, frequencies: ArrayLike) -> np.ndarray:
-    """For each position, the chance that line 7 of Algorithm 1 raises its frequency.
+    """For each position, the chance that one iteration of the compact GA raises its frequency.
 
-    The problem must be a function of unitation, with n up to 1,000.
+    That is line 7 of Algorithm 1 in Doerr (FOGA 2019). The problem must be a function of the number
+    of ones, such as `Jump`, with n up to 1,000.
 
     Examples:
         >>> from icop_pymoo import OneMax

@@ -11,7 +11,7 @@ from ...spaces.box import Vectors
 from .models import MAX_VARIABLES, Model
 
 POINTS_PER_VARIABLE = 250
-LEAST_FOR_ERRORS = 3  # designs
+_LEAST_FOR_ERRORS = 3  # designs from which a standard error is taken
 _MOST = 32  # designs in one sample
 _NEIGHBOURS = 128  # that the smooth features look at
 
@@ -57,11 +57,11 @@ class Designs(Vectors):
 
     @classmethod
     def draw_in_parts(cls, n_var: int, size: int, seed: int) -> Self:
-        return cls.draw(n_var, size, seed, LEAST_FOR_ERRORS)
+        return cls.draw(n_var, size, seed, _LEAST_FOR_ERRORS)
 
     @cached_property
     def designs(self) -> list[Design]:
-        """Each of them."""
+        """The sample, split into its designs."""
         count = len(self.X) // (POINTS_PER_VARIABLE * self.X.shape[1])
         return [Design(X) for X in np.split(self.X, count)]
 

@@ -40,9 +40,9 @@ def ela_distance(a: Mapping[str, Any], b: Mapping[str, Any], *, n_var: int) -> f
     BBOB's functions lie about 0.2 from their nearest neighbours.
 
     Args:
-        a: The result of `ela_features` or of `measure(measures="ela")`. Or else a table from
-            `Suite.features(measures="ela")`, which gives the result an axis for its rows.
-        b: Likewise.
+        a: The result of `ela_features` or of `measure(measures="ela")`, or a table from
+            `Suite.features(measures="ela")`. A table gives the result an axis for its rows.
+        b: The features to compare with, in any of those forms.
         n_var: The dimension, which decides the ranges.
 
     Examples:

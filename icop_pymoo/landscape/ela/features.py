@@ -12,7 +12,7 @@ from ..._util import checks
 from .._correlation import pearson
 from .._nearest_better import nearest_better
 from ..arrays import landscape_of
-from .designs import Design, check_dimension
+from .designs import POINTS_PER_VARIABLE, Design, check_dimension
 from .models import terms_of
 
 SKEWNESS, FITNESS_STD = "ela_distr.skewness", "fitness_distance.fitness_std"
@@ -31,14 +31,15 @@ _LEAST_POINTS = 15  # Their best tenth rounds to two, which have a standard devi
 
 
 def ela_features(X: ArrayLike, f: ArrayLike) -> dict[str, float]:
-    """The eight ELA features of Prager et al. (FOGA 2023), by flacco's names.
+    """Eight features of exploratory landscape analysis (ELA), under the names that flacco uses.
 
-    They need no optimum. f is scaled to [0, 1], and a flat sample gives NaN for all. They depend on
-    the design: published figures are for a Latin hypercube of 250 points per variable, which
-    `measure(problem, measures="ela")` draws. O(m**2 d + m d**4) for m points in d dimensions.
+    They are those of Prager et al. (FOGA 2023), and need no optimum. f is scaled to [0, 1], and a
+    flat sample gives NaN for all. The features depend on the sample: published figures are for a
+    Latin hypercube of 250 points per variable, which `measure(problem, measures="ela")` draws. The
+    time is O(m**2 d + m d**4) for m points in d dimensions.
 
     Args:
-        X: Real points, one per row, used as given. The largest model needs 2 d**2 + d + 2.
+        X: Real points, one per row, used as given. At least 2 d**2 + d + 2 are needed.
         f: Their values, to be minimised.
 
     Examples:
@@ -53,20 +54,18 @@ def ela_features(X: ArrayLike, f: ArrayLike) -> dict[str, float]:
     checks.integer("the number of points", n, 1, checks.MAX_SAMPLES)
     n_terms = len(terms_of(n_var, squares=True, products=True).first)
     if n < (least := max(n_terms + 1, _LEAST_POINTS)):
-        cause = (
-            f"the model of quad_w_interact has {n_terms} terms"
-            if least > _LEAST_POINTS
-            else ("fitness_std needs two in the best tenth")
-        )
+        cause = "fitness_std needs two in the best tenth"
+        if least > _LEAST_POINTS:
+            cause = f"the model of quad_w_interact has {n_terms} terms"
         raise ValueError(
             f"the ELA features need at least {least} points in {n_var} dimensions, since {cause}; "
-            f"there are {n}, and {250 * n_var} are usual"
+            f"there are {n}, and {POINTS_PER_VARIABLE * n_var} are usual"
         )
     return Sample(Design(landscape.points.X), landscape.f).features(NAMES)
 
 
 def best_tenth(f: np.ndarray) -> np.ndarray:
-    """Its rows."""
+    """The rows of the least tenth of the values."""
     count = round(0.1 * len(f))
     return np.argpartition(f, count - 1)[:count]
 
@@ -80,7 +79,7 @@ class Sample:
         self._scaled = (f / 2 - low) / (high - low) if low < high else None
 
     def features(self, names: Iterable[str]) -> dict[str, float]:
-        """Those that are asked for."""
+        """The features of these names."""
         with one_thread():  # The last digits would depend on the number of threads.
             return {name: self._feature(name) for name in names}
 

@@ -1,14 +1,13 @@
 """The ELA features as measures, and a landscape's distance from others in their space."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ...spaces.base import Space
 from ...spaces.box import Box
-from ...spaces.points import Points
 from ..base import BaseMeasure, Landscape, Smooth, StandIn
 from .designs import Designs
 from .distance import scales
@@ -36,13 +35,6 @@ class OnDesigns(BaseMeasure):
 
     has_gradient = True
 
-    @abstractmethod
-    def _stand_in(self, points: Designs) -> StandIn: ...
-
-    def smooth_on(self, points: Points) -> StandIn:
-        assert isinstance(points, Designs)
-        return self._stand_in(points)
-
     def stderr(self, landscape: Landscape) -> float:
         return math.nan
 
@@ -64,16 +56,17 @@ class Feature(OnDesigns):
         return float(np.median(on_each_design(landscape, self.name)))
 
     def stderr(self, landscape: Landscape) -> float:
-        """That of the median of normal values."""
+        """The standard error of the median, if the designs' values are normally distributed."""
         values = on_each_design(landscape, self.name)
         if len(values) < 2:
             return math.nan
         return float(values.std(ddof=1) * math.sqrt(math.pi / 2 / len(values)))
 
-    def _stand_in(self, points: Designs) -> StandIn:
+    def smooth_on(self, points: Any) -> StandIn:
         return SmoothFeature(points, self.name)
 
 
+# Each feature's bounds, and how near a target counts as reached by default.
 ELA = {
     feature.name: feature
     for feature in (
@@ -98,14 +91,14 @@ class Novelty(OnDesigns):
         here = np.array([ELA[name].of(landscape) for name in NAMES]) / self.scales
         return float(np.linalg.norm(here - self.others, axis=1).min())
 
-    def _stand_in(self, points: Designs) -> StandIn:
+    def smooth_on(self, points: Any) -> StandIn:
         return _SmoothNovelty(points, self)
 
 
 class _SmoothNovelty(StandIn):
     """The least distance becomes -w log(sum(exp(-d / w)))."""
 
-    _WIDTH = 0.02  # w
+    _WIDTH = 0.02  # w: a tenth of the usual distance between neighbours in BBOB
 
     def __init__(self, points: Designs, measure: Novelty) -> None:
         super().__init__(points.X)

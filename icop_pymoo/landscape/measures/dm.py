@@ -12,6 +12,7 @@ from ..arrays import landscape_of
 from ..base import BaseMeasure, Landscape, Smooth, StandIn
 
 _BLOCK = 256  # The stand-in counts only the pairs within blocks of this size, so that it is O(m).
+_MAX_EXPONENT = 300  # The product of two such exponentials is still a finite float.
 
 
 def dispersion_metric(X: ArrayLike, f: ArrayLike, *, space: str | None = None) -> float:
@@ -63,9 +64,10 @@ class _SmoothDM(StandIn):
 def _weights_of_best_tenth(z: np.ndarray) -> np.ndarray:
     """expit(t - z), with t such that the mean is 0.1: Newton's method, kept within a bracket."""
     z = z - np.partition(z, len(z) // 10)[len(z) // 10]
-    t, low, high, odds = 0.0, z.min() - 3.0, z.max(), np.exp(z.clip(-300, 300))
+    odds = np.exp(z.clip(-_MAX_EXPONENT, _MAX_EXPONENT))
+    t, low, high = 0.0, z.min() - 3.0, z.max()  # At `low` every weight is below expit(-3) = 0.05.
     for _ in range(100):
-        weights = 1 / (1 + odds * math.exp(-min(max(t, -300), 300)))
+        weights = 1 / (1 + odds * math.exp(-min(max(t, -_MAX_EXPONENT), _MAX_EXPONENT)))
         total = weights.sum()
         if abs(excess := total - 0.1 * len(z)) < 1e-9:
             break

@@ -13,11 +13,12 @@ _PARTNERS = 6  # The stand-in counts only this many pairs per point, so that it 
 def information_landscape(
     X: ArrayLike, f: ArrayLike, optima: ArrayLike, *, space: str | None = None
 ) -> float:
-    """How often f ranks two points otherwise than a sphere does (after Borenstein and Poli).
+    """The information landscape (IL): how often f and a sphere rank two points differently.
 
     A pair scores 1, 0.5 or 0 by which point is better. IL is the mean absolute difference between
-    the scores under f and under the distance to the nearest optimum. 0 is easy, 1 deceptive and
-    0.5 flat. O(m log m). The arguments are those of `fitness_distance_correlation`.
+    the scores under f and under the distance to the nearest optimum (after Borenstein and Poli).
+    0 is easy, 1 deceptive and 0.5 flat. The time is O(m log m) for m points. The arguments are
+    those of `fitness_distance_correlation`.
 
     Examples:
         >>> information_landscape([[0], [1], [2]], [9, 7, 5], optima=[[0]])

@@ -34,7 +34,7 @@ def _rotation(seed: int, n: int) -> np.ndarray:
 
 
 def _uniform(seed: int) -> Iterator[float]:
-    """Park and Miller's generator, shuffled through a table of 32 numbers."""
+    """Park and Miller's generator, shuffled through a table of 32, with BBOB's own constants."""
     states = _park_miller(seed)
     table = list(islice(states, 8, 40))[::-1]
     number = table[0]
