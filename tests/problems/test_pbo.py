@@ -16,23 +16,25 @@ INSTANCES = [1, 2, 51, 101]  # plain, flipped, reordered, and only rescaled
 
 
 def fitness(function, instance, X):
-    inner = ioh.get_problem(function, instance, len(X[0]), ioh.ProblemClass.PBO)
-    return np.array(inner(np.array(X, dtype=int).tolist()))
+    rows = X if isinstance(X, list) else X.astype(int).tolist()
+    inner = ioh.get_problem(function, instance, len(rows[0]), ioh.ProblemClass.PBO)
+    return np.array(inner(rows))
 
 
 def as_set(points):
-    return set(map(tuple, np.array(points, dtype=int).tolist()))
+    return set(map(bytes, np.array(points, dtype=np.uint8, order="C")))
 
 
 @pytest.mark.parametrize("n_var", [4, 7, 9, 10, 11, 13, 14, 16])
 def test_optima_equal_brute_force_by_either_method(n_var):
-    X = np.array(list(itertools.product([0, 1], repeat=n_var)))
+    rows = list(itertools.product([0, 1], repeat=n_var))
+    X = np.array(rows)
     instances = INSTANCES if n_var < 13 else [52]
     functions = range(1, 26) if n_var < 14 else range(20, 25)  # whose structure needs the room
     for function, instance in itertools.product(functions, instances):
         if not pbo.exists(function, n_var):
             continue
-        F = -fitness(function, instance, X)
+        F = -fitness(function, instance, rows)
         optima = as_set(X[F.min() + 1e-9 >= F])
         found = known_optimum(PBO(function, instance, n_var))
         assert (found.value, as_set(found.points)) == (F.min(), optima)
@@ -102,7 +104,7 @@ def test_the_traps_optimum_equals_dynamic_programming(n):
     starts, tail, rest = range(0, n - n % 5, 5), 4 * (n // 5), n % 5
     x = np.random.default_rng(n).integers(0, 2, n)
     formula = sum(trap(x[i : i + 5].sum(), 5) for i in starts) + trap(x[tail:].sum(), rest)
-    assert fitness(24, 1, [x]) == pytest.approx(formula)
+    assert fitness(24, 1, x[None]) == pytest.approx(formula)
     best = dict.fromkeys(range(rest + 1), 0.0)
     for start in starts:
         inside, before, best = int(np.clip(start + 5 - tail, 0, 5)), best, {}

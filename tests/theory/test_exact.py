@@ -1,5 +1,7 @@
 import itertools
 import math
+from copy import deepcopy
+from functools import partial
 
 import mpmath
 import numpy as np
@@ -23,31 +25,38 @@ from icop_pymoo import (
     optimum_probability,
     rise_probability,
 )
+from icop_pymoo.theory import runtime
 
 
 @pytest.mark.parametrize(("n", "k", "mu", "evaluations", "iterations"), exact_runtimes())
-def test_the_reference_runtimes(n, k, mu, evaluations, iterations):
+def test_the_reference_runtimes(n, k, mu, evaluations, iterations, monkeypatch):
     pair = Jump(n, k), CompactGA(mu)
+    chain = runtime.cga_chain(*pair)  # It is slow to build, and the same for both units.
+    monkeypatch.setattr(runtime, "cga_chain", lambda *pair: deepcopy(chain))
     assert expected_runtime(*pair) == pytest.approx(evaluations, abs=1e-8)
     assert expected_runtime(*pair, unit="iterations") == pytest.approx(iterations, abs=1e-8)
 
 
 @pytest.mark.parametrize(
-    ("problem", "algorithm"),
+    ("problem", "make"),
     [
         (
             Cliff(5, 2, seed=1),
-            CompactGA(5, borders=0.1, initial_frequencies=[0.1, 0.3, 0.5, 0.9, 0.9]),
+            partial(CompactGA, 5, borders=0.1, initial_frequencies=[0.1, 0.3, 0.5, 0.9, 0.9]),
         ),
-        (Unitation([3, 0, 1, 2, 0, 3], seed=2), CompactGA(10 / 3)),
-        (Jump(6, 2), OnePlusOneEA()),
-        (Plateau(8, 3, seed=1), OnePlusOneEA(beta=1.5)),
-        (OneMax(2), OnePlusOneEA(0.3)),  # where the first point and idle offspring weigh most
+        (Unitation([3, 0, 1, 2, 0, 3], seed=2), partial(CompactGA, 10 / 3)),
+        (Jump(6, 2), OnePlusOneEA),
+        (Plateau(8, 3, seed=1), partial(OnePlusOneEA, beta=1.5)),
+        (
+            OneMax(2),
+            partial(OnePlusOneEA, 0.3),
+        ),  # where the first point and idle offspring weigh most
     ],
 )
-def test_simulation_agrees(problem, algorithm):
-    times = [minimize(problem, algorithm, seed=s).data["hit_evaluation"] for s in range(1500)]
-    assert abs(z_score(times, expected_runtime(problem, algorithm))) < 4
+def test_simulation_agrees(problem, make):
+    runs = (minimize(problem, make(), seed=s, copy_algorithm=False) for s in range(1500))
+    times = [run.data["hit_evaluation"] for run in runs]
+    assert abs(z_score(times, expected_runtime(problem, make()))) < 4
 
 
 def test_the_ea_equals_80_digit_arithmetic_at_1e30():
