@@ -23,7 +23,7 @@ NVar = Annotated[
 ]
 NObj = Annotated[
     list[str] | None,
-    Option(metavar="N,...", help="Numbers of objectives: of dtlz or mo-atlas, or in a file."),
+    Option(metavar="N,...", help="Numbers of objectives: of a named suite, or in a file."),
 ]
 Instances = Annotated[
     str | None,

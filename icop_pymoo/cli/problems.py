@@ -190,14 +190,16 @@ def list_(
     """List the named suites and algorithms, or a suite's problems."""
     from ..running.adapters.baselines import BASELINES
     from ..studies.short_names import SHORT_NAMES
-    from ..suites.catalogue import NAMES
+    from ..suites.catalogue import named_suites
 
     if suite is not None:
         for name, problem in options.chosen_suite(suite, n_var, instances, n_obj).items():
             objectives = f"\tn_obj={problem.n_obj}" if problem.n_obj > 1 else ""
             print(f"{name}\t{type(problem).__name__}\tn_var={problem.n_var}{objectives}")
         return
-    print("Suites:", *NAMES, sep="\n  ")
+    suites = named_suites().values()
+    rows = [f"{each.name:<10}{each.space.name:<8}{each.summary}" for each in suites]
+    print("Suites:", *rows, sep="\n  ")
     rows = [f"{name:<20}{home.rpartition('.')[2]}" for name, home in SHORT_NAMES.items()]
     print("Algorithms:", *rows, sep="\n  ")
     rows = [f"{name:<20}{function.__doc__}" for name, function in BASELINES.items()]

@@ -163,7 +163,7 @@ def _report(search: Search, x: np.ndarray, settings: dict[str, Any]) -> Evolved:
     else:
         points = encoding.space.points.draw_in_parts(encoding.n_var, search.capped(size), stream)
     fresh, seen = encoding.landscape(x, points), encoding.landscape(x, search.fitted_on)
-    for landscape in (fresh, *fresh.pieces, *seen.pieces):
+    for landscape in (fresh, *fresh.parts, *seen.parts):
         landscape.points.for_the_space()
     designs = None
     if targets.on_designs:

@@ -11,7 +11,6 @@ from pymoo.core.problem import Problem
 
 from .._util import checks, files
 from .._util.files import PathLike
-from ..spaces.registry import what_suits
 
 LABELS = ("function", "instance", "group")
 EVALUATION = ("evaluate", "do", "_evaluate")  # the methods through which a problem gives its values
@@ -213,11 +212,3 @@ def check_single_objective(problem: Any, who: str) -> None:
             f"{who} needs a single-objective problem, but {problem.name()} has "
             f"{problem.n_obj} objectives; combine them into one"
         )
-
-
-def for_one_objective(problem: Problem) -> str:
-    """What follows an algorithm's name when it is refused for this problem's objectives."""
-    return (
-        f"minimises one objective, and the problem has {problem.n_obj} objectives; "
-        f"{what_suits(problem)}"
-    )

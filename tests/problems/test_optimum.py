@@ -27,10 +27,11 @@ from pymoo.problems.single.g import G
 from pymoo.problems.single.mopta08 import MOPTA08
 from pymoo.problems.single.sphere import Sphere
 from pymoo.problems.static import StaticProblem
+from pymoo.problems.util import decompose
 from pymoo.problems.zero_to_one import ZeroToOne
 from pymoo.util.remote import Remote
 
-from icop_pymoo import Results, TargetTermination, known_optimum
+from icop_pymoo import MultiObjectiveICOP, Results, TargetTermination, known_optimum
 from icop_pymoo.problems.optimum.statements import DOWNLOADING
 
 
@@ -211,6 +212,24 @@ def test_an_optimum_that_may_be_wrong_is_unknown(problem):
 def test_a_wrapper_that_keeps_the_values_keeps_the_optimum(wrapper):
     assert known_optimum(wrapper(get_problem("g1"))).value == -15
     assert known_optimum(wrapper(get_problem("g5"))).value is None
+
+
+def test_the_front_of_several_objectives_is_no_optimum_of_their_combination():
+    class Summed(type(get_problem("zdt1"))):
+        def __init__(self):
+            super().__init__(n_var=3)
+            self.n_obj = 1
+
+        def _evaluate(self, X, out, *args, **kwargs):
+            super()._evaluate(X, out)
+            out["F"] = np.sum(out["F"], axis=1)
+
+    several = get_problem("zdt1"), get_problem("sympart"), MultiObjectiveICOP.random(2, 3, seed=1)
+    combined = [decompose(each, ASF(), np.array([0.5, 0.5])) for each in several]
+    own = Function(bowl, optimum=np.array([[0.0, 1.0], [1.0, 0.0]]))
+    for problem in (*combined, Summed(), own):
+        assert vars(known_optimum(problem)) == {"value": None, "points": None}
+    assert combined[-1].pareto_front(3).shape == (3, 2)
 
 
 def test_the_check_leaves_no_trace_in_the_problems_own_logs():

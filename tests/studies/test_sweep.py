@@ -27,7 +27,7 @@ def test_the_algorithm_may_depend_on_the_problems_parameters():
 
     sweep(Jump, algorithm, {"n_var": [5, 7], "k": 1, "c": [1, 2]}, budget=9, runs=1, n_jobs=1)
     assert sorted(seen) == [5, 7, 10, 14]
-    with pytest.raises(TypeError, match=r"'n'.*n_var, k, mu"):
+    with pytest.raises(TypeError, match=r"'n'.*n_var, k, .*mu"):
         sweep(Jump, CompactGA, {"n": [5]}, budget=9)
 
 

@@ -15,7 +15,7 @@ from pymoo.util.display.display import Display
 
 from ..._workers import clock
 from ..._workers.interrupts import guarded_interrupt
-from ...problems.base import inherits
+from ...problems.base import is_unaltered
 from ...problems.bits._bits import Objective
 from ...problems.bits.base import BitProblem, has_kernel
 from ...spaces._hamming import pack, unpack
@@ -89,7 +89,7 @@ class CompiledAlgorithm(BitAlgorithm):
     def compiles(self, problem: Problem) -> bool:
         """Whether a run on this problem may take the compiled route."""
         owner = next(cls for cls in type(self).__mro__ if "_iterate" in vars(cls))
-        overridden = vars(self).keys() & _STEPS or not inherits(self, owner, _STEPS)
+        overridden = not is_unaltered(self, owner, _STEPS)
         display = self.display
         silent = display is None or (type(display) is Display and not display.verbose)
         return (

@@ -16,12 +16,15 @@ _SCHWEFEL_X, _SCHWEFEL_PEAK, _SCHWEFEL_ROUNDED = 420.96874635998205, 418.9828872
 _BEATEN = {"G3", "G5", "G10", "G13", "G17", "G18", "G22", "G23"}
 # Their stated points are infeasible, or their values are rounded.
 _UNREACHABLE = {"G16", "G20", "CantileveredBeam", "PressureVessel", "MOPTA08"}
+_SEVERAL_OBJECTIVES = tuple(f"pymoo.problems.{each}." for each in ("multi", "many", "dynamic"))
 
 
 def stated_value(problem: Problem) -> float | None:
     """The least value that the problem states, if it does."""
     front = _stated(problem, "pareto_front")
-    return None if front is None else float(front.min())
+    if front is None or front.shape[1:] not in ((), (1,)):  # It inherits a front of several.
+        return None
+    return float(front.min())
 
 
 def stated_points(problem: Problem) -> np.ndarray | None:
@@ -37,6 +40,8 @@ def stated_points(problem: Problem) -> np.ndarray | None:
 
 def _stated(problem: Problem, method: str) -> np.ndarray | None:
     problem = unwrapped(problem)
+    if "_multi_evaluate" in vars(problem):  # pymoo's `decompose` has combined its objectives.
+        return None
     source = pymoo_source(problem)
     if source and not _holds(problem, source):
         return None
@@ -57,6 +62,8 @@ def _holds(problem: Any, source: type) -> bool:
     """Whether what pymoo's `source` states is right with this problem's parameters and bounds."""
     name = source.__name__
     if name in _BEATEN | _UNREACHABLE or (name == "G2" and problem.n_var != 20):
+        return False
+    if source.__module__.startswith(_SEVERAL_OBJECTIVES):  # A subclass has combined them.
         return False
     if name == "Rastrigin":
         return problem.A >= 0

@@ -254,7 +254,7 @@ class MultiObjectiveICOP(BoxICOP):
         given = keywords.keys() - _PYMOO_KEYWORDS
         checks.keywords("the front of a MultiObjectiveICOP", given, ["n_points"])
         n_points = checks.integer("n_points", n_points, 1, MAX_FRONT_POINTS)
-        return simplex_points(self.n_obj, self._front, n_points)
+        return simplex_points(self._values.shape[1], self._front, n_points)
 
     def _unit(self, X: np.ndarray) -> np.ndarray:
         return for_kernel((X - self._lower) / (self._upper - self._lower))
