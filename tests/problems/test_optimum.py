@@ -224,7 +224,7 @@ def test_the_front_of_several_objectives_is_no_optimum_of_their_combination():
             super()._evaluate(X, out)
             out["F"] = np.sum(out["F"], axis=1)
 
-    several = get_problem("zdt1"), get_problem("sympart"), MultiObjectiveICOP.random(2, 3, seed=1)
+    several = get_problem("zdt1"), get_problem("dtlz2"), MultiObjectiveICOP.random(2, 3, seed=1)
     combined = [decompose(each, ASF(), np.array([0.5, 0.5])) for each in several]
     own = Function(bowl, optimum=np.array([[0.0, 1.0], [1.0, 0.0]]))
     for problem in (*combined, Summed(), own):
@@ -240,7 +240,7 @@ def test_the_check_leaves_no_trace_in_the_problems_own_logs():
 
 def test_a_study_uses_a_rounded_optimum_only_at_a_precision_that_covers_it():
     problem = Function(lambda X: bowl(X) + 0.3978874, optimum=0.397887, at=[0.3] * 3)
-    with pytest.warns(UserWarning, match=r"not used: its stated point gives 0\.3978874, not"):
+    with pytest.warns(UserWarning, match=r"not used, because its stated point gives 0\.3978874, not"):
         assert small_study(problem).problems.optimum.isna().all()
     assert small_study(problem, Visits([0.3] * 3), precision=1e-6).runs.status[0] == "hit"
 

@@ -70,7 +70,7 @@ class Mixed(ElementwiseProblem):
 def test_on_every_space_no_noise_changes_nothing_and_noise_no_true_value(problem, algorithm):
     plain, silent = (small_study(p, algorithm, budget=60) for p in (problem, Noisy(problem, 0)))
     assert_same_runs(plain, silent)
-    assert plain.problems.equals(silent.problems)
+    assert plain.problems.equals(silent.problems.drop(columns="sd"))
     assert np.array_equal(plain.targets("p"), silent.targets("p"))
     noisy = small_study(Noisy(problem, 3), algorithm, budget=60)
     F = problem.evaluate(np.array([noisy.best_x("p", "a", 0)]), return_values_of=["F"])
@@ -177,7 +177,7 @@ def test_a_value_that_repeats_by_luck_is_no_hit_once_another_run_has_seen_the_no
 
 def test_noise_that_fades_at_the_optimum_still_allows_hits():
     problem = Function(lambda X: bowl(X) * np.random.uniform(0.9, 1.1, len(X)), optimum=0.0)
-    with pytest.warns(UserWarning, match="Only hits that clear"):
+    with pytest.warns(UserWarning, match="A hit counts only if noise"):
         results = small_study(problem, budget=3000, runs=3)
     assert (results.runs.status == "hit").all()
     assert all(bowl(results.best_x("p", "a", run)[None]) < 1e-8 for run in range(3))

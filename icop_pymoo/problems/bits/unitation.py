@@ -60,6 +60,9 @@ class Unitation(MaskedProblem):
         named = {name: getattr(self, name) for name in self._parameters}
         return {**(named or {"values": self._values.tolist()}), **self._transformation()}
 
+    def _labels(self) -> dict[str, Any]:
+        return {"settings": {name: getattr(self, name) for name in self._parameters}}
+
     def _calc_pareto_front(self) -> float:
         return 0.0 - self._values.max()
 
