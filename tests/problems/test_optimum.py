@@ -240,7 +240,9 @@ def test_the_check_leaves_no_trace_in_the_problems_own_logs():
 
 def test_a_study_uses_a_rounded_optimum_only_at_a_precision_that_covers_it():
     problem = Function(lambda X: bowl(X) + 0.3978874, optimum=0.397887, at=[0.3] * 3)
-    with pytest.warns(UserWarning, match=r"not used, because its stated point gives 0\.3978874, not"):
+    with pytest.warns(
+        UserWarning, match=r"not used, because its stated point gives 0\.3978874, not"
+    ):
         assert small_study(problem).problems.optimum.isna().all()
     assert small_study(problem, Visits([0.3] * 3), precision=1e-6).runs.status[0] == "hit"
 
@@ -271,3 +273,17 @@ def test_the_default_target_is_refused_likewise_but_a_wide_optimum_is_not():
         minimize(Function(lambda X: 1e-9 * bowl(X), optimum=0.0), DE(), TargetTermination())
     plateau = Function(lambda X: np.maximum(X[:, 0] - 0.9, 0), optimum=0.0)
     assert small_study(plateau).runs.status[0] == "hit"
+
+
+def test_a_problem_may_state_one_value_for_each_of_its_optima():
+    class TwoWells(Problem):
+        def _evaluate(self, X, out, *args, **kwargs):
+            out["F"] = (X[:, 0] ** 2 - 1) ** 2 + 3
+
+        def _calc_pareto_set(self):
+            return np.array([[-1.0], [1.0]])
+
+        def _calc_pareto_front(self):
+            return np.array([3.0, 3.0])
+
+    assert known_optimum(TwoWells(n_var=1, xl=-2, xu=2)).value == 3

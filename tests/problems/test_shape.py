@@ -234,3 +234,9 @@ def test_a_subclass_keeps_the_fingerprint_that_stored_studies_hold_of_its_shape(
 
 def test_a_fitted_icop_claims_only_what_it_has():
     assert not [name for name in ("random", "metric", "background") if hasattr(FittedICOP, name)]
+
+
+def test_an_unrotated_problem_of_any_size_takes_its_own_rotation_back():
+    problem = ICOP.random(1001, 2, condition=10, rotated=False, seed=1)
+    shape = {"condition": 10, "rotated": problem.rotated, "rotation": problem.rotation}
+    assert ICOP(problem.positions, problem.values, **shape).settings() == problem.settings()

@@ -23,6 +23,10 @@ The kernel in `_shaped.py` must give the same:
 True
 True
 True
+
+Without fading, a high condition leaves f dependent on few directions. With fading, f is round from
+afar and has a narrow valley at each seed: at a condition of 1e6, finite differences need steps of
+1e-7 or less.
 """
 
 import copy
@@ -176,9 +180,11 @@ def _random_rotation(n_var: int, rng: np.random.Generator) -> np.ndarray:
 
 def _checked_rotation(rotation: Any, rotated: bool) -> np.ndarray:
     matrix = checks.finite_array("rotation", rotation, 2)
+    if not rotated:
+        if not np.array_equal(matrix, np.eye(*matrix.shape)):
+            raise ValueError("rotated is false, yet a rotation is given; leave one of them out")
+        return matrix
     identity = np.eye(checks.integer("the rows of rotation", len(matrix), 1, MAX_ROTATED_VARIABLES))
-    if not rotated and not np.array_equal(matrix, identity):
-        raise ValueError("rotated is false, yet a rotation is given; leave one of them out")
     if matrix.shape != identity.shape or abs(matrix @ matrix.T - identity).max() > _ORTHOGONAL:
         raise ValueError(
             "rotation must be a square matrix, orthogonal to nine digits; numpy.linalg.qr makes one"

@@ -22,9 +22,11 @@ _SEVERAL_OBJECTIVES = tuple(f"pymoo.problems.{each}." for each in ("multi", "man
 def stated_value(problem: Problem) -> float | None:
     """The least value that the problem states, if it does."""
     front = _stated(problem, "pareto_front")
-    if front is None or front.shape[1:] not in ((), (1,)):  # It inherits a front of several.
+    if front is None:
         return None
-    return float(front.min())
+    # pymoo turns a list with one value for each optimum into a row, so the shape alone cannot tell.
+    is_a_front = front.shape[1:] not in ((), (1,)) and not np.allclose(front, front.min())
+    return None if is_a_front else float(front.min())
 
 
 def stated_points(problem: Problem) -> np.ndarray | None:
