@@ -104,12 +104,11 @@ class Loss:
     def _distances_to(self, optimum: np.ndarray) -> _Distances:
         if self._distances is None or self._distances.optimum != optimum.tobytes():
             to_optimum = -self.encoding.from_optimum(self._X, optimum)
-            squares = np.einsum("ij,ij->i", to_optimum, to_optimum) + 1e-30
-            distance = self.encoding.distance(squares)
+            squares = np.einsum("ij,ij->i", to_optimum, to_optimum) + 1e-30  # never 0
+            distance = squares ** (self.encoding.exponent / 2)
             slopes = self.encoding.exponent * distance / squares
-            self._distances = _Distances(
-                optimum.tobytes(), *_standardise(distance), to_optimum, slopes
-            )
+            r, spread = _standardise(distance)
+            self._distances = _Distances(optimum.tobytes(), r, spread, to_optimum, slopes)
         return self._distances
 
     def _missed_targets(self, z: np.ndarray, r: np.ndarray, softness: float) -> Smooth:
@@ -184,7 +183,7 @@ def _nearness_to_faces(S: np.ndarray, u: np.ndarray) -> tuple[float, np.ndarray,
 
 def _standardise(values: np.ndarray) -> tuple[np.ndarray, float]:
     centred = values - values.sum() / len(values)
-    spread = math.sqrt(centred @ centred / len(values)) + 1e-100
+    spread = math.sqrt(centred @ centred / len(values)) + 1e-100  # never 0
     return centred * (1 / spread), spread
 
 

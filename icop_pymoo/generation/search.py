@@ -1,4 +1,9 @@
-"""The course of a search: its phases, its budget, and when it stops."""
+"""The course of a search: its phases, its budget, and when it stops.
+
+There are three independent samples. Candidates are fitted on the first. The second corrects the
+measures' smooth stand-ins and decides when to stop or try again; checks on it are not charged to
+the budget. The third gives the reported features.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -47,7 +52,7 @@ class _Checked(NamedTuple):
 
 
 class Search:
-    """One call of `evolve_icop`. Candidates are fitted on one sample and checked on another."""
+    """One call of `evolve_icop`."""
 
     def __init__(
         self,
@@ -67,6 +72,7 @@ class Search:
         larger = 8 if self.targets.on_designs else 16
         size = problem.n_samples * (1 if self.targets.own else larger)
         self._check_sample = problem.draw("check", self.capped(size))
+        self._polishing = Polishing(problem)
         self.stopped = False  # by the callback
 
     def run(self, polish: bool, exploring: int) -> tuple[np.ndarray, bool]:
@@ -165,7 +171,7 @@ class Search:
 
     def _polish(self, loss: Loss, x: np.ndarray) -> _Checked:
         """Descend in stages, each sharper than the last. Returns the best, as checked."""
-        encoding, view = loss.encoding, Polishing(self.problem)
+        encoding = loss.encoding
         best = latest = self._check(x)
         lower, upper = np.zeros(encoding.n_genes), np.ones(encoding.n_genes)
         if encoding.margin:  # The optimum stays where it was drawn.
@@ -173,14 +179,6 @@ class Search:
             lower[optimum] = upper[optimum] = x[optimum]
         loss.anchor = encoding.split(x).positions[0]
         loss.offsets = dict.fromkeys(loss.offsets, 0.0)
-
-        def after(candidate: np.ndarray) -> bool:
-            self.spent += 1
-            if self.spent % _LOG_EVERY == 0:
-                self._record_polishing(candidate)
-            self._announce("polish", view.show(candidate) if self.callback else None)
-            return self.stopped
-
         stages = _STAGES_TO_EXTREMES if self.targets.signs else _STAGES
         for number, (softness, steps) in enumerate(stages):
             left = self._left
@@ -189,14 +187,14 @@ class Search:
             if number and latest.values and self.targets.numbers:
                 self._calibrate(loss, x, softness, latest.values)
             if encoding.corners_only:
-                x = self._settle_on_corners(loss, x, softness, (lower, upper), after)
+                x = self._settle_on_corners(loss, x, softness, (lower, upper))
                 left = self._left
                 if self.stopped or left < 1:
                     break
             # A small budget is shared among the stages that are left.
             fair = left * steps // sum(most for _, most in stages[number:])
             allowed = min(steps, max(fair, 2), self._left)
-            x = lower_loss(partial(loss, softness=softness), x, (lower, upper), allowed, after)
+            x = lower_loss(partial(loss, softness=softness), x, (lower, upper), allowed, self._step)
             self._record_polishing(x)
             latest = self._check(x)
             if self._settled(latest.values):
@@ -204,13 +202,16 @@ class Search:
             best = best.or_better(latest)
         return best
 
+    def _step(self, candidate: np.ndarray) -> bool:
+        """Count and report a step of polishing. Returns whether to stop."""
+        self.spent += 1
+        if self.spent % _LOG_EVERY == 0:
+            self._record_polishing(candidate)
+        self._announce("polish", self._polishing.show(candidate) if self.callback else None)
+        return self.stopped
+
     def _settle_on_corners(
-        self,
-        loss: Loss,
-        x: np.ndarray,
-        softness: float,
-        bounds: tuple[np.ndarray, np.ndarray],
-        after: Callable[[np.ndarray], bool],
+        self, loss: Loss, x: np.ndarray, softness: float, bounds: tuple[np.ndarray, np.ndarray]
     ) -> np.ndarray:
         """Move the seeds through the cube's inside to better corners, and fix them in `bounds`."""
         lower, upper = bounds
@@ -221,7 +222,7 @@ class Search:
         for weight in _CORNER_WEIGHTS:
             if steps and not self.stopped:
                 weighted = partial(loss, softness=softness, corner_weight=weight)
-                x = lower_loss(weighted, x.clip(lower, upper), bounds, steps, after)
+                x = lower_loss(weighted, x.clip(lower, upper), bounds, steps, self._step)
         lower[positions] = upper[positions] = x[positions].round()
         return x.clip(lower, upper)
 

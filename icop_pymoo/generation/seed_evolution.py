@@ -49,7 +49,8 @@ class SeedEvolution(Problem):
     of the measure's range. A landscape that is nearly flat scores worse than any other.
 
     On real vectors, if any target is a number, the optimum is drawn uniformly from the inner 90% of
-    each variable's range and its genes are ignored. The other seeds keep to that range too.
+    each variable's range and its genes are ignored. The other seeds keep to that range too. A
+    bit is set where its gene is above one half, and a permutation sorts the items by their genes.
 
     The arguments are those of `evolve_icop`.
 

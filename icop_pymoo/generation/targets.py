@@ -77,7 +77,6 @@ class Targets:
         return all(measure.has_gradient for measure in self.measures.values())
 
     def as_dict(self) -> dict[str, float | str]:
-        """The targets by name."""
         words = {name: "min" if sign > 0 else "max" for name, sign in self.signs.items()}
         return {**self.numbers, **words}
 

@@ -99,7 +99,8 @@ class BenchmarkProblem(Problem):
     @classmethod
     def stored_types(cls) -> dict[str, type[Self]]:
         """This class and its subclasses, as far as a file may name them: none of a user's."""
-        types = {cls.__name__: cls} if _is_storable(cls) else {}
+        is_base = cls.settings is BenchmarkProblem.settings or cls.__name__.startswith("_")
+        types = {cls.__name__: cls} if _is_our_class(cls) and not is_base else {}
         for subclass in cls.__subclasses__():
             types |= subclass.stored_types()
         return types
@@ -114,11 +115,6 @@ class BenchmarkProblem(Problem):
 
 def _is_our_class(cls: type) -> bool:
     return cls.__module__.startswith(f"{__package__}.")
-
-
-def _is_storable(cls: type[BenchmarkProblem]) -> bool:
-    complete = cls.settings is not BenchmarkProblem.settings and not cls.__name__.startswith("_")
-    return complete and _is_our_class(cls)
 
 
 def defined_by_code(problem: Problem) -> ValueError:

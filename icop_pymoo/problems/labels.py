@@ -4,7 +4,6 @@ Our own problems answer in their `_labels` and `_targets`. Any other problem may
 `function`, an `instance` and a `group`, and has no targets of its own.
 """
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from .base import LABELS, BenchmarkProblem, carried_labels
 from .noisy import is_noisy, noise_free
 
 _LONGEST_WORD = 60  # characters. A longer text is data, and no setting to group problems by.
+_NOT_SETTINGS = {*vars(Problem()), *LABELS, "name"}
 
 
 def study_labels(problem: Problem) -> dict[str, Any]:
@@ -38,16 +38,11 @@ def _attributes(problem: Problem) -> dict[str, Any]:
     for name, value in vars(problem).items():
         value = value.item() if isinstance(value, np.generic) else value
         is_word = isinstance(value, str) and len(value) <= _LONGEST_WORD
-        own = not name.startswith("_") and name not in _not_settings()
+        own = not name.startswith("_") and name not in _NOT_SETTINGS
         if (is_word or isinstance(value, int | float)) and own:
             found[name] = value
     counts = {"n_ieq_constr": problem.n_ieq_constr, "n_eq_constr": problem.n_eq_constr}
     return found | {name: int(count) for name, count in counts.items() if count}
-
-
-@cache
-def _not_settings() -> set[str]:
-    return {*vars(Problem()), *LABELS, "name"}
 
 
 def own_targets(problem: Problem, optimum: float | None, precision: float) -> list[float] | None:

@@ -12,15 +12,6 @@ from ._hamming import hamming
 
 
 @inline
-def n_pair_words(n_items: int) -> int:
-    """The words that `write_pair_bits` fills. Each item's pairs begin a new word."""
-    count = 0
-    for n_later in range(n_items):
-        count += (n_later + WIDTH - 1) // WIDTH
-    return count
-
-
-@inline
 def write_pair_bits(permutation: np.ndarray, place: np.ndarray, words: np.ndarray) -> None:
     """For each pair of items a < b, a bit that is set if b comes before a.
 
@@ -39,8 +30,11 @@ def write_pair_bits(permutation: np.ndarray, place: np.ndarray, words: np.ndarra
 @kernel
 def pair_bits(P: np.ndarray) -> np.ndarray:
     """The packed pair bits of each row."""
+    n_words = 0
+    for n_later in range(P.shape[1]):  # Each item's pairs begin a new word.
+        n_words += (n_later + WIDTH - 1) // WIDTH
     place = np.full(P.shape[1] + WIDTH, np.inf)
-    words = np.empty((len(P), n_pair_words(P.shape[1])), np.uint16)
+    words = np.empty((len(P), n_words), np.uint16)
     for row in range(len(P)):
         write_pair_bits(P[row], place, words[row])
     return words

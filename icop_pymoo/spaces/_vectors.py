@@ -42,7 +42,7 @@ def squared_distances(block: np.ndarray, S: np.ndarray, j: int, metric: int) -> 
 def empty_block(n_var: int) -> np.ndarray:
     """Room for `gather`, starting on a cache line."""
     buffer = np.empty((n_var + 1) * WIDTH)
-    skip = (-np.int64(buffer.ctypes.data) // 8) % 8
+    skip = (-np.int64(buffer.ctypes.data) // 8) % 8  # A line holds 8 floats of 8 bytes.
     return buffer[skip : skip + n_var * WIDTH].reshape((n_var, WIDTH))
 
 

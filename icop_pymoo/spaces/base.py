@@ -17,9 +17,7 @@ _OVERSHOOT = 1e-12  # relative: scaling a point from the unit cube can pass a bo
 class Space(ABC):
     """The points that a problem allows. Constraints are not part of it.
 
-    Attributes:
-        lower: The lower bounds, infinite where there are none.
-        upper: The upper bounds.
+    Its bounds `lower` and `upper` are infinite where the problem has none.
     """
 
     name: ClassVar[str]  # as users type it, and as tables show it
@@ -89,7 +87,6 @@ class Space(ABC):
         return x.dtype.kind not in "biuf" or bool(self.holds(x).all())
 
     def contains_each(self, X: np.ndarray) -> np.ndarray:
-        """`contains` for each point of a batch."""
         if X.ndim == 2 and X.dtype.kind in "biuf":
             return self.holds(X)
         return np.array([self.contains(x) for x in X], dtype=bool)

@@ -48,6 +48,7 @@ class Bits(Integers):
     points = BitStrings
     homogeneous = True
     caveat = "On bit strings DM's range shrinks with n, and Jump measures like OneMax"
+    place, to_unit = Space.place, Space.to_unit  # Unlike other integers, bits are not scaled.
 
     def __init__(self, n_var: int, lower: Any = None, upper: Any = None) -> None:
         super().__init__(n_var, lower, upper)
@@ -69,12 +70,6 @@ class Bits(Integers):
             row = np.argmin([is_bits(string) for string in table])
             raise ValueError(f"{name} must be bit strings, but row {row} holds other than 0 and 1")
         return self.typed(table)
-
-    def place(self, sample: Points) -> tuple[np.ndarray, Points]:
-        return sample.X.copy(), sample
-
-    def to_unit(self, X: np.ndarray) -> np.ndarray:
-        return self.typed(X)
 
     def neighbour(self, x: np.ndarray) -> np.ndarray:
         return np.concatenate([~x[:1], x[1:]])

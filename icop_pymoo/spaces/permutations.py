@@ -1,6 +1,7 @@
 """Permutations, with Kendall's distance. A row lists the items 0 to n - 1 in order."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,7 @@ class Orderings(Points):
     def _mean_distance(self, n_pairs: float) -> float:
         places = np.ascontiguousarray(self.X.argsort(axis=1).T, dtype=np.int16)
         sums = np.empty(len(places))
-
-        def fill(start: int, stop: int) -> None:
-            kendall_sums(places, start, stop, sums)
-
-        in_chunks(fill, len(places), places.size // 4)
+        in_chunks(partial(kendall_sums, places, out=sums), len(places), places.size // 4)
         return float(sums.sum() / (n_pairs * self._n_item_pairs))
 
     @property

@@ -27,13 +27,8 @@ class Encoding(ABC):
     """ICOPs of one size as points of the unit cube.
 
     The genes are `n_var` for the position of each seed, and then one for the value of each seed but
-    the first. The first is the optimum, with value 0. The others lie from `gap` to 1.
-
-    Attributes:
-        margin: The distance that all seeds keep from the cube's faces. It is 0 unless `off_faces`.
-        optimum_genes: The genes of the first seed's position.
-        position_genes: The genes of all positions.
-        value_genes: The genes of the values.
+    the first. The first is the optimum, with value 0. The others lie from `gap` to 1. With
+    `off_faces`, all seeds keep a `margin` from the cube's faces.
     """
 
     space: ClassVar[type[Space]]
@@ -58,6 +53,8 @@ class Encoding(ABC):
         self.position_genes = slice(0, n_positions)
         self.value_genes = slice(n_positions, self.n_genes)
         self._check()
+        if self.space.discrete and (self.xl.any() or (self.xu != 1).any()):
+            raise ValueError(f"xl and xu do not apply to space={self.space.name!r}; leave them out")
 
     @classmethod
     def seeds_for(cls, n_var: int) -> int:
@@ -90,12 +87,8 @@ class Encoding(ABC):
         seeds = self.split(x.clip(0, 1))
         return seeds._replace(values=seeds.values / seeds.values.max())
 
-    def _refuse_bounds(self) -> None:
-        if self.xl.any() or (self.xu != 1).any():
-            raise ValueError(f"xl and xu do not apply to space={self.space.name!r}; leave them out")
-
-    def _check(self) -> None:  # noqa: B027 (a box takes any)
-        """Refuse the settings that this space cannot have."""
+    def _check(self) -> None:  # noqa: B027 (a box has room for any)
+        """Refuse more seeds than this space has points."""
 
     @abstractmethod
     def _problem(self, seeds: Seeds) -> BenchmarkProblem: ...

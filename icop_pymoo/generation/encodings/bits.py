@@ -21,13 +21,12 @@ class BitEncoding(SmoothEncoding):
 
     @classmethod
     def seeds_for(cls, n_var: int) -> int:
-        a_quarter = 2 ** min(n_var, 8) // 4  # of all strings, as far as that could be too few
-        return min(cls.default_seeds, max(2, a_quarter))
+        n_strings = 2 ** min(n_var, 8)  # From 8 bits on, a quarter of them is above the default.
+        return min(cls.default_seeds, max(2, n_strings // 4))
 
     def _check(self) -> None:
         if self.n_seeds > 2**self.n_var:
             raise ValueError(f"{self.n_var} bits have too few distinct strings; lower n_seeds")
-        self._refuse_bounds()
 
     def _problem(self, seeds: Seeds) -> BinaryICOP:
         return BinaryICOP(_distinct(seeds.positions > 0.5), seeds.values, power=self.power)

@@ -24,7 +24,6 @@ class PermutationEncoding(Encoding):
 
     def _check(self) -> None:
         check_size(self.n_var, self.n_seeds)
-        self._refuse_bounds()
 
     def _problem(self, seeds: Seeds) -> PermutationICOP:
         return PermutationICOP(_orders(seeds.positions), seeds.values, power=self.power)

@@ -10,7 +10,7 @@ from ...problems.icop import _shaped
 from ...problems.icop.real import ICOP
 from ...problems.icop.seeds import with_background
 from ...problems.icop.shape import Shape, geometry
-from .._shaped_gradient import shaped_gradient
+from .._gradient import shaped_gradient
 from .base import Seeds
 from .box import BoxEncoding
 

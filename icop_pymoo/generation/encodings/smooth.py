@@ -43,10 +43,6 @@ class SmoothEncoding(Encoding):
         """Each point minus the nearest optimum, where the first seed is at `optimum`."""
         return X - optimum
 
-    def distance(self, squares: np.ndarray) -> np.ndarray:
-        """The space's distances, from the squares of the Euclidean ones."""
-        return squares ** (self.exponent / 2)
-
     def shaped_squares(self, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The squared distances D that f uses for these Euclidean squares, and D over its slope.
 

@@ -42,6 +42,11 @@ class IOHProblem(BenchmarkProblem):
         self._built: Any = None
         require("ioh", "bbob", self._suite)
 
+    @classmethod
+    def block(cls, function: int) -> str:
+        """What all instances and sizes of a function share: they are not independent problems."""
+        return f"{cls._suite} f{function}"
+
     def definition(self) -> dict[str, Any]:
         xl, xu = self._bounds
         if np.any(self.xl != xl) or np.any(self.xu != xu):
@@ -59,26 +64,6 @@ class IOHProblem(BenchmarkProblem):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_built": None}
-
-
-class NumberedFunction:
-    """Marks a problem that is one instance of a suite's numbered function."""
-
-    _suite: str
-    function: int
-    instance: int
-    n_var: int
-
-    def settings(self) -> dict[str, Any]:
-        return {"function": self.function, "instance": self.instance, "n_var": self.n_var}
-
-    @classmethod
-    def block(cls, function: int) -> str:
-        """What all instances and sizes of a function share: they are not independent problems."""
-        return f"{cls._suite} f{function}"
-
-    def _labels(self) -> dict[str, Any]:
-        return {"block": self.block(self.function)}
 
 
 class RealIOHProblem(IOHProblem):
@@ -106,7 +91,7 @@ class RealIOHProblem(IOHProblem):
         return self._optimum()[0]
 
 
-class BBOB(NumberedFunction, RealIOHProblem):
+class BBOB(RealIOHProblem):
     """One of the 24 noiseless BBOB functions."""
 
     def __init__(self, function: int, instance: int, n_var: int) -> None:
@@ -122,12 +107,15 @@ class BBOB(NumberedFunction, RealIOHProblem):
     def group(self, name: str) -> None:
         self.__dict__["group"] = name
 
+    def settings(self) -> dict[str, Any]:
+        return {"function": self.function, "instance": self.instance, "n_var": self.n_var}
+
     def _labels(self) -> dict[str, Any]:
         try:
             self.definition()
         except ValueError:  # It is a subclass, or altered.
-            return super()._labels()
-        return super()._labels() | {"bbob": True}
+            return {"block": self.block(self.function)}
+        return {"block": self.block(self.function), "bbob": True}
 
     def _build(self, ioh: Any) -> Any:
         return ioh.get_problem(self.function, self.instance, self.n_var, ioh.ProblemClass.BBOB)

@@ -1,7 +1,8 @@
 """IOHprofiler's 25 pseudo-Boolean (PBO) functions, evaluated by the real ioh.
 
-ioh maximises them, so F is minus its value. Several of the optima that it states are wrong, so they
-are found here: by trying all strings of up to 16 bits, and beyond from each function's structure.
+ioh maximises them, so F is minus its value. ioh 0.4.2 states a wrong point for f7, f14, f22 and
+f23, and a wrong value for some sizes or instances of f22, f23 and f24. So the optima are found
+here: by trying all strings of up to 16 bits, and beyond from each function's structure.
 """
 
 import math
@@ -14,7 +15,7 @@ from ..._util import checks
 from ..._util.optional import require
 from ..bits.base import check_bits
 from ..optimum.known import Optimum
-from .ioh_problem import IOHProblem, NumberedFunction
+from .ioh_problem import IOHProblem
 
 FUNCTIONS = range(1, 26)
 DIMENSIONS = range(4, 2501)  # `_transformation` evaluates n + 1 strings of n bits.
@@ -27,7 +28,7 @@ _ISING = _ISING_RING, _ISING_TORUS, _ISING_TRIANGULAR = 19, 20, 21
 _ONE_OPTIMUM = (1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 17)
 
 
-class PBO(NumberedFunction, IOHProblem):
+class PBO(IOHProblem):
     """One of the PBO functions, to be minimised."""
 
     _suite = "PBO"
@@ -39,8 +40,11 @@ class PBO(NumberedFunction, IOHProblem):
         if not exists(self.function, self.n_var):
             raise ValueError(f"PBO f{self.function} needs a square n_var, not {self.n_var}")
 
+    def settings(self) -> dict[str, Any]:
+        return {"function": self.function, "instance": self.instance, "n_var": self.n_var}
+
     def _labels(self) -> dict[str, Any]:
-        return super()._labels() | {"poolable": False}  # Each instance scales the values.
+        return {"block": self.block(self.function), "poolable": False}  # Instances scale values.
 
     def _build(self, ioh: Any) -> Any:
         return _from_ioh(self.function, self.instance, self.n_var)

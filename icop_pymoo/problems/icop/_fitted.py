@@ -77,7 +77,7 @@ def _height(point: np.ndarray, seeds: np.ndarray, levels: np.ndarray, weights: n
         square = 0.0
         for i in range(len(point)):
             square += (point[i] - seeds[j, i]) ** 2
-        if square < 1e-200:
+        if square < 1e-200:  # On a seed, or so near that dividing by the square could overflow.
             return levels[j] + square / weights[j]
         above, total = above + levels[j] * weights[j] / square, total + weights[j] / square
     return above / total

@@ -4,7 +4,7 @@
 
 `real.py` has it in plain numpy. Here it is computed as min(u) plus the weighted mean of the
 heights u_j - min(u). All terms are then positive, so f keeps its relative accuracy right down to
-the optimum.
+the optimum. Distances come from differences: quicker dot products would lose digits near a seed.
 """
 
 import math
@@ -28,6 +28,8 @@ from ..._numba.lanes import (
     to_bits,
     where,
 )
+from ...spaces._hamming import hamming
+from ...spaces._kendall import write_pair_bits
 from ...spaces._vectors import (
     CHEBYSHEV,
     EUCLIDEAN,
@@ -56,7 +58,7 @@ def interpolate(distances: np.ndarray, values: np.ndarray, power: float) -> floa
         # Weights are taken relative to the nearest seed's, so that none overflows.
         ratio = distances[nearest] / distances[j]
         weight = ratio * ratio if power == 2.0 else ratio**power
-        if min(ratio, weight) > 1e-300:
+        if min(ratio, weight) > 1e-300:  # Floats have all their digits down to 2e-308.
             above += weight * (values[j] - low)
         else:  # One of them has lost digits to underflow, yet the product may be well in range.
             log_weight = power * (math.log(distances[nearest]) - math.log(distances[j]))
@@ -106,16 +108,13 @@ def _at_power_2(
         a = b = c = d = full_half(0.0)  # the squared distances to the four
         for k in range(n):
             x, at = load_half(block, k * WIDTH + first), j * n + k
-            a, b = _plus_square(a, x - item(S, at)), _plus_square(b, x - item(S, at + n))
-            c, d = (
-                _plus_square(c, x - item(S, at + 2 * n)),
-                _plus_square(d, x - item(S, at + 3 * n)),
-            )
+            a = _plus_square(a, x - item(S, at))
+            b = _plus_square(b, x - item(S, at + n))
+            c = _plus_square(c, x - item(S, at + 2 * n))
+            d = _plus_square(d, x - item(S, at + 3 * n))
         ab, cd = a * b, c * d
-        p, r = (
-            fma(b, item(heights, j), a * item(heights, j + 1)),
-            fma(d, item(heights, j + 2), c * item(heights, j + 3)),
-        )
+        p = fma(b, item(heights, j), a * item(heights, j + 1))
+        r = fma(d, item(heights, j + 2), c * item(heights, j + 3))
         inverse, denominators = 1.0 / (ab * cd), denominators + ab * cd
         above = fma(fma(p, cd, r * ab), inverse, above)
         total = fma(fma(a + b, cd, (c + d) * ab), inverse, total)
@@ -124,7 +123,8 @@ def _at_power_2(
         for k in range(S.shape[1]):
             a = _plus_square(a, load_half(block, k * WIDTH + first) - S[j, k])
         above, total = fma(1.0 / a, heights[j], above), total + 1.0 / a
-    # With each square above 1e-40, no product of them underflows.
+    # With `total` below 1e40 each square is above 1e-40, so no product of four underflows. The
+    # other limits keep the sums and `inverse` far from both ends of the range of floats.
     safe = (total > 1e-100) & (total < 1e40) & (denominators < 1e200) & (above > 1e-150)
     store(means, first, where(safe & (above < math.inf), above / total, math.nan))
 
@@ -157,6 +157,7 @@ def _at_any_power(
     for j in range(len(S)):
         weight = load(squares, j * WIDTH)
         above, total = fma(weight, heights[j], above), total + weight
+    # The limits keep the squares and the sum far from both ends of the range of floats.
     return where((nearest > 1e-100) & (nearest < 1e100) & (above > 1e-180), above / total, math.nan)
 
 
@@ -189,3 +190,17 @@ def evaluate(
                 for j in range(n_seeds):
                     squares[j] = _distance(X[start + lane], S[j], metric)
                 out[start + lane] = interpolate(squares, values, power)
+
+
+@kernel
+def on_permutations(
+    P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: float, out: np.ndarray
+) -> None:
+    """Equation (1) for the rows of P, which must be permutations. The seeds are pair bits."""
+    place, words = np.full(P.shape[1] + WIDTH, np.inf), np.empty((1, seeds.shape[1]), np.uint16)
+    distances = np.empty(len(seeds))
+    for row in range(len(P)):
+        write_pair_bits(P[row], place, words[0])
+        for j in range(len(seeds)):
+            distances[j] = hamming(words, 0, seeds, j)
+        out[row] = interpolate(distances, values, power)

@@ -19,6 +19,7 @@ from ._power import ROUNDER, power_of
 _TAYLOR = [(-1) ** (i // 2) * math.pi**i / math.factorial(i) for i in range(23)]
 _SIN, _COS = tuple(reversed(_TAYLOR[1::2])), tuple(reversed(_TAYLOR[::2]))
 _NEAR = 1e-6  # Below this r, the difference of two rotated points has too few digits.
+_FAR, _LEAST_SUM = 1e20, 1e-150  # Past this r or below this sum, logarithms keep f in range.
 
 
 class Geometry(NamedTuple):
@@ -121,7 +122,8 @@ def log_square(x: np.ndarray, seed: np.ndarray, geometry: Geometry) -> float:
             for m in range(len(x)):
                 step = (x[m] - seed[m]) * geometry.inverse_width[m] / unit
                 z += geometry.rotation[i, m] * step
-        wave = math.sin(math.pi * geometry.frequency * z * min(unit, 1e100)) / unit
+        angle = math.pi * geometry.frequency * z * min(unit, 1e100)  # capped, to stay finite
+        wave = math.sin(angle) / unit
         h = z * z + geometry.amplitude * wave * wave
         r, e = r + h, e + geometry.stretch[i] * h
     return 2.0 * math.log(unit) + math.log(r + e / (1.0 + geometry.fade * e * unit * unit))
@@ -186,8 +188,8 @@ def evaluate(
         store(means, 0, above / total)
         store(least, 0, least_r)
         for lane in range(min(WIDTH, len(X) - start)):
-            i, in_range = start + lane, least[lane] < 1e20
-            if in_range and least[lane] > _NEAR and numerators[lane] > 1e-150:
+            i, in_range = start + lane, least[lane] < _FAR
+            if in_range and least[lane] > _NEAR and numerators[lane] > _LEAST_SUM:
                 out[i] = min(max(low + means[lane], floor), high)
                 continue
             for j in range(n_terms):

@@ -12,7 +12,7 @@ Equation (1) with Kendall's distance, in plain numpy:
 ...     weights = 1 / distances**power
 ...     return weights @ values / weights.sum()
 
-The kernel in `_permutations.py` must give the same:
+The kernel in `_idw.py` must give the same:
 
 >>> icop = PermutationICOP.random(n_var=20, n_seeds=10, seed=1)
 >>> X = np.vstack([np.random.default_rng(1).random((100, 20)).argsort(), icop.positions])
@@ -33,7 +33,7 @@ from ...spaces._kendall import pair_bits
 from ...spaces.permutations import Permutations
 from ..base import BenchmarkProblem, inherits
 from ..targets import N_TARGETS, easiest_target
-from . import _permutations
+from . import _idw
 from .real_only import refuses_real_options
 from .seeds import Seeded, distinct_draws
 
@@ -100,7 +100,7 @@ def interpolated(P: np.ndarray, seeds: np.ndarray, values: np.ndarray, power: fl
     f = np.empty(len(P))
 
     def fill(start: int, stop: int) -> None:
-        _permutations.evaluate(P[start:stop], seeds, values, power, f[start:stop])
+        _idw.on_permutations(P[start:stop], seeds, values, power, f[start:stop])
 
     in_chunks(fill, len(P), 4 * seeds.size)
     return f

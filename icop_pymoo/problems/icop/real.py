@@ -50,6 +50,10 @@ class ICOP(SingleObjectiveICOP):
     seeds' values, weighted by `1 / d(x, seed)**power`. On a seed it is that seed's value, so the
     global optima are exactly the seeds of least value. A point costs O(n_seeds * n_var).
 
+    Without a shape, f's error is below 1e-11 of its height above the least value, plus two units in
+    the last place, for any metric and for powers into the thousands. With a shape, it is tested to
+    1e-8 of that height, for conditions up to 1e6.
+
     Args:
         positions: The seeds, one per row. They must be distinct and inside the box.
         values: The value of each seed.

@@ -116,7 +116,6 @@ def check_inside(name: str, points: np.ndarray, lower: np.ndarray, upper: np.nda
 
 
 def check_distinct(positions: np.ndarray) -> None:
-    """Refuse two seeds in one place."""
     first: dict[bytes, int] = {}
     for row, position in enumerate(positions + 0):  # Adding 0 turns -0.0 into 0.0.
         earlier = first.setdefault(position.tobytes(), row)

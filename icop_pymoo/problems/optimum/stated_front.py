@@ -61,10 +61,8 @@ def has_exact_front(problem: Problem) -> bool:
     """Whether it is a `MultiObjectiveICOP` that no subclass or wrapper has moved off its front."""
     if not isinstance(problem, MultiObjectiveICOP) or problem.has_constraints():
         return False
-    if (
-        problem.n_obj != problem.pieces.shape[1]
-        or not space_of(problem).holds(problem.pieces).all()
-    ):
+    pieces = problem.pieces
+    if problem.n_obj != pieces.shape[1] or not space_of(problem).holds(pieces).all():
         return False
     X = MultiObjectiveICOP.pareto_set(problem, _POINTS_CHECKED)
     front = MultiObjectiveICOP.pareto_front(problem, _POINTS_CHECKED)
@@ -80,10 +78,10 @@ def _inherits_wrongly(problem: Any) -> bool:
     if source is Problem or isinstance(problem, Meta) or statements.states_as_attribute(problem):
         return False
     if statements.pymoo_source(problem):
+        if _has_other_bounds(problem, source):
+            return True
         inner = vars(problem).get("problem")  # of a ScaledProblem, say
-        if _has_other_bounds(problem, source) or (
-            isinstance(inner, Problem) and _inherits_wrongly(inner)
-        ):
+        if isinstance(inner, Problem) and _inherits_wrongly(inner):
             return True
     classes = type(problem).__mro__
     overridden = any(map(statements.defined_by, classes[: classes.index(source)]))
@@ -91,7 +89,7 @@ def _inherits_wrongly(problem: Any) -> bool:
     is_abstract = getattr(source, "_evaluate", Problem._evaluate) is Problem._evaluate
     if is_abstract or not (overridden or replaced):
         return False
-    parent = copy.copy(problem)
+    parent = copy.copy(problem)  # as its parent class evaluates it, to compare at three points
     parent.__class__ = source
     for name in replaced:
         delattr(parent, name)
@@ -108,10 +106,9 @@ def _has_other_bounds(problem: Problem, source: type) -> bool:
         usual = source(**{name: getattr(problem, name) for name in sizes})
     except Exception:  # It needs further arguments, which may well set the bounds.
         return False
-    comparable = usual.n_var == problem.n_var and usual.has_bounds()
-    return comparable and not np.array_equal(
-        usual.bounds(), np.broadcast_arrays(*problem.bounds(), usual.xl)[:2]
-    )
+    if usual.n_var != problem.n_var or not usual.has_bounds():
+        return False
+    return not np.array_equal(usual.bounds(), np.broadcast_arrays(*problem.bounds(), usual.xl)[:2])
 
 
 def _stated(problem: Any) -> Any:

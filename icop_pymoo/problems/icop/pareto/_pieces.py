@@ -142,7 +142,7 @@ def decoy_means(
         nearest, total = full(1.0 if n_terms > n_seeds else math.inf), full(0.0)
         for j in range(n_seeds):
             r, e = sums(mapped, T, j, geometry)
-            square = maximum(r + e / fma(e, geometry.fade, 1.0), 1e-200)
+            square = maximum(r + e / fma(e, geometry.fade, 1.0), 1e-200)  # never 0, on a decoy
             store(squares, j * WIDTH, square)
             nearest = minimum(nearest, square)
         above[:] = 0.0
