@@ -92,7 +92,7 @@ def soft_concordance(
             for row, term in enumerate((t * p, s * p, s * q, t * q)):
                 slopes[row, i] += term
                 slopes[row, j] -= term
-    norm = math.sqrt(aa * bb) + 1e-300
+    norm = math.sqrt(aa * bb) + 1e-300  # so that it is never 0
     for i in range(m):
         slopes[0, i] = (slopes[0, i] - slopes[1, i] * ab / aa) / norm
         slopes[2, i] = (slopes[2, i] - slopes[3, i] * ab / bb) / norm

@@ -30,7 +30,7 @@ def nearest_better(X: np.ndarray, f: np.ndarray) -> tuple[np.ndarray, np.ndarray
         for j in range(n):
             square = squared_distances(block, X, j, EUCLIDEAN)
             if start <= j < start + WIDTH:  # A point is not its own neighbour.
-                square = where((rows - j) * (rows - j) < 0.5, math.inf, square)
+                square = where((rows - j) * (rows - j) < 0.5, math.inf, square)  # if rows == j
             nearest = minimum(nearest, square)
             square = where(full(f[j]) < values, square, math.inf)
             row = where(square < nearest_of_better, float(j), row)
@@ -47,7 +47,7 @@ def nearest_better(X: np.ndarray, f: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 @inline
 def _local_spread(z: np.ndarray, i: int, neighbours: np.ndarray) -> float:
-    total = 1e-20
+    total = 1e-20  # so that the spread is never 0, even where z is flat
     for rank in range(_LOCAL):
         total += (z[i] - z[neighbours[i, rank]]) ** 2 / _LOCAL
     return math.sqrt(total)
@@ -55,7 +55,7 @@ def _local_spread(z: np.ndarray, i: int, neighbours: np.ndarray) -> float:
 
 @inline
 def _smooth_step(t: float) -> float:
-    """0 up to t = -1, and 1 from t = 1."""
+    """0 up to t = -1 and 1 from t = 1, joined by the cubic whose slope is 0.75 (1 - t**2)."""
     t = min(max(t, -1.0), 1.0)
     return 0.5 + 0.75 * t - 0.25 * t**3
 

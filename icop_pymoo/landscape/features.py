@@ -23,8 +23,7 @@ from ..spaces.base import Space
 from ..spaces.permutations import Permutations
 from ..spaces.points import Points
 from ..spaces.registry import SPACES, space_of
-from .arrays import checked_optima
-from .base import BaseMeasure, Landscape
+from .base import BaseMeasure, Landscape, checked_optima
 from .ela.designs import Designs, check_dimension
 from .ela.measures import OnDesigns, check_space
 from .own import Measure

@@ -1,8 +1,20 @@
-"""The expected time to absorption in a Markov chain, at full relative accuracy."""
+"""An absorbing Markov chain, and its expected time to absorption at full relative accuracy."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .._numba.compiling import kernel
+
+
+class Chain(NamedTuple):
+    """The states of an algorithm before it has sampled an optimum."""
+
+    transitions: np.ndarray  # from row to column, in an iteration that samples no optimum
+    success: np.ndarray  # the chance that an iteration samples one
+    evaluations: np.ndarray  # the mean number that an iteration makes, up to the hit
+    start: np.ndarray  # the chance of beginning in each state
+    before: float  # the evaluations, and iterations, that precede the first state
 
 
 @kernel

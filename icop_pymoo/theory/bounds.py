@@ -17,7 +17,7 @@ from ..spaces.bits import Bits
 from ..spaces.registry import space_of
 
 _BLOCK = 100  # frequencies at a time: scipy's memory and time grow with their square
-_MAX_EXPONENT = 2700  # A higher power of 1.3 would overflow a float.
+_MAX_EXPONENT = 2700  # 1.3**2706 would overflow a float.
 
 
 class Lemma1(NamedTuple):

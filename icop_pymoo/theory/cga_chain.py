@@ -11,8 +11,8 @@ import numpy as np
 
 from ..algorithms.bits.cga import CompactGA
 from ..problems.bits.unitation import Unitation
+from ._absorb import Chain
 from .bounds import ones_distribution
-from .chain import Chain
 
 MAX_STATES = 3000  # Solving the chain takes a time that grows with their cube.
 MAX_OUTCOMES = 3_000_000  # of an iteration, summed over the states

@@ -6,7 +6,7 @@ from scipy.special import gammaln, logsumexp, xlog1py, xlogy
 
 from ..algorithms.bits.one_plus_one import OnePlusOneEA
 from ..problems.bits.unitation import Unitation
-from .chain import Chain
+from ._absorb import Chain
 
 MAX_BITS = 1000  # 2**-n must still be a float.
 _LOG_OF_LEAST_FLOAT = -745  # A smaller exponential is 0.

@@ -8,6 +8,7 @@ from .._util import checks
 from .bounds import check_unitation, checked_frequencies, ones_distribution
 
 _MAX_BITS = 1000  # The time grows with the cube of n if all frequencies differ.
+_ROUNDING = 1e-12  # by which a frequency may lie beyond a border
 
 
 def rise_probability(problem: Problem, frequencies: ArrayLike) -> np.ndarray:
@@ -38,7 +39,7 @@ def expected_drift(problem: Problem, frequencies: ArrayLike, mu: float) -> float
     """The expected change of D = n - sum of frequencies in one iteration, borders included."""
     rise = rise_probability(problem, frequencies)
     f, border = np.asarray(frequencies, dtype=float), 1 / checks.integer("n_var", problem.n_var, 3)
-    if f.min() < border - 1e-12 or f.max() > 1 - border + 1e-12:
+    if f.min() < border - _ROUNDING or f.max() > 1 - border + _ROUNDING:
         raise ValueError(f"frequencies must lie within the borders [{border:g}, {1 - border:g}]")
     step, fall = 1 / checks.number("mu", mu, 1.0), 2 * f * (1 - f) - rise
     return float(fall @ np.minimum(step, f - border) - rise @ np.minimum(step, 1 - border - f))

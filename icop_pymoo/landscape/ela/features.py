@@ -1,4 +1,7 @@
-"""The definitions of the eight features. They are pflacco's, on f scaled to [0, 1]."""
+"""The definitions of the eight features. They are pflacco's, on f scaled to [0, 1].
+
+So quad_w_interact has all pair products of x and x**2. orivex's model of that name is smaller.
+"""
 
 import math
 from collections.abc import Iterable
@@ -11,7 +14,7 @@ from ..._numba.compiling import one_thread
 from ..._util import checks
 from .._correlation import pearson
 from .._nearest_better import nearest_better
-from ..arrays import landscape_of
+from ..base import landscape_of
 from .designs import POINTS_PER_VARIABLE, Design, check_dimension
 from .models import terms_of
 
@@ -79,7 +82,6 @@ class Sample:
         self._scaled = (f / 2 - low) / (high - low) if low < high else None
 
     def features(self, names: Iterable[str]) -> dict[str, float]:
-        """The features of these names."""
         with one_thread():  # The last digits would depend on the number of threads.
             return {name: self._feature(name) for name in names}
 

@@ -21,15 +21,6 @@ def check_space(space: type[Space]) -> None:
         raise ValueError(f"ELA features need real vectors, not {space.noun}; use fdc or il there")
 
 
-def on_each_design(landscape: Landscape, name: str) -> np.ndarray:
-    """A feature's values. The designs are kept with the landscape, as features share work."""
-    if "ela" not in landscape.kept:
-        assert isinstance(landscape.points, Designs)
-        designs = landscape.points.designs
-        landscape.kept["ela"] = list(map(Sample, designs, np.split(landscape.f, len(designs))))
-    return np.array([sample.features([name])[name] for sample in landscape.kept["ela"]])
-
-
 class OnDesigns(BaseMeasure):
     """A measure that needs `Designs` as its sample."""
 
@@ -46,24 +37,27 @@ class Feature(OnDesigns):
     """The median of one feature over the designs."""
 
     def __init__(self, name: str, bounds: tuple[float, float], tolerance: float) -> None:
-        self.name, self.bounds, self._tolerance = name, bounds, tolerance
-
-    @property
-    def tolerance(self) -> float:
-        return self._tolerance
+        self.name, self.bounds, self.tolerance = name, bounds, tolerance
 
     def of(self, landscape: Landscape) -> float:
-        return float(np.median(on_each_design(landscape, self.name)))
+        return float(np.median(self._on_each_design(landscape)))
 
     def stderr(self, landscape: Landscape) -> float:
         """The standard error of the median, if the designs' values are normally distributed."""
-        values = on_each_design(landscape, self.name)
+        values = self._on_each_design(landscape)
         if len(values) < 2:
             return math.nan
         return float(values.std(ddof=1) * math.sqrt(math.pi / 2 / len(values)))
 
     def smooth_on(self, points: Any) -> StandIn:
         return SmoothFeature(points, self.name)
+
+    def _on_each_design(self, landscape: Landscape) -> np.ndarray:
+        if "ela" not in landscape.kept:  # The features share work on these samples.
+            assert isinstance(landscape.points, Designs)
+            designs = landscape.points.designs
+            landscape.kept["ela"] = list(map(Sample, designs, np.split(landscape.f, len(designs))))
+        return np.array([each.features([self.name])[self.name] for each in landscape.kept["ela"]])
 
 
 # Each feature's bounds, and how near a target counts as reached by default.

@@ -1,4 +1,8 @@
-"""The dispersion metric."""
+"""The dispersion metric.
+
+The best tenth, with no scaling by the dimension, reproduces the extremes of Table 1 in the ICOP
+paper. A best 1% or 5%, or scaling by the root of the dimension, does not.
+"""
 
 import math
 
@@ -8,8 +12,7 @@ from scipy.linalg.blas import dsymv
 from scipy.spatial.distance import cdist
 
 from ...spaces.base import Space
-from ..arrays import landscape_of
-from ..base import BaseMeasure, Landscape, Smooth, StandIn
+from ..base import BaseMeasure, Landscape, Smooth, StandIn, landscape_of
 
 _BLOCK = 256  # The stand-in counts only the pairs within blocks of this size, so that it is O(m).
 _MAX_EXPONENT = 300  # The product of two such exponentials is still a finite float.

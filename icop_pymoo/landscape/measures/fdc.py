@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._correlation import pearson
-from ..arrays import landscape_of
-from ..base import BaseMeasure, Landscape, Smooth, StandIn
+from ..base import BaseMeasure, Landscape, Smooth, StandIn, landscape_of
 
 
 def fitness_distance_correlation(

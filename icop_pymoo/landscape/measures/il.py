@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._correlation import disagreement, soft_concordance
-from ..arrays import landscape_of
-from ..base import BaseMeasure, Landscape, Smooth, StandIn
+from ..base import BaseMeasure, Landscape, Smooth, StandIn, landscape_of
 
 _PARTNERS = 6  # The stand-in counts only this many pairs per point, so that it is O(m).
 
