@@ -1,1 +1,1 @@
-"""Checks of arguments, files, TOML, progress bars and optional imports."""
+"""Checks of arguments, files, SQLite, TOML, progress bars and optional imports."""

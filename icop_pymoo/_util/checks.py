@@ -100,9 +100,12 @@ def problem_generator(seed: Any) -> np.random.Generator:
 
 
 def choice(what: str, value: Any, valid: Iterable[str]) -> str:
-    """Return the member of `valid` that `value` spells, in any letter case."""
+    """Return the member of `valid` that `value` spells: exactly, or else in any letter case."""
+    typed, valid = str(value), list(valid)
+    if typed in valid:
+        return typed
     spelling = {name.lower(): name for name in valid}
-    key = str(value).strip().lower()
+    key = typed.strip().lower()
     if key not in spelling:
         close = get_close_matches(key, spelling, n=1)
         hint = f" (did you mean {spelling[close[0]]!r}?)" if close else ""

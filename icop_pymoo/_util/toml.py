@@ -29,7 +29,7 @@ def table(where: str, content: Any, keys: Iterable[str]) -> dict[str, Any]:
     keys, entries = list(keys), {}
     for typed, value in content.items():
         try:
-            key = typed if typed in keys else checks.choice("key", typed, keys)
+            key = checks.choice("key", typed, keys)
         except ValueError as error:
             raise ValueError(f"{where}: {error}") from None
         if key in entries:

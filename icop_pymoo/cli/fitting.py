@@ -122,7 +122,7 @@ def _box(texts: list[str], names: list[str]) -> tuple[list, list]:
                 f"--bounds {text} is not LOW:HIGH or NAME=LOW:HIGH; give it once for each "
                 "variable, with decimal points, such as --bounds width=0.5:2"
             ) from None
-        if name and name not in names:
+        if name:
             name = choice("variable in --bounds", name, names)
         if name in given:
             raise ValueError(

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+import icop_pymoo
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from ..suites.suite import Suite
 
 SUITE_HELP = "A suite's name (see `icop list`), or a suite or problem file."
 SuiteName = Annotated[str, Argument(metavar="SUITE", help=SUITE_HELP)]
@@ -90,37 +90,32 @@ def numbers(texts: list[str] | None, option: str, kind: type = int) -> list[Any]
 
 def chosen_suite(
     text: str, n_var: list[str] | None, instances: str | None, n_obj: list[str] | None
-) -> "Suite":
+) -> "icop_pymoo.Suite":
     """The suite that an argument names. Of a file, only the problems of the sizes given."""
     sizes = {"n_var": numbers(n_var, "--n-var"), "n_obj": numbers(n_obj, "--n-obj")}
     suite = open_suite(text, _one_or_list(n_var, "--n-var"), instances, sizes["n_obj"] or None)
     if not _is_file(text):
         return suite
     for size, wanted in sizes.items():
+        held = {name: getattr(problem, size) for name, problem in suite.items()}
+        if missing := set(wanted) - set(held.values()):
+            raise ValueError(f"{text} holds no problem with {size} = {min(missing)}; leave it out")
         if wanted:
-            suite = _picked(suite, text, size, wanted)
+            suite = icop_pymoo.Suite({name: suite[name] for name in held if held[name] in wanted})
     return suite
-
-
-def _picked(suite: "Suite", file: str, size: str, wanted: list[int]) -> "Suite":
-    if missing := set(wanted) - {getattr(problem, size) for problem in suite.values()}:
-        raise ValueError(f"{file} holds no problem with {size} = {min(missing)}; leave it out")
-    return suite.filter(lambda _, problem: getattr(problem, size) in wanted)
 
 
 def open_suite(
     text: str, n_var: int | list[int] | None, instances: str | None, n_obj: int | list[int] | None
-) -> "Suite":
+) -> "icop_pymoo.Suite":
     """A named suite in these sizes, or all that a file holds."""
     from .._util import files
     from ..problems.storage import from_record
-    from ..suites.catalogue import get_suite
-    from ..suites.suite import Suite
 
     path = Path(text)
     if not _is_file(text):
         which = None if instances is None else _one_or_list([instances], "--instances")
-        return get_suite(text, n_var=n_var, instances=which, n_obj=n_obj)
+        return icop_pymoo.get_suite(text, n_var=n_var, instances=which, n_obj=n_obj)
     if path.suffix.lower() == ".toml":
         raise ValueError(f"{path} is no suite file; make one from a recipe with `icop generate`")
     if path.suffix.lower().partition(":")[0] == ".py":
@@ -131,9 +126,9 @@ def open_suite(
     if instances is not None:
         raise ValueError(f"--instances is for suites given by name, and {path} is a file")
     if "problems" in document:
-        return Suite.from_document(document, path)
+        return icop_pymoo.Suite.from_document(document, path)
     with files.damaged(path):
-        return Suite({path.stem: from_record(document)})
+        return icop_pymoo.Suite({path.stem: from_record(document)})
 
 
 def _one_or_list(texts: list[str] | None, option: str) -> int | list[int] | None:

@@ -56,7 +56,7 @@ def budget_of(text: str, option: str) -> Callable[[Any], float]:
 
 
 def sliced(
-    results: "Results",
+    studies: list[Path],
     n_var: list[str] | None,
     n_obj: list[str] | None,
     groups: list[str] | None,
@@ -64,7 +64,11 @@ def sliced(
     algorithms: list[str] | None,
     budget: str | None,
 ) -> "Results":
-    """The part of a study that the options leave."""
+    """The part of the stored studies that the options leave."""
+    from .._util.checks import choice
+    from ..studies.results import Results
+
+    results = Results.load(studies)
     dimensions, objectives = numbers(n_var, "--n-var"), numbers(n_obj, "--n-obj")
     if not (dimensions or objectives or groups or problems or algorithms or budget):
         return results
@@ -73,10 +77,10 @@ def sliced(
     for column, wanted in (("n_var", dimensions), ("n_obj", objectives), ("group", groups)):
         if wanted:
             values = table[column].fillna(f"no {column}").map(str)
-            keep &= values.isin([_named(column, each, list(values.unique())) for each in wanted])
+            keep &= values.isin([choice(column, each, values.unique()) for each in wanted])
     if problems:
         keep &= table.index.isin(matching(problems, list(table.index)))
-    names = algorithms and [_named("algorithm", each, results.algorithms) for each in algorithms]
+    names = algorithms and [choice("algorithm", each, results.algorithms) for each in algorithms]
     return results.select(keep, names or None, budget_of(budget, "--budget") if budget else None)
 
 
@@ -94,12 +98,6 @@ def parts(results: "Results", by: str | None) -> Iterator[tuple["Results", Calla
             suffix += "_"
         taken.add(suffix.lower())
         yield part, lambda path, suffix=suffix: path.with_stem(f"{path.stem}-{suffix}")  # type: ignore[misc]
-
-
-def _named(what: str, typed: Any, names: list[str]) -> str:
-    from .._util.checks import choice
-
-    return typed if typed in names else choice(what, typed, names)
 
 
 def matching(patterns: list[str], names: list[str]) -> set[str]:

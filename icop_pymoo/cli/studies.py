@@ -13,8 +13,6 @@ from .options import Force, Instances, Jobs, Scheduler, Seed, SuiteName
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..studies.results import Results
-
 
 def compare(
     suite: SuiteName,
@@ -98,17 +96,15 @@ def report(
 
     Example: icop report study.db --n-var 5 --budget 100d -o short.html
     """
-    whole = icop_pymoo.Results.load(studies)
-    results = slices.sliced(whole, n_var, n_obj, group, problem, algorithm, budget)
+    results = slices.sliced(studies, n_var, n_obj, group, problem, algorithm, budget)
     out = out or studies[0].with_suffix(".html")
     pages = {named(out): part for part, named in slices.parts(results, by)}
     for path in pages:
         options.check_new(path, force)
     table = None if features is None else _features(results, features, instances)
     for path, part in pages.items():
-        part.report(
-            path, table if table is None or by is None else table.reindex(part.problems.index)
-        )
+        own = table if table is None or by is None else table.reindex(part.problems.index)
+        part.report(path, own)
         _print_outcome(part)
         print(f"Wrote {path}")
 
@@ -178,10 +174,8 @@ def export(
         raise ValueError("--paper writes a table of each indicator; leave --indicator out")
     if table is not None and csv is None and not (latex and for_paper):
         raise ValueError(f"--table {table} is for --csv; --latex takes errors or ert")
-    whole = icop_pymoo.Results.load(studies)
-    parts = list(
-        slices.parts(slices.sliced(whole, n_var, n_obj, group, problem, algorithm, budget), by)
-    )
+    results = slices.sliced(studies, n_var, n_obj, group, problem, algorithm, budget)
+    parts = list(slices.parts(results, by))
     for _, named in parts:
         for path in filter(None, (csv, latex)):
             options.check_new(named(path), force)
@@ -199,7 +193,7 @@ def export(
         print(f"Wrote {', '.join(str(named(path)) for path in outputs)}")
 
 
-def _features(results: "Results", suite: str, instances: str | None) -> "pd.DataFrame":
+def _features(results: "icop_pymoo.Results", suite: str, instances: str | None) -> "pd.DataFrame":
     sizes, problems = results.problems[["n_var", "n_obj"]], icop_pymoo.Suite()
     for n_var, n_obj in sizes.drop_duplicates().to_numpy().tolist():
         for dimension in (n_var, [n_var]):  # A suite's names may depend on which it was given.
@@ -227,7 +221,7 @@ def _lineup(arguments: list[str]) -> dict[str, Any]:
     return lineup
 
 
-def _print_outcome(results: "Results") -> None:
+def _print_outcome(results: "icop_pymoo.Results") -> None:
     from ..analysis.verdict import verdict
 
     if results.title:

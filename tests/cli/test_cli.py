@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from icop_pymoo import ICOP, MultiObjectiveICOP, Results, Suite
+from icop_pymoo._util.checks import choice
 from icop_pymoo.cli.main import run
 
 
@@ -168,3 +169,8 @@ def test_instances_are_a_count_or_a_list(icop):
 def test_features_are_taken_only_in_the_sizes_that_a_study_has(icop):
     icop("compare dtlz nsga2 --n-obj 2,7 --problem dtlz1* --budget 9 --runs 1 -j 1")
     assert "Wrote study.html" in icop("report study.db --features dtlz")
+
+
+def test_names_that_differ_only_in_case_stay_apart():
+    names = ["de", "DE", "PSO"]
+    assert [choice("name", typed, names) for typed in ("de", "DE", " pso")] == names
