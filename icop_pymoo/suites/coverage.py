@@ -1,4 +1,4 @@
-"""The grid over the FDC-DM plane on which coverage is counted."""
+"""The FDC-DM grid on which coverage is counted. IL follows FDC too closely to be a third axis."""
 
 from typing import TYPE_CHECKING
 
@@ -42,7 +42,6 @@ def dm_edges(space: type[Space]) -> np.ndarray:
 
 
 def cells(space: type[Space]) -> list[Cell]:
-    """All cells of the grid."""
     return [(column, row) for column in range(BINS) for row in range(len(dm_edges(space)) - 1)]
 
 

@@ -17,9 +17,8 @@ from ..landscape.ela.designs import check_dimension
 from ..landscape.ela.measures import check_space
 from ..problems.icop.shape import Shape
 from ..spaces.registry import space_of
-from . import coverage, ela_gaps, gaps
-from .ela_gaps import ElaGaps
-from .gaps import Gaps
+from . import coverage
+from .gaps import ELA_SEARCH, GRID_SEARCH, ElaGaps, GridGaps
 from .job import checked_arguments, content_hash, open_job, stored_job
 from .suite import Suite
 
@@ -64,9 +63,10 @@ def extend_suite(
     """The suite with exactly `n_new` more ICOPs, in the emptiest places that can be reached.
 
     Each new problem is evolved for the centre of an empty cell of the coverage grid, and kept if it
-    lands there. A cell that fails twice counts as unreachable. Once no empty cell is left, the
-    least crowded cells are filled. With `measures="ela"`, four candidates are evolved away from all
-    earlier problems, and the farthest is kept. The result does not depend on the number of workers.
+    lands there. A cell that fails twice (five times with varied shapes) counts as unreachable. Once
+    no empty cell is left, the least crowded cells are filled. With `measures="ela"`, four
+    candidates are evolved away from all earlier problems, and the farthest is kept. The result does
+    not depend on the number of workers.
 
     Args:
         suite: Problems by name. It may be empty, or hold problems of your own.
@@ -141,7 +141,7 @@ def search_arguments(
         given.setdefault("n_seeds", encoding.seeds_for(n_var))
     arguments = checked_arguments({**given, "targets": {"fdc": 0}})
     del arguments["targets"]
-    arguments = {**(ela_gaps.SEARCH if in_ela else gaps.SEARCH), **arguments}
+    arguments = {**(ELA_SEARCH if in_ela else GRID_SEARCH), **arguments}
     return {**arguments, "budget": int(arguments["budget"])}
 
 
@@ -156,7 +156,7 @@ def _the_suites(option: str, values: set[Any]) -> Any:
 
 def find_gaps(
     suite: Suite, arguments: dict[str, Any], measures: str, progress: bool | None
-) -> Gaps | ElaGaps:
+) -> GridGaps | ElaGaps:
     """Measure the problems that share the new ones' space and size."""
     kind = arguments["space"], arguments["n_var"], arguments.get("n_obj", 1)
     alike = suite.filter(lambda _, p: (space_of(p).family, p.n_var, p.n_obj) == kind)
@@ -169,7 +169,7 @@ def find_gaps(
             'unmeasurable, or has no known optimum; with one objective, measures="ela" needs none',
             stacklevel=3,
         )
-    return Gaps(features, arguments)
+    return GridGaps(features, arguments)
 
 
 def _holds_only(out: PathLike, records: list[dict[str, Any]]) -> bool:

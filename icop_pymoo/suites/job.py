@@ -31,6 +31,7 @@ from .shapes import drawn_options, group_of
 from .suite import Suite
 
 _METHOD = 2  # the version of the search, which a job's file records
+Judge = Callable[[str, Evolved], bool]  # whether to keep the result of the request of this name
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,6 @@ class Request:
 
     name: str
     arguments: dict[str, Any]
-    acceptable: Callable[[Evolved], bool] = lambda result: True
     grouped: bool = False  # Whether the problem gets its shape as its `group`.
 
     @classmethod
@@ -112,11 +112,11 @@ class SuiteJob:
         if self._out is not None:
             self._records |= {record["name"]: record for record in suite.records()}
 
-    def evolve(self, requests: list[Request]) -> dict[str, Problem]:
-        """The problems of the requests that turn out acceptable, in the same order."""
+    def evolve(self, requests: list[Request], accept: Judge) -> dict[str, Problem]:
+        """The problems that are accepted, in the order of `requests`."""
 
         def keep(request: Request, result: Evolved) -> None:
-            if request.acceptable(result):
+            if accept(request.name, result):
                 self._add(request.name, result.problem)
             else:
                 self._rejected.add(request.key)

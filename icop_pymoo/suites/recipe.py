@@ -3,8 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import replace
-from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -45,7 +43,7 @@ def run_recipe(
     """Make the suite that a TOML recipe describes. The options are those of `extend_suite`.
 
     A recipe has a `seed`, and any number of `[[suite]]`, `[[icop]]` and `[[extend]]` tables, which
-    are carried out in that order.
+    are carried out in that order. Keys may be in any letter case, and 5, 5.0 and "5" mean the same.
     """
     recipe = toml.read(path, ["seed", *_TABLES])
     with Workers(n_jobs, executor) as workers:
@@ -76,7 +74,7 @@ def build_suite(
     total = len(requests) + sum(step["n_new"] for step in steps["extend"])
     with open_job(workers, out, header, overwrite, total, progress) as job:
         job.include(suite)
-        suite |= job.evolve(requests)
+        suite |= job.evolve(requests, _warn_if_missed)
         for step in steps["extend"]:
             n_new, arguments, measures = _extension(suite, step)
             gaps = extend.find_gaps(suite, arguments, measures, progress=False)
@@ -152,8 +150,7 @@ def _requests(steps: list[dict[str, Any]], seed: int, taken: set[str]) -> list[R
                     f"two problems would be named {name!r}; give each a table and a `name`"
                 )
             taken.add(name)
-            request = Request.seeded(name, arguments, seed, turn=len(requests))
-            requests.append(replace(request, acceptable=partial(_warn_if_missed, name)))
+            requests.append(Request.seeded(name, arguments, seed, turn=len(requests)))
     return requests
 
 

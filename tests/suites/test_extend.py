@@ -153,6 +153,6 @@ def test_a_mistake_in_a_recipe_is_named(cook, text, message):
 def test_the_shipped_recipes(monkeypatch):
     assert len(run_recipe(ROOT / "problems" / "jump.toml", n_jobs=1)) == 12
     requests = []
-    monkeypatch.setattr(job.SuiteJob, "evolve", lambda _, batch: requests.extend(batch) or {})
+    monkeypatch.setattr(job.SuiteJob, "evolve", lambda _, batch, __: requests.extend(batch) or {})
     run_recipe(ROOT / "problems" / "extremes.toml", n_jobs=1)
     assert len({json.dumps([o.arguments["n_var"], o.arguments["targets"]]) for o in requests}) == 12
