@@ -42,7 +42,6 @@ def plot_attainment(
         objectives: The two along the axes, counted from 0.
         at: The values of the other objectives in the section, in order. By default it goes
             through the middle of the front, or of the runs' if they attain nothing there.
-        ax: Where to draw.
     """
     ideal, nadir = results.scale(problem)
     record = study_of(results).problems[problem]
@@ -108,9 +107,8 @@ def _levels(
         sections = ([section(front, shown, levels) for front in own] for own in fronts.values())
         return any(len(median_surface(each)) for each in sections)
 
-    return next(
-        filter(attained, candidates), candidates[0] if candidates else np.zeros(record.n_obj)
-    )
+    fallback = candidates[0] if candidates else np.zeros(record.n_obj)
+    return next(filter(attained, candidates), fallback)
 
 
 def _middle(points: np.ndarray, shown: list[int]) -> np.ndarray:

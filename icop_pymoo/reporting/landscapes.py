@@ -42,7 +42,6 @@ def plot_landscape(
             through the centre of the box.
         variables: The two variables along the axes, counted from 0.
         resolution: The points along each axis.
-        ax: The axes to draw on.
     """
     check_has_landscape(problem, "plot_landscape")
     problem = noise_free(problem) if problem.n_obj > 1 else problem

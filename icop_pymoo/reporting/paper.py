@@ -68,11 +68,8 @@ def write_paper(
 
 
 def _written_earlier(root: Path) -> list[Path]:
-    if not (root / _DOCUMENT).is_file():
-        return []
-    listed = re.match(
-        rb"% Made by icop_pymoo, with: ([a-z0-9. -]+)\n", (root / _DOCUMENT).read_bytes()
-    )
+    document = (root / _DOCUMENT).read_bytes() if (root / _DOCUMENT).is_file() else b""
+    listed = re.match(rb"% Made by icop_pymoo, with: ([a-z0-9. -]+)\n", document)
     return [root / name for name in listed[1].decode().split()] if listed else []
 
 
@@ -80,10 +77,9 @@ def _figures(results: Analysis, restarts: bool) -> Iterator[_Drawn]:
     compared = compared_part(results)
     dimensions = compared.by("n_var")
     several = len(dimensions) > 1
-    parts = {
-        "": compared,
-        **{f"-d{n}": part for n, part in dimensions.items() if several and len(part.problems) > 1},
-    }
+    parts = {"": compared}
+    if several:
+        parts |= {f"-d{n}": part for n, part in dimensions.items() if len(part.problems) > 1}
     for suffix, part in parts.items() if len(results.algorithms) > 1 else ():
         where = f" in {escape(part.title)}" if suffix else ""
         figure, (ax,) = _panels(1, 1, diagram_size(part))
@@ -158,11 +154,8 @@ def _scaling_by_function(results: Analysis) -> Iterator[_Drawn]:
     if results.problems["optimum"].isna().all():
         return
     table = ert_table(results, None, None, pool_instances=True, tested=False)
-    functions = [
-        (name, rows)
-        for name, rows in table.groupby("family", sort=False)
-        if rows["n_var"].nunique() > 1
-    ]
+    families = table.groupby("family", sort=False)
+    functions = [(name, rows) for name, rows in families if rows["n_var"].nunique() > 1]
     for page, start in enumerate(range(0, len(functions), _MAX_FUNCTIONS), 1):
         shown = functions[start : start + _MAX_FUNCTIONS]
         lines: dict[str, Line2D] = {}

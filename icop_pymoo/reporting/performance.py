@@ -112,9 +112,8 @@ def _fit_view(ax: Axes, values: np.ndarray, targets: np.ndarray, logarithmic: bo
         ax.set_yscale("log")
     if not np.isfinite(targets).all() or len(targets) < 2:
         return
-    ordinary = values[
-        values <= targets[0] + np.ptp(targets) * (_FAR_ON_LOG_AXIS if logarithmic else _FAR)
-    ]
+    far = targets[0] + np.ptp(targets) * (_FAR_ON_LOG_AXIS if logarithmic else _FAR)
+    ordinary = values[values <= far]
     if 0 < len(ordinary) < len(values) and np.ptp(ordinary) > 0:
         low, high = ordinary.min(), ordinary.max()
         margin = 0.05 * (high - low)

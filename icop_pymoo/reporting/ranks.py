@@ -15,6 +15,7 @@ from ..analysis.verdict import problems_compared
 from .style import axes, label, legend, line_style
 
 Apart = Callable[[str, str], bool]  # whether a test tells two algorithms apart
+_NAME: Any = {"textcoords": "offset points", "va": "center", "size": "small"}
 
 
 def plot_ranks(results: Analysis, *, ax: Axes | None = None) -> Axes:
@@ -23,16 +24,15 @@ def plot_ranks(results: Analysis, *, ax: Axes | None = None) -> Axes:
     order, k = overall.mean_ranks, len(results.algorithms)
     ax = axes(ax, (6.4, 1.2 + 0.4 * k))
     for row, (name, rank) in enumerate(order.items()):
-        ax.plot(rank, row, "o", markersize=9, color=_colour(results, name))
+        ax.plot(rank, row, "o", markersize=9, color=_style(results, name)["color"])
         ax.annotate(f"{rank:.2f}", (rank, row), (9, -3), textcoords="offset points", size="small")
     bars = list(_joined(list(order.index), _by_wilcoxon(overall)))
     for number, rows in enumerate(bars):
         x = 0.9 - 0.02 * k * number
         ax.plot([x, x], rows, color="0.3", linewidth=3, solid_capstyle="round")
     ax.set_yticks(range(k), [label(name, 32) for name in order.index])
-    ax.set(
-        xlim=(0.85 - 0.02 * k * len(bars), k + 0.4), ylim=(k - 0.5, -0.5), xticks=range(1, k + 1)
-    )
+    ax.set_xlim(0.85 - 0.02 * k * len(bars), k + 0.4)
+    ax.set(ylim=(k - 0.5, -0.5), xticks=range(1, k + 1))
     ax.set_xlabel(f"Mean rank over {problems_compared(results)} (1 is best)")
     ax.grid(alpha=0.3)
     return ax
@@ -53,7 +53,6 @@ def plot_critical_difference(
         results: A study of at least two algorithms.
         test: "wilcoxon" joins by the tests of `overall`, as the verdict does. "nemenyi" joins those
             whose mean ranks differ by less than the critical difference, which is drawn too.
-        ax: Where to draw.
     """
     test = checks.choice("test", test, ["wilcoxon", "nemenyi"])
     overall, k = results.overall(), len(results.algorithms)
@@ -78,24 +77,15 @@ def plot_critical_difference(
         ax.plot(ends, [-0.4 - 0.35 * number] * 2, color="black", linewidth=3, zorder=3)
     n_left, top, margin = math.ceil(k / 2), -0.8 - 0.35 * len(bars), 0.05 * (k - 1)
     for place, (name, rank) in enumerate(ranks.items()):
-        left = place < n_left
-        x, y = 1 - margin if left else k + margin, top - (place if left else k - 1 - place)
-        ax.plot(
-            [rank, rank, x], [0, y, y], linewidth=1.3, **line_style(results.algorithms.index(name))
-        )
-        text = f"{label(name, 28)} ({rank:.2f})" if left else f"({rank:.2f}) {label(name, 28)}"
-        beside: Any = {"textcoords": "offset points", "va": "center", "size": "small"}
-        ax.annotate(
-            text,
-            (x, y),
-            (-3 if left else 3, 0),
-            ha="right" if left else "left",
-            annotation_clip=False,
-            **beside,
-        )
-    ax.set(
-        xlim=(1 - margin, k + margin), ylim=(top - n_left + 0.4, 2.5 if test == "nemenyi" else 1.2)
-    )
+        if place < n_left:
+            x, y, text = 1 - margin, top - place, f"{label(name, 28)} ({rank:.2f})"
+            ax.annotate(text, (x, y), (-3, 0), ha="right", annotation_clip=False, **_NAME)
+        else:
+            x, y, text = k + margin, top - (k - 1 - place), f"({rank:.2f}) {label(name, 28)}"
+            ax.annotate(text, (x, y), (3, 0), ha="left", annotation_clip=False, **_NAME)
+        ax.plot([rank, rank, x], [0, y, y], linewidth=1.3, **_style(results, name))
+    ax.set_xlim(1 - margin, k + margin)
+    ax.set_ylim(top - n_left + 0.4, 2.5 if test == "nemenyi" else 1.2)
     ax.set(xticks=[], yticks=[], frame_on=False, title=label(results.title))
     caption = f"Mean rank over {problems_compared(results)}\nBars: not told apart by {method}"
     ax.set_xlabel(caption, size="small")
@@ -113,7 +103,7 @@ def plot_ranks_by_budget(results: Analysis, *, ax: Axes | None = None) -> Axes:
     edges = np.concatenate([x[:1], np.sqrt(x[:-1] * x[1:]), x[-1:]])
     for start, end, (_, ranks) in zip(edges[:-1], edges[1:], table.iterrows(), strict=True):
         if len(leaders := ranks.index[ranks <= ranks.min() + 10.0**-DECIMALS]) == 1:
-            ax.axvspan(start, end, 0.965, 1, color=_colour(results, leaders[0]), linewidth=0.3)
+            ax.axvspan(start, end, 0.965, 1, color=_style(results, leaders[0])["color"], lw=0.3)
     ax.set(xscale="log", ylim=(k + 0.1, 0.9 - 0.04 * k), yticks=range(1, k + 1))
     ax.set(ylabel="Mean rank (1 is best)", title=label(results.title))
     ax.set_xlabel(f"Budget, in {table.index.name}".replace("in share", "as a share"))
@@ -123,8 +113,8 @@ def plot_ranks_by_budget(results: Analysis, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _colour(results: Analysis, algorithm: str) -> str:
-    return line_style(results.algorithms.index(algorithm))["color"]
+def _style(results: Analysis, algorithm: str) -> dict[str, Any]:
+    return line_style(results.algorithms.index(algorithm))
 
 
 def _by_wilcoxon(overall: Overall) -> Apart:

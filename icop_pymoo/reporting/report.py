@@ -39,10 +39,11 @@ _MAX_SECTIONS = 12  # of dimensions, and of groups
 def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | None) -> None:
     """Write the page. Names are escaped, and pictures are embedded."""
     overall, summary, tests = results.overall(), results.summary(), results.tests()
-    kind = study_of(results).kind
+    study = study_of(results)
     places, _ = placed_ranks(results, features)
     problems = list(dict.fromkeys(summary["problem"]))
     picks = np.linspace(0, len(problems) - 1, min(len(problems), _MAX_PANELS)).round().astype(int)
+    shown = [problems[i] for i in picks]
     comparable = not overall.ranks.empty
     rivals = comparable and len(results.algorithms) > 1
     panel, dimensions = (4.3, 3.3), results.problems["n_var"].loc[overall.ranks.index].nunique()
@@ -58,7 +59,7 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
     environment.filters.update(number=_number, count=count)
     page = environment.get_template("report.html").render(
         results=results,
-        kind=kind,
+        kind=study.kind,
         verdict=verdict(results),
         notes=notes(results),
         budgets=sorted(set(results.problems["budget"])),
@@ -75,15 +76,13 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
         },
         unplaced=listing(overall.ranks.index.difference(places.index, sort=False)),
         caveats=[each.caveat for name, each in SPACES.items() if each.caveat and name in spaces],
-        convergence={
-            problems[i]: _picture(panel, plot_convergence, results, problems[i]) for i in picks
-        },
+        convergence={name: _picture(panel, plot_convergence, results, name) for name in shown},
         attainment={
-            problems[i]: _picture((4.3, 3.8), plot_attainment, results, problems[i])
-            for i in picks
-            if study_of(results).problems[problems[i]].scale is not None
+            name: _picture((4.3, 3.8), plot_attainment, results, name)
+            for name in shown
+            if study.problems[name].scale is not None
         },
-        indicators=_median_indicators(results) if kind.has_fronts else {},
+        indicators=_median_indicators(results) if study.kind.has_fronts else {},
         unknown=set(results.problems.index[results.problems["optimum"].isna()]),
         optima=results.problems["optimum"].fillna(0.0).to_dict(),
         summaries=_by_problem(summary),
@@ -95,10 +94,8 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
 
 
 def _median_indicators(results: Analysis) -> dict[tuple[str, str], dict[str, float]]:
-    runs = results.indicators().groupby(["problem", "algorithm"])
-    return (
-        runs[["hypervolume", "igd_plus"]].agg(lambda each: median(each.to_numpy())).to_dict("index")
-    )
+    runs = results.indicators().groupby(["problem", "algorithm"])[["hypervolume", "igd_plus"]]
+    return runs.agg(lambda each: median(each.to_numpy())).to_dict("index")
 
 
 def _sections(results: Analysis, column: str) -> list[dict[str, Any]]:

@@ -36,7 +36,6 @@ def plot_scaling(
         results: A study in several dimensions.
         function: A value of `results.problems.function`, or a name such as "BBOB f3".
         target: With a function, the height above the optimum; by default the study's precision.
-        ax: Where to draw.
     """
     if function is None:
         if target is not None:
@@ -72,9 +71,8 @@ def draw_ert(results: Analysis, table: pd.DataFrame, ax: Axes) -> dict[str, Line
 
 def _plot_shares(results: Analysis, ax: Axes | None) -> Axes:
     parts = compared_part(results).by("n_var")
-    table = pd.DataFrame(
-        {n: ecdf(part, None, False, False).iloc[-1] for n, part in parts.items()}
-    ).T
+    reached = {n_var: ecdf(part, None, False, False).iloc[-1] for n_var, part in parts.items()}
+    table = pd.DataFrame(reached).T
     ax = axes(ax)
     lines = [
         ax.plot(table.index, table[name], marker="o", ms=4.5, **line_style(index))[0]
