@@ -15,7 +15,8 @@ import re
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .answers import exactly
+from ..analysis.words import count
+from .answers import Answers, exactly
 from .crowding import first_in_each_cell
 
 _MOST_CODES = 4  # distinct ones at either end of the values
@@ -32,18 +33,42 @@ _NINES = re.compile(r"-?9{3,}(\.25|\.9+)?|-99(\.9+)?|-?9\.99+(e\+\d+)?")
 _ROUND = re.compile(r"0|-?(10*|1e\+\d+|3\.402823e\+38)")  # The last is the largest float32.
 
 
-def possible_codes(points: np.ndarray, f: np.ndarray, worse_too: bool) -> list[float]:
-    """The values of f that may mark a failure: the lowest, and with `worse_too` the others too."""
+def codes_in_doubt(
+    points: np.ndarray, f: np.ndarray, answers: Answers, *, sign: float = 1.0, worse_too: bool
+) -> list[float]:
+    """The best values that may mark a failure, or all such values with `worse_too`."""
     if not len(f):
         return []
-    values = _Values(points, f)
+    values = _Values(points, sign * f)
     found = values.too_good()
     if worse_too:
         found += values.too_bad() + values.typed_among_the_others()
-    return sorted(set(found))
+    return [sign * value for value in sorted(set(found)) if sign * value not in answers.real]
 
 
-def is_nines(value: float) -> bool:
+def codes_in_a_variable(column: np.ndarray, answers: Answers) -> list[float]:
+    """Rows of nines that lie further from the other values than the range of those values."""
+    if len(values := np.unique(column)) < 3:
+        return []
+    ends = [(values[0], values[1:]), (values[-1], values[:-1])]
+    far = [end for end, others in ends if abs(others - end).min() > np.ptp(others)]
+    return [end for end in far if _is_nines(end) and end not in answers.real]
+
+
+def about_codes(codes: list[float], f: np.ndarray, place: str, answers: Answers) -> str:
+    """The question about the codes. `place` names the cell in which the first code stands."""
+    marked = np.isin(f, codes)
+    first, others = f[marked][0], f[np.isfinite(f) & ~marked]
+    return (
+        f"{place} is {exactly(first)}, which looks like a code for failure beside the other values "
+        f"({others.min():.6g} to {others.max():.6g}). To leave out the "
+        f"{count(int(marked.sum()), 'evaluation')} with {' or '.join(map(exactly, codes))}, give "
+        f"{answers.adding('failed', codes)}; if it is a true value, give "
+        f"{answers.adding('real', codes)}"
+    )
+
+
+def _is_nines(value: float) -> bool:
     """Whether the value is like -99, 999, -9999.9 or 9.99e30."""
     return _NINES.fullmatch(exactly(value)) is not None
 
@@ -74,14 +99,14 @@ class _Values:
             typed = all(map(self._is_typed, range(-size, 0)))
             other_sign = others[-1] < 0 <= highest[0] and all(map(_is_round, highest))
             if other_sign or (typed and highest[0] - others[-1] > np.ptp(others)):
-                return [v for v in highest.tolist() if is_nines(v) or not self._fills_a_region(v)]
+                return [v for v in highest.tolist() if _is_nines(v) or not self._fills_a_region(v)]
         return []
 
     def typed_among_the_others(self) -> list[float]:
         """Nines, and a 0 or 1 that is repeated here and there, among values with many digits."""
         repeated = self._whole & self._repeated & (self._counts > 2)
         marked = self._whole if self._whole.sum() <= _MOST_CODES else repeated
-        nines = [v for v in self._values[marked].tolist() if is_nines(v)]
+        nines = [v for v in self._values[marked].tolist() if _is_nines(v)]
         small = self._values[repeated & (abs(self._values) <= 1)].tolist()
         return nines + [v for v in small if v > self._f[0] and not self._fills_a_region(v)]
 
@@ -91,7 +116,7 @@ class _Values:
         gap = others[0] - last
         tail = max(np.ptp(each[: _TAIL + 1]) for each in (others, apart))
         typed = all(map(self._is_typed, range(size)))
-        if typed and (is_nines(last) or _is_round(last)):
+        if typed and (_is_nines(last) or _is_round(last)):
             converged = gap < _CONVERGED * (np.median(apart) - last)
             among_computed = self._whole[size - 1] and not self._fills_a_region(last)
             if last < 0 <= others[0] or (among_computed and not converged):
@@ -105,7 +130,7 @@ class _Values:
 
     def _is_typed(self, at: int) -> bool:
         value = self._values[at]
-        return bool(is_nines(value) or _is_round(value) or self._whole[at] or self._repeated[at])
+        return bool(_is_nines(value) or _is_round(value) or self._whole[at] or self._repeated[at])
 
     def _have_good_neighbours(self, limit: float) -> bool:
         """Whether most points with a value up to the limit lie next to the best of the others."""

@@ -55,7 +55,8 @@ def fit_icop(
         maximise: Whether higher values are better. The copy then imitates -f.
         failed: The value, or values, of f that mark a failed evaluation, such as -999. A value that
             looks like such a code is refused until you give it as `failed` or as `real`.
-        real: The values that are true, although they look like a code for failure.
+        real: The values that are true, although they look like a code for failure. In X, such a
+            value is a row of nines like -999, far from its variable's other values.
         independent: Whether the variables can be set independently, although one column of X
             follows from others. Without this, such a column is refused.
         seed: The random seed. None draws a new seed.
@@ -109,9 +110,11 @@ def lookalike(
     Args:
         problem: A pymoo problem on a finite box of real vectors, with one objective and no
             constraints.
-        budget: The most evaluations to spend; by default 500 per variable.
+        budget: The most evaluations to spend; by default 500 per variable. One evaluation is held
+            back for an interruption. A budget below about 100 all goes to the Latin hypercube.
         out: A CSV file that keeps each evaluation as it is made. Repeat the call to resume.
-        seed: The random seed. By default it is the seed stored in `out`, or else a new seed.
+        seed: The random seed, from which the problem's own random numbers follow too. By default it
+            is the seed stored in `out`, or else a new seed.
         failed: The value, or values, that the problem returns for a failure, such as -999. A best
             value that looks like such a code is refused until you give it as `failed` or as `real`.
         real: The values that are true, although they look like a code for failure.
@@ -157,6 +160,5 @@ def _check_problem(problem: Problem) -> None:
             f"{name} has constraints, which a copy cannot have; add them to f as a penalty, "
             "for example with pymoo's ConstraintsAsPenalty"
         )
-    lower, upper = space.lower, space.upper
-    if not (np.isfinite([lower, upper]).all() and (lower <= upper).all() and (lower < upper).any()):
+    if not (space.is_bounded and (space.lower < space.upper).any()):
         raise ValueError(f"lookalike samples a box, so {name} needs finite bounds with xl below xu")

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from .._util import checks
-from ..analysis.words import count
+from ..analysis.words import count, listing
+from ..landscape.ela.designs import POINTS_PER_VARIABLE
 from ..problems.icop.fitted import MAX_VARIABLES
 from ..spaces.box import one_per_variable
-from . import doubts
-from .answers import Answers, exactly
+from .answers import Answers, exactly, variables_flag
+from .codes import about_codes, codes_in_a_variable, codes_in_doubt
+from .dependence import dependent_columns
 
 MAX_SIZE = checks.MAX_MAGNITUDE / 10  # of a variable or a value
 _FIXED_WIDTH = 1e-6  # of the box around a fixed variable, as a share of its size
-USUAL_POINTS = 250  # per variable, as for the ELA features
 _HELD_OUT, _LEAST_HELD_OUT = 0.15, 8  # the share of the spread points, and their least number
 
 
@@ -50,11 +51,10 @@ class Samples(NamedTuple):
         samples = cls._checked(table, xl, xu, sign)
         given = np.where(table.good, table.numbers[:, -1], np.nan)
         points = ((samples.X - samples.xl) / (samples.xu - samples.xl))[table.good]
-        codes = doubts.codes_in_doubt(points, given[table.good], answers, sign=sign, worse_too=True)
-        if codes:
+        if codes := codes_in_doubt(points, given[table.good], answers, sign=sign, worse_too=True):
             place = table.place(int(np.isin(given, codes).argmax()), -1)
-            raise ValueError(doubts.about_codes(codes, given, place, answers))
-        doubts.refuse_dependence(samples.points, samples.varies, table.labels, answers)
+            raise ValueError(about_codes(codes, given, place, answers))
+        table.refuse_dependence(samples.points, samples.varies, answers)
         return samples
 
     @classmethod
@@ -76,11 +76,8 @@ class Samples(NamedTuple):
                 "to fit; check that it is the objective, or sample a wider box"
             )
         lower, upper = table.box(xl, xu)
-        varies, names, n_failed = (
-            np.ptp(X[rows], axis=0) > 0,
-            table.columns[:-1],
-            len(f) - len(good),
-        )
+        varies = np.ptp(X[rows], axis=0) > 0
+        names, n_failed = table.columns[:-1], len(f) - len(good)
         points = np.ascontiguousarray(((X[rows] - lower) / (upper - lower))[:, varies])
         return cls(X, f, sign, names, lower, upper, varies, n_failed, rows, points, values)
 
@@ -112,7 +109,7 @@ class _Table:
             raise ValueError(f"the objective {f.name!r} is also a column of X; drop it from X")
         self._framed = framed
         self._rows = X.index if framed else pd.RangeIndex(len(points))
-        self.labels = list(X.columns if framed else range(points.shape[1]))
+        self.labels: list[Any] = list(X.columns if framed else range(points.shape[1]))
         self.columns = [f"column {checks.brief(name)}" for name in self.labels]
         named = isinstance(f, pd.Series) and f.name is not None
         self.columns.append(f"column {checks.brief(f.name)}" if named else "f")
@@ -156,12 +153,37 @@ class _Table:
 
     def _refuse_codes_in_variables(self, answers: Answers) -> None:
         for at, column in enumerate(self.numbers.T[:-1]):
-            if codes := doubts.codes_in_a_variable(column[np.isfinite(column)], answers):
+            if codes := codes_in_a_variable(column[np.isfinite(column)], answers):
                 raise ValueError(
                     f"{self.place(int(np.argmax(column == codes[0])), at)} is {exactly(codes[0])}, "
                     "far from that variable's other values. If that marks a missing value, remove "
                     f"such rows; if it is a true value, give {answers.adding('real', codes)}"
                 )
+
+    def refuse_dependence(self, points: np.ndarray, varies: np.ndarray, answers: Answers) -> None:
+        """Refuse a column that follows from others. `points` has only the columns that vary."""
+        if answers.independent or not (found := dependent_columns(points)):
+            return
+        places = np.flatnonzero(varies)
+        names = [self.columns[at] for at in places]
+        findings = [
+            f"{names[column]} is nearly a linear function of {listing(names[at] for at in others)}"
+            if others
+            else f"{names[column]} is nearly a function of the other columns"
+            for column, others in found
+        ]
+        dropped = [column for column, _ in found]
+        leave = f"by dropping {listing((names[at] for at in dropped), len(names))} from X"
+        if answers.command:
+            kept = [label for at, label in enumerate(self.labels) if at not in places[dropped]]
+            leave = f"with {variables_flag(kept)}"
+        raise ValueError(
+            f"{listing(findings, 3)}, but a copy needs variables that can be set independently. "
+            "Leave out any column that is an output or is fixed by the others, for example "
+            f"{leave}. If all variables are independent, and only the samples move together as in "
+            "the log of a local search, give "
+            f"{'--independent' if answers.command else 'independent=True'}"
+        )
 
     def check_enough(self, n_good: int, n_distinct: int) -> None:
         """Refuse too few points, and say where the others went."""
@@ -177,7 +199,7 @@ class _Table:
         raise ValueError(
             f"too few rows: a fit in {count(n_var, 'variable')} needs at least "
             f"{least_points(n_var)} distinct points, and {has}. Sample more points; about "
-            f"{USUAL_POINTS * n_var:,} are usual"
+            f"{POINTS_PER_VARIABLE * n_var:,} are usual"
         )
 
     def _bound(self, name: str, given: Any, of_points: np.ndarray) -> np.ndarray:
@@ -197,10 +219,8 @@ class _Table:
     def box(self, xl: Any, xu: Any) -> tuple[np.ndarray, np.ndarray]:
         """The checked bounds. Every point lies within them, whether it failed or not."""
         X = np.where(np.isfinite(self.numbers), self.numbers, np.nan)[:, :-1]
-        lower, upper = (
-            self._bound("xl", xl, np.nanmin(X, 0)),
-            self._bound("xu", xu, np.nanmax(X, 0)),
-        )
+        lower = self._bound("xl", xl, np.nanmin(X, 0))
+        upper = self._bound("xu", xu, np.nanmax(X, 0))
         if xl is not None and xu is not None and (lower > upper).any():
             at = np.argmax(lower > upper)
             raise ValueError(

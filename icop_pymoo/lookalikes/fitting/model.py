@@ -42,7 +42,6 @@ class Model(NamedTuple):
 
     @property
     def weights(self) -> np.ndarray:
-        """The weight of each seed."""
         return np.concatenate([[1.0], np.exp(self.log_weights)])
 
     @property
@@ -83,7 +82,7 @@ class ModelAt:
         self.heights = (1 + self._levels @ self._w) / self._total
 
     def gradient(self, by_heights: np.ndarray) -> Arrays:
-        """A loss's gradient in the model's fields and in `added`. `by_x` is its gradient in x."""
+        """A loss's gradient in the model's fields and in `added`. Below, `by_x` means dloss/dx."""
         model, z, n_seeds = self._model, self._z, len(self._w)
         shares = self._w * (by_heights / self._total)
         by_log_w = shares * (self._levels[:, None] - self.heights)

@@ -1,4 +1,4 @@
-"""The ripples of a copy, and the floor under its distance."""
+"""A copy's floor, and its ripples, which are as rough as the original's but lie elsewhere."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -37,7 +37,6 @@ class Ripples(NamedTuple):
         return self._replace(waves=waves, amplitudes=amplitudes)
 
     def times(self, factor: float) -> Self:
-        """The ripples with all amplitudes multiplied."""
         return self._replace(amplitudes=self.amplitudes * factor)
 
     def tables(self, model: Model, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

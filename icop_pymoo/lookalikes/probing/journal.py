@@ -14,7 +14,7 @@ from ...spaces.registry import space_of
 from ...studies.identity.fingerprints.changes import changes, path_digests, summary
 from ...studies.identity.fingerprints.description import describe, digest
 from ..answers import Answers
-from ..doubts import about_codes, codes_in_doubt
+from ..codes import about_codes, codes_in_doubt
 from ..samples import MAX_SIZE
 from .sample_file import Head, SampleFile
 

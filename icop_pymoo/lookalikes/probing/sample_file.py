@@ -71,7 +71,6 @@ class SampleFile:
         files.write_text(self.path, f"{head}\n{header}\n{''.join(lines)}")
 
     def append(self, number: int, row: np.ndarray) -> None:
-        """Add one evaluation."""
         with self.path.open("a", encoding="utf-8", newline="") as file:
             file.write(_line(number, row))
             file.flush()

@@ -45,7 +45,7 @@ class Budgets(NamedTuple):
 
     @property
     def total(self) -> int:
-        """What the stages spend. The lines may leave a little of their budget."""
+        """The whole budget. What the lines leave of their share has gone to the sample."""
         return self.sample + self.search + cost_of_lines(self.lines)
 
 

@@ -57,7 +57,6 @@ class Sheet:
 
     @property
     def names(self) -> list[str]:
-        """The name of each column."""
         named = [name or f"unnamed {at}" for at, name in enumerate(self.header, 1)]
         return named or [str(at + 1) for at in self.rows]
 
