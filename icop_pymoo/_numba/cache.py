@@ -22,10 +22,9 @@ class KernelCache(FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
+        with suppress(Exception):  # Unpickling garbage can raise anything.
             return super().load_overload(signature, context)
-        except Exception:  # Unpickling garbage can raise anything.
-            return None
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):

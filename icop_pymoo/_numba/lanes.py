@@ -17,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 WIDTH = 16
 HALF = 8  # for a loop that holds so many lanes that sixteen of each would not fit in the registers
+_ALIGNMENT = 8  # bytes. Lanes may start at any element of an array.
 Lanes = Any  # in the annotations of kernels
 
 
@@ -197,7 +198,7 @@ def _sources(width: int) -> tuple[Any, Any]:
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             address = _address(context, builder, array, values[0], values[1], width)
-            return builder.load(address, align=8)
+            return builder.load(address, align=_ALIGNMENT)
 
         return _Vector(array.dtype, width)(_flat(array), types.intp), emit
 
@@ -225,7 +226,7 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, array, values[0], values[1], lanes.width)
-        builder.store(values[2], address, align=8)
+        builder.store(values[2], address, align=_ALIGNMENT)
         return context.get_dummy_value()
 
     return types.none(_flat(array), types.intp, lanes), emit

@@ -130,7 +130,7 @@ class Watchdog:
         self.deadline = math.inf if left is None else now + left
 
     def warn_if_stalled(self) -> None:
-        """Warn once, when a silence is long both in itself and beside the earlier ones."""
+        """Warn once of a long silence. On a cluster, the warning is in the worker's log."""
         last_report = self._last_report
         if last_report is None or self._warned:
             return

@@ -71,13 +71,11 @@ class Workers:
             self._processes.run(iter(tasks), report)
         else:
             how = _in_place if self.shares_memory else _in_child
-            # Dask blames a dead worker on all the tasks that were queued for it.
+            # Dask blames a dead worker on all the tasks that were queued for it. So each is tried
+            # again alone, and fails only if it then kills a worker.
             for suspect in self._drain(how, iter(tasks), report):
                 if self._drain(how, iter([suspect]), report):
-                    report(
-                        suspect.key,
-                        WorkerDied("the worker process died in this task, its only one"),
-                    )
+                    report(suspect.key, WorkerDied("the worker died when it ran this task alone"))
 
     def _drain(self, how: Callable[[Task], Any], queue: Iterator[Task], report: Report) -> list:
         """Run the queue on the executor. Returns the tasks that it blames for a dead worker."""

@@ -12,8 +12,7 @@ import sys
 import threading
 import types
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -38,17 +37,11 @@ class CannotPickle(Exception):
         self.too_deep = isinstance(cause.__cause__ or cause, RecursionError)
 
 
-@dataclass(frozen=True)
-class Pickled:
-    """Objects that were pickled in one go, so that their copies share what they shared.
+class Pickled(NamedTuple):
+    """Objects that were pickled in one go, so that their copies share what they shared."""
 
-    Attributes:
-        pieces: The pickle of each, and then that of what they need besides.
-        by_value: False if the user's modules have to be imported after all.
-    """
-
-    pieces: tuple[bytes, ...]
-    by_value: bool
+    pieces: tuple[bytes, ...]  # the pickle of each, and then that of what they need besides
+    by_value: bool  # False if the user's modules have to be imported after all
 
     @contextmanager
     def opened(self) -> Iterator[list[Any]]:
@@ -159,13 +152,11 @@ class _Pickler(cloudpickle.Pickler):
         return NotImplemented
 
     def _definition(self, definition: Any) -> Any:
-        if not (self._by_value and _is_users(definition)):
+        by_value = self._by_value and _is_users(definition)
+        if by_value and isinstance(definition, types.FunctionType):
+            self._note_needs(definition)
+        with _by_value(_home(definition)) if by_value else nullcontext():
             reduced = super().reducer_override(definition)
-        else:
-            if isinstance(definition, types.FunctionType):
-                self._note_needs(definition)
-            with _by_value(_home(definition)):
-                reduced = super().reducer_override(definition)
         if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton"):
             # With its tracking id, a class would be shared by all the runs of a process, and on a
             # worker that is a thread of the caller's, it would overwrite the original.

@@ -72,7 +72,6 @@ class Processes:
             finished = [outcome for worker in busy if (outcome := worker.poll())]
 
     def close(self) -> None:
-        """Kill the workers."""
         while self._workers:
             self._workers.pop().kill()
 

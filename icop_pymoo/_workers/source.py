@@ -16,8 +16,10 @@ _VERSIONED = {"icop_pymoo", "pymoo", "numpy", "scipy", "pandas", "numba", "cma",
 
 
 def text(code: CodeType) -> str:
-    """The source without comments or layout; failing that, the bytecode."""
-    tree = _tree(code)
+    """The source without comments or layout; or the bytecode, if the file is gone or changed."""
+    linecache.checkcache(code.co_filename)
+    definitions = _definitions("".join(linecache.getlines(code.co_filename)))
+    tree = definitions.get((code.co_name, bytecode(code)))
     return bytecode(code) if tree is None else ast.unparse(tree)
 
 
@@ -122,13 +124,6 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 @lru_cache(maxsize=4096)
 def _instructions(code: CodeType) -> list[tuple[str, str]]:
     return [(i.opname, str(i.argval)) for part in _nested(code) for i in dis.get_instructions(part)]
-
-
-def _tree(code: CodeType) -> ast.AST | None:
-    """The function's source, unless it has none or the file has changed since it was loaded."""
-    linecache.checkcache(code.co_filename)
-    definitions = _definitions("".join(linecache.getlines(code.co_filename)))
-    return definitions.get((code.co_name, bytecode(code)))
 
 
 @lru_cache(maxsize=64)

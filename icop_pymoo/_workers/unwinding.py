@@ -32,15 +32,11 @@ class Unwinder:
         if self._forced:
             sys.settrace(self._tracer)
 
-    def in_other_thread(self) -> bool:
-        """Whether the caller's thread is not the block's own."""
-        return threading.get_ident() != self._thread
-
     def force(self, error: type[BaseException]) -> None:
         """Raise `error` in the caller's thread, from its next line on."""
         if self._top is None:
             return
-        self._forced |= not self.in_other_thread()
+        self._forced |= threading.get_ident() == self._thread
         frame: FrameType | None = sys._getframe()
         while frame is not None and frame is not self._top:
             spared = frame.f_globals.get("__name__", "").startswith(_SPARED)
@@ -50,8 +46,8 @@ class Unwinder:
         sys.settrace(lambda *event: None)  # It turns tracing on, but not for new frames.
 
     def force_from_afar(self, error: type[BaseException]) -> None:
-        """Have the block's own thread call `force`. Only the main thread can be asked to."""
-        if self._thread == threading.main_thread().ident:
+        """From another thread, make the block's own call `force`, if that is the main thread."""
+        if self._thread == threading.main_thread().ident and self._thread != threading.get_ident():
             _CALLS_DUE.append(partial(self.force, error))
             ctypes.pythonapi.Py_AddPendingCall(_call_pending, None)
 

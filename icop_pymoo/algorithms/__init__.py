@@ -1,1 +1,1 @@
-"""The compact GA and its relatives, and a GA for permutations."""
+"""The compact GA and its relatives, a GA for permutations, and pymoo's for several objectives."""

@@ -11,8 +11,6 @@ from .._workers.isolation import GLOBAL_STATE_LOCK
 
 
 class Pair(NamedTuple):
-    """A problem and an algorithm, with the random generators that each keeps."""
-
     problem: Problem
     algorithm: Algorithm
     problem_generators: list[Any]

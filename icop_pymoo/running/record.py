@@ -20,46 +20,31 @@ class Key(NamedTuple):
 
 
 class Run(NamedTuple):
-    """How a run went. A run from another program needs only the fields that have no default.
-
-    Attributes:
-        status: "hit", "budget", "stopped" or "failed".
-        error: The traceback of a failed run.
-        reason: Why it ended, in words.
-        best_x: Its best point, as `points.encode` gives it.
-        versions: Those of the libraries that it used, as JSON.
-        archive: With several objectives, the points from which its trace is made.
-        violations: How its least violation fell. None in study files before version 4.
-        recommended: Under noise, the `history` of what it would hand back.
-        repeat: Two values that differed, of a point that seemed a hit.
-        strayed: Whether its best point lay outside the space.
-        met_failures: Whether it met a point without a value. The store keeps these last three
-            with the problem, and not with the run.
-    """
+    """How a run went. A run from another program needs only the fields that have no default."""
 
     problem: str
     algorithm: str
     run: int
-    status: str
+    status: str  # "hit", "budget", "stopped" or "failed"
     n_eval: int
     trace: Trace
     hit_evaluation: int | None = None
     seed: int | None = None
-    error: str | None = None
-    reason: str | None = None
-    best_x: bytes | None = None
+    error: str | None = None  # the traceback of a failed run
+    reason: str | None = None  # why it ended, in words
+    best_x: bytes | None = None  # its best point, as `points.encode` gives it
     seconds: float | None = None
-    versions: str = "{}"
-    archive: Archive | None = None
-    violations: Trace | None = None
-    recommended: Archive | None = None
-    repeat: Repeat | None = None
-    strayed: bool = False
-    met_failures: bool = False
+    versions: str = "{}"  # of the libraries that it used, as JSON
+    archive: Archive | None = None  # with several objectives, the points behind its trace
+    violations: Trace | None = None  # how its least violation fell; None in files before version 4
+    recommended: Archive | None = None  # under noise, the `history` of what it would hand back
+    # The store keeps these three with the problem, and not with the run.
+    repeat: Repeat | None = None  # two values that differed, of a point that seemed a hit
+    strayed: bool = False  # whether its best point lay outside the space
+    met_failures: bool = False  # whether it met a point without a value
 
     @property
     def key(self) -> Key:
-        """Which run it is."""
         return Key(self.problem, self.algorithm, self.run)
 
     @property

@@ -26,8 +26,6 @@ ALWAYS_RECORDED = ("pymoo", "numpy", "scipy", "numba", "moocore")
 
 
 class RunSettings(NamedTuple):
-    """What a run is given."""
-
     key: Key
     budget: int
     seed: int

@@ -55,15 +55,10 @@ def suitability_key(problem: Problem) -> tuple[Any, ...]:
 
 
 class Suitability(NamedTuple):
-    """What is found out about an algorithm on a problem.
+    """What is found out about an algorithm on a problem."""
 
-    Attributes:
-        fault: Why it does not suit the problem, in words; None if it does.
-        permutes: Whether it searches permutations, though the problem's space is another.
-    """
-
-    fault: str | None
-    permutes: bool
+    fault: str | None  # why it does not suit the problem, in words; None if it does
+    permutes: bool  # whether it searches permutations, though the problem's space is another
 
 
 def suitability(pair: Pair) -> Suitability:
@@ -84,44 +79,43 @@ def _may_hide_permutations(problem: Problem) -> bool:
 
 
 def _mismatch(pair: Pair, dry: "_DryRun") -> str | None:
-    space = space_of(pair.problem)
-    if isinstance(pair.algorithm, WholeRun):
-        if pair.algorithm.termination is not None or type(pair.algorithm.callback) is not Callback:
+    problem, algorithm, space = pair.problem, pair.algorithm, space_of(pair.problem)
+    if isinstance(algorithm, WholeRun):
+        if algorithm.termination is not None or type(algorithm.callback) is not Callback:
             return "it has no generations, and would ignore its termination or callback; set none"
-        if (fault := pair.algorithm.unsuited(pair.problem)) is not None:
+        if (fault := algorithm.unsuited(problem)) is not None:
             return fault
-    if isinstance(pair.algorithm, Restarted):
-        return _mismatch(pair._replace(algorithm=pair.algorithm.algorithm), dry)
-    if (fault := objectives_fault(pair.algorithm, pair.problem)) is not None:
+    if isinstance(algorithm, Restarted):
+        return _mismatch(pair._replace(algorithm=algorithm.algorithm), dry)
+    if (fault := objectives_fault(algorithm, problem)) is not None:
         return fault
-    if isinstance(pair.algorithm, BitAlgorithm):
+    if isinstance(algorithm, BitAlgorithm):
         try:
-            copy.deepcopy(pair.algorithm).setup(dry, termination=("n_eval", 1))
+            copy.deepcopy(algorithm).setup(dry, termination=("n_eval", 1))
         except ValueError as error:
             return str(error)
         return None
-    sampled = _sampled_space(pair.algorithm)
-    if sampled is not None and not sampled.may_be(pair.problem, space):
-        remedy = what_suits(pair.problem)
-        if sampled.discrete and not is_ours(pair.problem):
+    sampled, remedy = _sampled_space(algorithm), what_suits(problem)
+    if sampled is not None and not sampled.may_be(problem, space):
+        if sampled.discrete and not is_ours(problem):
             remedy += f", or else give the problem the attribute space = {sampled.name!r}"
         return f"the algorithm samples {sampled.noun} and the problem takes {space.noun}; {remedy}"
-    if space.discrete or (sampled is None and _may_hide_permutations(pair.problem)):
+    is_function = isinstance(algorithm, WholeRun)
+    if space.discrete or (sampled is None and _may_hide_permutations(problem)):
         steps = count(1)
         with suppress(Exception):
             run_on_budget(
                 dry,
-                pair.algorithm,
+                algorithm,
                 budget=_DRY_BUDGET,
                 seed=1,
                 after_step=lambda *_: next(steps) == _DRY_STEPS,
                 generators=pair.algorithm_generators,
-                cut_at=_DRY_EVALUATIONS if isinstance(pair.algorithm, WholeRun) else None,
+                cut_at=_DRY_EVALUATIONS if is_function else None,
             )
     if dry.fault is None:
         return None
-    is_function = isinstance(pair.algorithm, WholeRun)
-    remedy = f"give f only {space.noun}" if is_function else what_suits(pair.problem)
+    remedy = f"give f only {space.noun}" if is_function else remedy
     return f"the problem takes {space.noun} and the algorithm {dry.fault}; {remedy}"
 
 

@@ -12,7 +12,7 @@ from ..._numba.lanes import HALF, WIDTH, halves_below, load, load_half, store, t
 
 # Frequencies within 2**-32 of 0 or 1 are sampled as exactly that.
 NEVER, ALWAYS = np.uint64(2**32 - 1), np.uint64(2**64 - 2**32)
-_BELOW_ONE = 1 - 2.0**-53
+_BELOW_ONE = 1 - 2.0**-53  # the greatest float below 1, since 2**64 does not fit in a word
 
 
 def to_fixed(f: np.ndarray | float) -> np.ndarray:
@@ -36,7 +36,7 @@ def thresholds_of(f: np.ndarray) -> np.ndarray:
 
 @inline
 def _sample(state: np.ndarray, lane: int, thresholds: np.ndarray, x: np.ndarray) -> None:
-    """One string, from the eight generators that begin at `lane`."""
+    """One string, from the eight generators that begin at `lane`. The shifts are SFC64's."""
     a, b = load_half(state, lane), load_half(state, WIDTH + lane)
     c, counter = load_half(state, 2 * WIDTH + lane), load_half(state, 3 * WIDTH + lane)
     for word in range(len(x)):

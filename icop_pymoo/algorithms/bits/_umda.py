@@ -10,7 +10,6 @@ from ._sampling import frozen, sample_pair, thresholds_of
 
 @kernel
 def sample(state: np.ndarray, f: np.ndarray, X: np.ndarray, levels: np.ndarray) -> None:
-    """Fill every row of X."""
     thresholds = thresholds_of(f)
     for row in range(0, len(X), 2):
         sample_pair(state, f, thresholds, X, row, min(row + 1, len(X) - 1), levels[-1])
@@ -39,7 +38,7 @@ def iterate(
     levels: np.ndarray,
     n_var: int,
 ) -> int:
-    """Whole iterations."""
+    """Run up to `limit` iterations, as `CompiledAlgorithm._iterate` describes."""
     for t in range(1, limit + 1):
         sample(state, f, X, levels)
         for row in range(len(X)):

@@ -14,19 +14,20 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.result import Result
+from pymoo.util.display.column import Column
+from pymoo.util.display.output import Output
 from pymoo.util.misc import termination_from_tuple
 
 from ..._util import checks
 from ..._workers import clock
 from ...problems.base import check_problem
-from ...problems.bits.base import length
+from ...problems.bits.base import BitProblem, length
 from ...problems.noisy import TRUE_F, is_ours
 from ...problems.optimum.known import hit_threshold
 from ...spaces.bits import Bits, is_bits
 from ...spaces.registry import space_of, what_suits
 from ..one_objective import one_objective_fault
 from ..termination import TargetTermination, leaves, with_working_fmin
-from .output import BitOutput
 from .run_log import RunLog, quality
 
 CAP_PYTHON = 10**5  # evaluations, after which a run without a termination gives up
@@ -131,7 +132,7 @@ class BitAlgorithm(Algorithm):
         if self.problem is not None:
             raise ValueError(f"this {name} was already set up; make a new one for each run")
         options = {key: value for key, value in options.items() if value is not None}
-        self._run_log = log = RunLog(optimal_value=hit_threshold(problem), cap=None)
+        self._run_log = log = RunLog(optimal_value=hit_threshold(problem))
         if options.get("termination", self.termination) is None:
             log.cap = self._default_cap(problem)
             if log.optimal_value is None:
@@ -237,3 +238,23 @@ class BitAlgorithm(Algorithm):
         while self.has_next():
             self.next()
             clock.check(evaluated=True)
+
+
+class BitOutput(Output):
+    """What `verbose=True` prints: the best fitness or F, and D = n - sum(frequencies)."""
+
+    def initialize(self, algorithm: Algorithm) -> None:
+        self.maximised = isinstance(algorithm.problem, BitProblem)
+        self.best = Column("best fitness" if self.maximised else "f_min")
+        self.distance = Column("D")
+        self.columns.append(self.best)
+        if hasattr(algorithm, "frequencies"):
+            self.columns.append(self.distance)
+
+    def update(self, algorithm: Algorithm) -> None:
+        super().update(algorithm)
+        if len(algorithm.opt) and algorithm.opt[0].feas:
+            f = algorithm.opt[0].f
+            self.best.set(0.0 - f if self.maximised else f)
+        if hasattr(algorithm, "frequencies"):
+            self.distance.set((1 - algorithm.frequencies).sum())

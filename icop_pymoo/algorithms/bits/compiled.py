@@ -89,11 +89,10 @@ class CompiledAlgorithm(BitAlgorithm):
     def compiles(self, problem: Problem) -> bool:
         """Whether a run on this problem may take the compiled route."""
         owner = next(cls for cls in type(self).__mro__ if "_iterate" in vars(cls))
-        overridden = not is_unaltered(self, owner, _STEPS)
         display = self.display
         silent = display is None or (type(display) is Display and not display.verbose)
         return (
-            not overridden
+            is_unaltered(self, owner, _STEPS)
             and silent
             and has_kernel(problem)
             and type(self.callback) in (Callback, FrequencyRecorder)

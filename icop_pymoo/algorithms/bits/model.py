@@ -48,11 +48,6 @@ class FrequencyAlgorithm(CompiledAlgorithm):
             f[abs(f - border) < _AT_BORDER] = border
         return f
 
-    @property
-    def border_values(self) -> tuple[float, float]:
-        """The lowest and highest frequency in this run."""
-        return self._border, 1.0 - self._border
-
     def border_for(self, n_var: int) -> float:
         """The lowest frequency on a problem of this size."""
         if self.borders is True and n_var < 3:
@@ -79,10 +74,11 @@ class FrequencyAlgorithm(CompiledAlgorithm):
 
     def _start_model(self, n_var: int, batch: int) -> None:
         checks.array_size("the number of bits in one iteration", batch * n_var)
-        self._border = self.border_for(n_var)
+        border = self.border_for(n_var)
+        self.border_values = border, 1.0 - border  # the lowest and highest frequency in this run
         self._f = np.zeros(n_words(n_var) * WIDTH, dtype=np.uint64)
         self._f[:n_var] = _sampling.to_fixed(self.start_for(n_var))
-        self._borderless = _sampling.to_fixed(1.0 - self._border) >= ALWAYS
+        self._borderless = _sampling.to_fixed(1.0 - border) >= ALWAYS
         self._state = _sampling.new_state(self.random_state)
         self._samples = np.zeros((batch, n_words(n_var)), dtype=np.uint16)
 

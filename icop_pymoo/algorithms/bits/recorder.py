@@ -1,7 +1,5 @@
 """A callback that follows the frequencies of a cGA or UMDA."""
 
-from typing import Any
-
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.callback import Callback
@@ -76,11 +74,11 @@ class FrequencyRecorder(Callback):
         return (1 - self.frequencies).sum(axis=1)
 
     @property
-    def at_lower(self) -> Any:
+    def at_lower(self) -> np.ndarray:
         """The number of frequencies at the lower border, for each record."""
         return (self.frequencies <= self._borders[0]).sum(axis=1)
 
     @property
-    def at_upper(self) -> Any:
+    def at_upper(self) -> np.ndarray:
         """The number of frequencies at the upper border, for each record."""
         return (self.frequencies >= self._borders[1]).sum(axis=1)

@@ -27,34 +27,22 @@ class Improvement(NamedTuple):
 
 @dataclass
 class RunLog:
-    """One object, so that no attribute of a user's algorithm can overwrite a part of it.
+    """One object, so that no attribute of a user's algorithm can overwrite a part of it."""
 
-    Attributes:
-        optimal_value: The value at or below which a point is optimal, if that is known.
-        cap: The evaluations after which the run gives up, if it was given no termination.
-        termination: The one from which `targets` were read.
-        batch_size: The number of strings that were last asked for.
-        matched_best: Whether one of them was as good as any string before.
-        best_point: The best so far, as pymoo's `Individual`.
-        until: The last evaluation that may enter `improvements`.
-        string: That of the last improvement, packed or not.
-        hit: The first improvement that reached `target`.
-    """
-
-    optimal_value: float | None
-    cap: int | None
-    termination: Any = None
+    optimal_value: float | None  # at or below which a point is optimal, if that is known
+    cap: int | None = None  # the evaluations after which a run without a termination gives up
+    termination: Any = None  # the one from which `targets` were read
     targets: list[float] = field(default_factory=list)
     iterations: int = 0
     evaluations: int = 0
-    batch_size: int = 0
+    batch_size: int = 0  # the number of strings that were last asked for
     best: Quality = _WORST
-    matched_best: bool = True
-    best_point: Any = None
-    until: float = math.inf
+    matched_best: bool = True  # whether one of the last strings was as good as any before
+    best_point: Any = None  # as pymoo's `Individual`
+    until: float = math.inf  # the last evaluation that may enter `improvements`
     improvements: list[Improvement] = field(default_factory=list)
-    string: np.ndarray | None = None
-    hit: Improvement | None = None
+    string: np.ndarray | None = None  # of the last improvement, packed or not
+    hit: Improvement | None = None  # the first improvement that reached `target`
 
     @property
     def target(self) -> float | None:

@@ -48,7 +48,6 @@ class Point(NamedTuple):
 
 
 def evaluated(form: StandardForm, u: np.ndarray) -> Point:
-    """One evaluation."""
     values = form.values(u[None])
     return Point(u.copy(), values[0], float(form.fitness_of(values)[0]))
 
@@ -56,11 +55,8 @@ def evaluated(form: StandardForm, u: np.ndarray) -> Point:
 class Scaled:
     """The scaled values and gradients of one search. It evaluates no point twice in a row.
 
-    Attributes:
-        central: Whether the differences are central.
-        best: The best point that the search has asked for.
-        flat: Whether the start has no slope at all.
-        least_move: In each variable, below which a search has converged.
+    `best` is the best point that the search has asked for, and `flat` whether the start has no
+    slope at all. A search has converged once it moves less than `least_move` in each variable.
     """
 
     def __init__(self, form: StandardForm, start: Point, rough: "Scaled | None" = None) -> None:
@@ -229,12 +225,12 @@ class LocalSearch:
 
     def __call__(self, u: np.ndarray) -> Point:
         """The best point of a search from u."""
-        start = evaluated(self._form, u)
-        rough = Scaled(self._form, start)
-        if not rough.flat:
-            self._method(rough)
+        rough = Scaled(self._form, evaluated(self._form, u))
+        if rough.flat:
+            return rough.best
+        self._method(rough)
         best = rough.best
-        if rough.flat or best.fitness >= self._record - _NEW_RECORD * abs(best.fitness):
+        if best.fitness >= self._record - _NEW_RECORD * abs(best.fitness):
             return best
         self._record = best.fitness
         fine = Scaled(self._form, best, rough)

@@ -76,7 +76,7 @@ def _check_function(function: Any, settings: dict[str, Any]) -> None:
     with suppress(ValueError):  # It has no signature.
         for name, meant in zip(inspect.signature(function).parameters, ARGUMENTS, strict=False):
             if name in ARGUMENTS and name != meant:
-                raise TypeError(f"{wanted}, in that order; this one has {name} for {meant}")
+                raise TypeError(f"{wanted}, in that order; here, {name} would be given {meant}")
 
 
 @search.register(Optimiser)

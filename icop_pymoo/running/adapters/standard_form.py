@@ -19,27 +19,21 @@ class StandardForm:
 
     Every constraint is an inequality, g <= 0. An equality becomes two, which allow it pymoo's
     tolerance.
-
-    Attributes:
-        n_var: The number of variables that can vary.
-        bounds: The pair (-5, 5) for each of those variables.
-        n_constraints: The number of inequalities.
-        resolution: For each variable, the least step that rounding does not swallow.
     """
 
     def __init__(self, f: MeteredFunction, xl: np.ndarray, xu: np.ndarray) -> None:
         self._f, self._xl, self._xu = f, xl, xu
         self._free = xl < xu
         self._centre, self._unit = xl / 2 + xu / 2, (xu - xl)[self._free] / (2 * BOUND)
-        self.n_var = len(self._unit)
+        self.n_var = len(self._unit)  # of the variables that can vary
         self.bounds = [(-BOUND, BOUND)] * self.n_var
         self.n_constraints = f.n_ieq_constr + 2 * f.n_eq_constr
         largest = np.maximum(abs(xl), abs(xu))[self._free]
+        # For each variable, the least step that rounding does not swallow.
         self.resolution = np.finfo(float).eps * largest / self._unit
         self._typical_excess = np.zeros(self.n_constraints)
 
     def uniform(self, rng: np.random.Generator) -> np.ndarray:
-        """A random point."""
         return rng.uniform(-BOUND, BOUND, self.n_var)
 
     def values(self, U: np.ndarray) -> np.ndarray:

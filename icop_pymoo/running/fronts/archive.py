@@ -48,7 +48,6 @@ class GrowingArchive:
         self.X: list[np.ndarray] = []  # each batch's points, where they are given
 
     def is_empty(self) -> bool:
-        """Whether no row has been added."""
         return not len(self._batches[-1].F)
 
     def add(self, evaluations: np.ndarray, F: np.ndarray, X: np.ndarray | None = None) -> None:

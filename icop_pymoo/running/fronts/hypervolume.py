@@ -45,7 +45,6 @@ class Scale(NamedTuple):
         return cls(ideal.tolist(), nadir.tolist())
 
     def apply(self, F: np.ndarray) -> np.ndarray:
-        """The scaled objectives."""
         return (F - self.ideal) / np.subtract(self.nadir, self.ideal)
 
 
@@ -55,7 +54,7 @@ def has_extent(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 def hypervolume(scaled: np.ndarray) -> float:
-    """What some scaled points dominate, up to the reference point."""
+    """The volume that some scaled points dominate, up to the reference point."""
     inside, reference = scaled[(scaled < REFERENCE).all(axis=1)], [REFERENCE] * scaled.shape[1]
     if not len(inside):
         return 0.0

@@ -1,7 +1,8 @@
 """The `f` that an `Optimiser`'s function is given.
 
-At a hit or at the end of the budget, the next call raises `BudgetSpent`. A function that catches
-even that and goes on calling is forced out by an `Unwinder`.
+A table is cut to fit the budget. At a hit or at the end of the budget, the next call raises
+`BudgetSpent`. A function that catches even that and goes on calling is forced out by an `Unwinder`.
+That fails if the function's threads hide the ending and `executor=` is a pool of threads.
 """
 
 import math
@@ -163,7 +164,7 @@ class MeteredFunction:
         self._refused += 1
         if self._refused >= _REFUSALS:
             self._unwinder.force(BudgetSpent)
-        if self._refused % _THREAD_REFUSALS == 0 and self._unwinder.in_other_thread():
+        if self._refused % _THREAD_REFUSALS == 0:
             self._unwinder.force_from_afar(BudgetSpent)
         raise BudgetSpent  # It gets past most handlers. The ending is raised once that is done.
 

@@ -40,17 +40,7 @@ def is_whole_opening(batches: int, evaluations: int) -> bool:
 class Meter:
     """Evaluates `problem` for an algorithm, and has each point scored at its exact evaluation.
 
-    Attributes:
-        as_problem: What a pymoo algorithm is given in place of the problem.
-        spent: The evaluations so far.
-        limit: The evaluations after which it refuses more. A hit lowers it to `spent`.
-        listener: Sees the values of each batch, as the algorithm does.
-        follows_opt: Whether a pymoo algorithm's `opt` is the point that the run would hand back.
-        first_evaluations: The first few evaluations, feasible or not.
-        first_batches: The first few batches, if it was told to `watch`.
-        drew_random: Whether the problem drew random numbers in one of those batches.
-        met_failures: Whether some point lacked a value, which the algorithm saw replaced.
-        why_stopped: What ended the run, if neither the target nor the budget did.
+    The point that the algorithm asked for is scored, whatever the problem does to its array.
     """
 
     def __init__(
@@ -64,14 +54,15 @@ class Meter:
     ) -> None:
         self.problem, self.space, self.score = problem, space_of(problem), score
         self._randomness, self._interrupted, self._watch = randomness, interrupted, watch
-        self.as_problem = _MeteredProblem(self)
-        self.spent, self.limit = 0, limit
-        self.listener: Callable[[Out], None] | None = None
-        self.follows_opt = True
-        self.first_evaluations: list[Evaluation] = []
-        self.first_batches: list[Batch] = []
-        self.drew_random = self.met_failures = False
-        self.why_stopped: str | None = None
+        self.as_problem = _MeteredProblem(self)  # what a pymoo algorithm is given
+        self.spent, self.limit = 0, limit  # evaluations. A hit lowers the limit to `spent`.
+        self.listener: Callable[[Out], None] | None = None  # sees each batch as the algorithm does
+        self.follows_opt = True  # whether a pymoo algorithm's `opt` is what the run would hand back
+        self.first_evaluations: list[Evaluation] = []  # feasible or not
+        self.first_batches: list[Batch] = []  # if the meter is to `watch`
+        self.drew_random = False  # whether the problem drew random numbers in those batches
+        self.met_failures = False  # whether the algorithm saw a stand-in for a missing value
+        self.why_stopped: str | None = None  # if neither the target nor the budget ended the run
 
     def finished(self) -> bool:
         """Whether the limit or the target is reached, or Ctrl-C was pressed."""

@@ -15,16 +15,12 @@ _RECENT = 16  # batches, in which a recommended point is looked for before it is
 
 
 class RecommendedPoint:
-    """The point that the algorithm named last, or until then the point that looked best.
-
-    Attributes:
-        point: That point, or None.
-        value: Its true F. It is infinite for a point that does not count.
-    """
+    """The point that the algorithm named last, or until then the point that looked best."""
 
     def __init__(self) -> None:
         self.point: Any = None
-        self.value = self._least_seen = math.inf
+        self.value = math.inf  # its true F, or infinity if the point does not count
+        self._least_seen = math.inf
         self._values: dict[int, float] = {}  # by the evaluation from which on each holds
         self._key: bytes | None = None  # the encoded point; None if it is no plain data
         self._was_named = False

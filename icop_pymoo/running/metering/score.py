@@ -79,24 +79,12 @@ def feasible_value(F: np.ndarray, out: Out) -> float:
 class Score:
     """The least F among the feasible points. On a `Noisy` problem that is the true F.
 
-    Args:
-        target: The value at or below which a point is a hit.
-        confirm_within: The study's precision, if a hit must be confirmed by a second evaluation.
-
-    Attributes:
-        has_best_point: Whether one point is a run's result, which can be named and can stall.
-        keeps_x: Set this before the run, if `solutions` will be asked for.
-        improvements: The evaluation, from 1, and F of each improvement.
-        best_f: The F of the last improvement, or infinity.
-        best: The point and values of the last improvement.
-        best_outside: The least F of the points that would have improved, but lay outside the space.
-        hit: The evaluation of the first hit.
-        repeat: The values of a seeming hit that differed most, if any did.
-        violations: Until a point counts, each fall of the least violation, with its evaluation.
-        recommended: What the run would hand back, if the algorithm sees noise. It has a `history`.
+    A point at or below `target` is a hit. `confirm_within` is the study's precision, if a hit must
+    be confirmed by a second evaluation. Evaluations are numbered from 1.
     """
 
-    has_best_point, keeps_x = True, False
+    has_best_point = True  # whether one point is a run's result, which can be named and can stall
+    keeps_x = False  # Set this before the run, if `solutions` will be asked for.
 
     def __init__(
         self, problem: Problem, target: float | None, confirm_within: float | None = None
@@ -104,12 +92,15 @@ class Score:
         self.target, self._precision = target, confirm_within
         self._space, self._constrained = space_of(problem), problem.has_constraints()
         self._noisy = is_noisy(problem)
-        self.improvements: list[tuple[int, float]] = []
-        self.best_f = self.best_outside = math.inf
-        self.best: Evaluation | None = None
-        self.hit: int | None = None
-        self.repeat: Repeat | None = None
+        self.improvements: list[tuple[int, float]] = []  # the evaluation and F of each
+        self.best: Evaluation | None = None  # the point and values of the last improvement
+        self.best_f = math.inf
+        self._best_outside = math.inf  # the least F of an improving point outside the space
+        self.hit: int | None = None  # the evaluation of the first hit
+        self.repeat: Repeat | None = None  # the values of a seeming hit that differed most
+        # Until a point counts: each fall of the least violation, with its evaluation.
         self.violations: list[tuple[int, float]] = []
+        # If the algorithm sees noise: what the run would hand back. It has a `history`.
         self.recommended: Any = RecommendedPoint() if self._noisy and problem.sd else None
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
@@ -146,7 +137,7 @@ class Score:
             if not value < self.best_f:
                 continue
             if not self._space.contains(X[row]):
-                self.best_outside = min(self.best_outside, value)
+                self._best_outside = min(self._best_outside, value)
             else:
                 best_row = row
                 confirmed = not self._seems_hit(value) or self._confirmed(value, again, row)
@@ -162,7 +153,7 @@ class Score:
     @property
     def strayed(self) -> bool:
         """Whether a point outside the space would have improved the result."""
-        return self.hit is None and self.best_outside < self.best_f
+        return self.hit is None and self._best_outside < self.best_f
 
     def solutions(self) -> list[tuple[Any, np.ndarray]]:
         """The X and F of each point that `minimize` returns."""
