@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from .._workers.interrupts import guarded_interrupt
 from ..analysis.metrics import beats
 from ..analysis.records import FIXED_FACTS, ProblemRecord
 from ..analysis.study_record import StudyRecord
@@ -194,7 +195,8 @@ class Study:
 
     def review_optima(self) -> bool:
         """Give up each optimum that was beaten or is lost in noise. Returns whether any was."""
-        with self._store.transaction():
+        # Ctrl-C would take the changes back in the file only, and the study is written to after it.
+        with guarded_interrupt(defer=True), self._store.transaction():
             return self._review_optima()
 
     def _review_optima(self) -> bool:

@@ -3,6 +3,7 @@ import importlib
 import os
 import pickle
 import resource
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -20,8 +21,10 @@ from pymoo.problems import get_problem
 
 from icop_pymoo import ICOP, CompactGA, Jump, Results, Suite, compare
 from icop_pymoo.cli.main import run as command
+from icop_pymoo.running.record import OUTDATED, Run
 from icop_pymoo.studies.identity.fingerprints.changes import changes
 from icop_pymoo.studies.identity.fingerprints.description import describe
+from icop_pymoo.studies.store.database import Store
 
 
 @pytest.fixture
@@ -340,3 +343,18 @@ def test_a_full_disk_harms_no_older_file(study, tmp_path, capsys):
         assert command(picture) == 1
     assert "old.png: the disk is full" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_ctrl_c_while_an_optimum_is_given_up_damages_nothing(study, monkeypatch):
+    problem, put = Function(bowl, optimum=1.0), Store.put
+
+    def put_and_interrupt(store, row):
+        put(store, row)
+        if isinstance(row, Run) and row.reason == OUTDATED:
+            problem.changed_late = True  # So the study is written to once more.
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Store, "put", put_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        study(problem)
+    assert len(Results.load(study.path).runs) == 2
