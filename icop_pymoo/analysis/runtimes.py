@@ -9,6 +9,7 @@ import pandas as pd
 from .tables import Analysis, study_of
 
 Grid = dict[str, dict[str, Any]]  # the parameters of each problem or algorithm, by its name
+COLUMNS = ("problem", "algorithm", "budget", "runs", "hits", "q25", "median", "q75", "mean", "ert")
 
 
 @dataclass(frozen=True)

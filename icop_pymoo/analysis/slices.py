@@ -22,7 +22,8 @@ Budget = int | Callable[[Any], float]
 
 def rows(table: pd.DataFrame) -> dict[str, SimpleNamespace]:
     """Each problem's row, as users' functions are given it."""
-    return {name: SimpleNamespace(name=name, **row) for name, row in table.to_dict("index").items()}
+    named = table.assign(name=table.index)
+    return {name: SimpleNamespace(**row) for name, row in named.to_dict("index").items()}
 
 
 def chosen_problems(table: pd.DataFrame, wanted: Problems) -> list[str]:

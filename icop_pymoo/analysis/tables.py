@@ -318,15 +318,16 @@ def _problem_table(study: StudyRecord) -> pd.DataFrame:
     """The columns that all studies have, and then any further measures and settings."""
     rows = []
     for record in study.problems.values():
-        row = {**(record.settings or {}), **record.features}
+        row = (record.settings or {}) | {str(k): v for k, v in record.features.items()}
         row |= {name: getattr(record, name, record.features.get(name)) for name in _PROBLEM_COLUMNS}
         row["precision"] = None if record.optimum is None else record.hit_gap(study.precision)
         rows.append(row)
     index, columns = pd.Index(list(study.problems), name="problem"), {}
     for name in dict.fromkeys(chain(_PROBLEM_COLUMNS, *rows)):
         values = [row.get(name, np.nan) for row in rows]
-        # As objects, a number stays whole beside a missing one.
-        as_objects = name in LABELS or not all(name in row for row in rows)
+        # As objects, a number stays whole beside a missing one, and exact beside a float.
+        has_huge = any(isinstance(value, int) and abs(value) > 2**53 for value in values)
+        as_objects = name in LABELS or has_huge or not all(name in row for row in rows)
         columns[name] = pd.Series(values, index, dtype=object if as_objects else None)
     floats = dict.fromkeys(("optimum", "fdc", "dm", "precision"), float)
     return pd.DataFrame(columns, index).astype(floats)

@@ -42,7 +42,8 @@ class Results(Analysis):
         problems: One row per problem: `n_var`, `space`, `budget`, `optimum` (NaN if unknown), the
             measures `fdc` and `dm`, the labels `function`, `instance` and `group`, `n_obj`, and the
             `precision` of a hit. Further columns hold each setting that is a single number or
-            word, such as `condition` or `k`, and any further measure that a problem carries.
+            word, such as `condition` or `k`, and any further measure that a problem carries. A
+            setting that has the name of one of the first columns, such as `budget`, is left out.
         multi_objective: Whether the problems have several objectives.
         algorithms: Their names.
         seed: The study's seed.

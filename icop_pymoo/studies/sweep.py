@@ -16,7 +16,7 @@ from pymoo.core.problem import Problem
 from .._util import checks
 from .._util.files import PathLike
 from ..analysis.kinds import kind_of
-from ..analysis.runtimes import RuntimeTable, hitting_times
+from ..analysis.runtimes import COLUMNS, RuntimeTable, hitting_times
 from ..problems.base import check_problem
 from ..problems.optimum.known import DEFAULT_PRECISION
 from .compare import compare
@@ -77,6 +77,11 @@ def sweep(
     """
     for_problem, for_algorithm = _keywords(problem), _keywords(algorithm)
     checks.keywords("sweep's grid", grid, {**for_problem, **for_algorithm})
+    if taken := [name for name in grid if name in COLUMNS]:
+        raise ValueError(
+            f"sweep's table has its own column {taken[0]!r}, so no parameter of the grid can have "
+            "that name; give sweep a function that takes the parameter under another name"
+        )
     axes = {name: _values(name, values) for name, values in grid.items()}
     checks.integer("the size of the grid", math.prod(map(len, axes.values())), 1, _MAX_POINTS)
     problem_points = _points({k: v for k, v in axes.items() if k in for_problem}, "problem")

@@ -317,3 +317,13 @@ def test_by_takes_a_users_attributes_but_none_replaces_a_column_of_ours():
     assert list(results.by("Load")) == ["heavy"] and list(results.by("budget")) == [2]
     with pytest.raises(ValueError, match=r"did you mean '[lL]oad'"):
         results.by("lod")
+
+
+def test_odd_settings_and_measures_keep_problems_apart_and_can_be_sliced(tmp_path):
+    problems = {name: Function(bowl, n_var=4) for name in "abcd"}
+    for problem, key in zip(problems.values(), [2**60, 2**60 + 1, 0.5, np.nan], strict=True):
+        problem.key, problem.features = key, {"name": 0.5, 7: 0.25}
+    made = labelled_study(problems, out=tmp_path / "s.db")
+    for results in (made, Results.load(tmp_path / "s.db")):
+        assert list(names_by(results, "key").values()) == [["c"], ["a"], ["b"], ["d"]]
+        assert list(results.select(lambda p: p.name == "b", budget=1).problems.index) == ["b"]

@@ -4,6 +4,7 @@ from helpers import Function, Visits, bowl
 from pymoo.problems import get_problem
 
 from icop_pymoo import CompactGA, Jump, plot_runtime, sweep
+from icop_pymoo.analysis.runtimes import COLUMNS
 
 
 def test_runs_that_were_cut_off_are_never_averaged_in():
@@ -42,3 +43,9 @@ def test_there_are_no_hitting_times_where_no_hit_is_possible():
     with pytest.warns(UserWarning, match="beat the stated optimum"):
         table = times(lambda n_var: Function(bowl, n_var, optimum=1.0))
     assert table[["q25", "median", "q75", "mean", "ert"]].isna().all(axis=None)
+
+
+def test_no_parameter_is_overwritten_by_a_column_of_the_table():
+    with pytest.raises(ValueError, match="its own column 'mean'"):
+        sweep(lambda mean: Jump(5, mean), CompactGA, {"mean": [1, 2]}, budget=9)
+    assert tuple(sweep(lambda: Jump(5, 1), CompactGA, {}, budget=9, n_jobs=1).table) == COLUMNS
