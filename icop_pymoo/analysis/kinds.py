@@ -3,8 +3,8 @@
 All else in the analysis sees only a run's trace, and asks the study's `Kind` where it needs more.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from pymoo.core.problem import Problem
 
@@ -12,9 +12,8 @@ from ..problems.labels import own_targets
 from ..problems.noisy import noise_free
 from ..problems.optimum.known import DEFAULT_PRECISION, checked_value
 from ..problems.optimum.stated_front import has_exact_front
-from ..running.record import Run
 from .fronts.facts import front_facts
-from .fronts.notes import doubtful_scales, front_notes
+from .fronts.notes import RunsOn, doubtful_scales, front_notes
 from .records import ProblemRecord
 from .words import listing
 
@@ -57,7 +56,7 @@ class Kind:
         """How near two final values are a tie, in a study of this precision."""
         return precision
 
-    def serious_notes(self, records: Records, runs: Sequence[Run]) -> list[str]:
+    def serious_notes(self, records: Records, runs_on: RunsOn) -> list[str]:
         """What may make the figures of such a study wrong."""
         return [
             f"The stated optimum of {name} is not used, because {record.doubt}."
@@ -103,8 +102,8 @@ class SeveralObjectives(Kind):
     def tie(self, precision: float) -> float:
         return min(precision, DEFAULT_PRECISION)  # The gap of a hit is far too wide for a tie.
 
-    def serious_notes(self, records: Records, runs: Sequence[Run]) -> list[str]:
-        return doubtful_scales(records, runs)
+    def serious_notes(self, records: Records, runs_on: RunsOn) -> list[str]:
+        return doubtful_scales(records, runs_on)
 
     def notes(self, records: Records, runs: "pd.DataFrame") -> list[str]:
         return front_notes(records, runs)
@@ -113,11 +112,7 @@ class SeveralObjectives(Kind):
 ONE_OBJECTIVE, SEVERAL_OBJECTIVES = Kind(), SeveralObjectives()
 
 
-class _HasObjectives(Protocol):
-    n_obj: int
-
-
-def kind_of(problem: _HasObjectives) -> Kind:
+def kind_of(problem: Problem | ProblemRecord) -> Kind:
     """That of a problem, or of its record."""
     return SEVERAL_OBJECTIVES if problem.n_obj > 1 else ONE_OBJECTIVE
 

@@ -1,4 +1,4 @@
-"""Performance measures that respect unfinished runs."""
+"""Performance measures that respect unfinished runs, and the targets that they are taken on."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from ..running.trace import Trace
+from ..problems.targets import N_TARGETS, START
+from ..running.trace import HUGE, Trace
 
 if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
     import pandas as pd
@@ -74,6 +75,28 @@ def best_so_far(trace: Trace, at: np.ndarray) -> np.ndarray:
     return np.append(np.inf, values)[np.searchsorted(evaluations, at, side="right")]
 
 
+def ranked_targets(
+    traces: Sequence[Trace], budget: int, hit_value: float | None, tie: float
+) -> np.ndarray:
+    """Targets by rank, for a problem that has none of its own. The hardest comes first.
+
+    They are quantiles of all runs' best values so far, read at evaluations that are evenly spaced
+    on a log scale. So an increasing map of f, such as a heavier penalty, changes no runtime. A
+    value that every run had reached with its first is left out.
+    """
+    at = np.geomspace(min(START, budget), budget, N_TARGETS).round()
+    values = np.concatenate([np.empty(0), *(best_so_far(trace, at) for trace in traces)])
+    firsts = [best_so_far(trace, np.array(1)) for trace in traces]
+    values = values[(values < max(firsts, default=-np.inf)) & (abs(values) < HUGE)]
+    hardest = [] if hit_value is None else [hit_value]
+    if not len(values):
+        return np.array(hardest or [-np.inf])
+    levels = np.quantile(values, np.linspace(0, 1, N_TARGETS), method="inverted_cdf")
+    if hit_value is not None:
+        levels = levels[1:][levels[1:] > hit_value]
+    return np.unique([*hardest, *(levels + tie)])
+
+
 def area(times: np.ndarray, budget: int) -> float:
     """The area over the convergence curve: the share of targets reached, averaged over time."""
     return float(np.mean(np.maximum(budget + 1 - times, 0)) / budget)
@@ -97,11 +120,6 @@ def typical_gain(traces: Sequence[Trace]) -> float:
 def beats(best_f: Any, optimum: Any, precision: float) -> Any:
     """Whether a value lies further below the optimum than precision and rounding explain."""
     return best_f < optimum - (max(precision, _ROUNDING) + _ROUNDING * abs(optimum))
-
-
-def ranks(runs: "pd.DataFrame", precision: float = 0.0) -> np.ndarray:
-    """The rank of each run on one problem, where 1 is best."""
-    return Standing.of(runs).ranks(precision)
 
 
 class Standing(NamedTuple):

@@ -25,7 +25,7 @@ def serious_notes(results: Analysis) -> list[str]:
             f"{_these(failed)} failed, the first with: {cause}. Failed runs rank last, and are "
             "tried again when the study is resumed."
         )
-    notes += study.kind.serious_notes(study.problems, study.planned_runs)
+    notes += study.kind.serious_notes(study.problems, study.runs_on)
     for name in where(lambda record: record.repeat):
         notes.append(_noise(name, study.problems[name], study.precision))
     for algorithm in study.algorithms:

@@ -20,7 +20,7 @@ class Pool(NamedTuple):
 
 
 def pools(records: Mapping[str, ProblemRecord], names: Iterable[str]) -> list[Pool]:
-    """Problems are pooled if they differ in their instance and in nothing else that is known."""
+    """Distinct instances are pooled if they share their function, noise, size and budget."""
     found: dict[Any, list[str]] = {}
     for name in names:
         each = records[name]

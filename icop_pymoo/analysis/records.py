@@ -14,68 +14,40 @@ FIXED_FACTS = ("n_var", "n_obj", "budget", "precision")
 
 @dataclass
 class ProblemRecord:
-    """A problem, as far as the analysis needs it.
-
-    Attributes:
-        space: The name of its space. An older file says only whether that is binary; else None.
-        block: What it shares with the problems that are not independent of it, if any.
-        seeds: A digest of its seeds, if it has any. Problems with the same are in one block too.
-        features: The measures that it carries.
-        settings: Those that are single numbers or words. None in a file from before version 4.
-        optimum: Its least value, if that is known.
-        targets: Those that follow from the problem itself, if any do.
-        doubt: Why the optimum that it states is not used.
-        beaten: The optimum that it states, if a run has beaten that.
-        front_beaten: Whether runs went well beyond the front that it states.
-        function: The function of which it is an instance or a size.
-        instance: Which instance of that.
-        group: The group of problems that it is in.
-        bbob: Whether it is one of BBOB's own, unchanged.
-        sd: That of the noise which the algorithms saw, if it is `Noisy`.
-        repeat: Two values that differed, of a point that seemed a hit.
-        strayed: The algorithms whose best point, in some run, lay outside the space.
-        has_failures: Whether some run met a point without a value.
-        poolable: False if the values of its function's instances are on different scales.
-        n_obj: Its objectives. With several, its values are minus the hypervolume.
-        precision: How near the exact hypervolume is a hit, if not within the study's precision.
-        scale: That of its objectives. Without a `front`, it is set when a study is read.
-        front: A sample of its Pareto front, if that is known.
-        front_shape: The shape of that front, if it is exact.
-        rescaled: Whether a user has given the scale.
-        permuting: The algorithms that take it for a problem of permutations, though its space
-            is another.
-        landmarks: Its values at a few fixed points as JSON, by which files compare it.
-    """
+    """A problem, as far as the analysis needs it. A study's file holds each field by its name."""
 
     n_var: int
-    space: str | None
+    space: str | None  # its name. None where an older file says only that it is not binary.
     budget: int
-    block: str | None = None
-    seeds: str | None = None
-    features: dict[str, float] = field(default_factory=dict)
-    settings: dict[str, Any] | None = None
-    optimum: float | None = None
-    targets: list[float] | None = None
-    doubt: str | None = None
-    beaten: float | None = None
-    front_beaten: bool = False
-    function: int | str | None = None
+    block: str | None = None  # shared with the problems that are not independent of it
+    seeds: str | None = None  # a digest of them. Problems with the same are in one block too.
+    features: dict[str, float] = field(default_factory=dict)  # the measures that it carries
+    settings: dict[str, Any] | None = None  # single numbers and words. None in an older file.
+    optimum: float | None = None  # its least value, if that is known
+    targets: list[float] | None = None  # those that follow from the problem itself, if any do
+    doubt: str | None = None  # why the optimum that it states is not used
+    beaten: float | None = None  # the optimum that it states, if a run has beaten that
+    front_beaten: bool = False  # whether runs went well beyond the front that it states
+    function: int | str | None = None  # of which it is an instance or a size
     instance: int | str | None = None
     group: int | str | None = None
-    bbob: bool = False
-    sd: float | None = None
-    repeat: Repeat | None = None
+    bbob: bool = False  # whether it is one of BBOB's own, unchanged
+    sd: float | None = None  # of the noise which the algorithms saw, if it is `Noisy`
+    repeat: Repeat | None = None  # two values that differed, of a point that seemed a hit
+    # The algorithms whose best point, in some run, lay outside the space.
     strayed: list[str] = field(default_factory=list)
-    has_failures: bool = False
-    poolable: bool = True
-    n_obj: int = 1
+    has_failures: bool = False  # whether some run met a point without a value
+    poolable: bool = True  # False if its function's instances have values on different scales
+    n_obj: int = 1  # With several objectives, its values are minus the hypervolume.
+    # How near the exact hypervolume is a hit, if not within the study's precision.
     precision: float | None = None
-    scale: Scale | None = None
-    front: list[list[float]] | None = None
-    front_shape: str | None = None
-    rescaled: bool = False
+    scale: Scale | None = None  # Without a `front`, it is set when a study is read.
+    front: list[list[float]] | None = None  # a sample of its Pareto front, if that is known
+    front_shape: str | None = None  # the shape of that front, if it is exact
+    rescaled: bool = False  # whether a user has given the scale
+    # The algorithms that take it for a problem of permutations, though its space is another.
     permuting: list[str] = field(default_factory=list)
-    landmarks: str | None = None
+    landmarks: str | None = None  # its values at fixed points as JSON, by which files compare it
 
     @property
     def family(self) -> str | None:

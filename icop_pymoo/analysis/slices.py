@@ -1,6 +1,6 @@
 """A part of a study: some problems, some algorithms, or the start of each run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -40,17 +40,19 @@ def chosen_problems(table: pd.DataFrame, wanted: Problems) -> list[str]:
         wanted = wanted.index[wanted]
     elif isinstance(wanted, list | np.ndarray) and pd.api.types.infer_dtype(wanted) == "boolean":
         if len(wanted) != len(table):
-            raise ValueError(f"the mask has {len(wanted)} entries for {len(table)} problems")
+            raise ValueError(
+                f"the mask has {len(wanted)} entries for {len(table)} problems; give one each"
+            )
         wanted = table.index[wanted]
-    names = set(known("problem", wanted, list(table.index)))
+    names = set(known("problem", wanted, table.index))
     return [name for name in table.index if name in names]
 
 
-def known(what: str, wanted: Any, valid: list[str]) -> list[str]:
+def known(what: str, wanted: Any, valid: Collection[str]) -> list[str]:
     """One name or several, which must be in the study, in the order given."""
-    names, present = checks.one_or_several(wanted), set(valid)
+    names = checks.one_or_several(wanted)
     for name in names:
-        if not isinstance(name, str) or name not in present:
+        if not isinstance(name, str) or name not in valid:
             raise ValueError(f"there is no {what} {checks.brief(name)}; there are {listing(valid)}")
     if not names:
         raise ValueError(f"the slice is empty: it has no {what}; there are {listing(valid)}")

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..problems.optimum.known import DEFAULT_PRECISION
 from ..running.record import Run
-from ..running.trace import Trace
 from . import metrics
 from .kinds import ONE_OBJECTIVE, Kind, kind_of
 from .records import ProblemRecord
@@ -15,22 +14,15 @@ from .records import ProblemRecord
 
 @dataclass(frozen=True)
 class StudyRecord:
-    """A study, or a slice of one.
-
-    Attributes:
-        planned: The number of runs of each pair of a problem and an algorithm.
-        runs: In any order. A store may hold more of them than `planned` asks for.
-        title: Which slice it is, if it came from `by`.
-        cut: Whether runs were cut to a smaller budget than they had.
-    """
+    """A study, or a slice of one."""
 
     problems: dict[str, ProblemRecord]
-    planned: dict[tuple[str, str], int]
-    runs: list[Run]
+    planned: dict[tuple[str, str], int]  # the number of runs of each problem and algorithm
+    runs: list[Run]  # in any order. A store may hold more of them than are planned.
     seed: int
     precision: float
-    title: str = ""
-    cut: bool = False
+    title: str = ""  # which slice it is, if it came from `by`
+    cut: bool = False  # whether runs were cut to a smaller budget than they had
 
     @cached_property
     def kind(self) -> Kind:
@@ -66,13 +58,13 @@ class StudyRecord:
         """
         problems = {name: place for place, name in enumerate(self.problems)}
         algorithms = {name: place for place, name in enumerate(self.algorithms)}
-        judged = {}
+        judged: dict[tuple[str, str, int], Run] = {}
         for run in sorted(
             self.planned_runs, key=lambda r: (problems[r.problem], algorithms[r.algorithm], r.run)
         ):
             if run.recommended is not None and run.problem in self.with_older_runs:
                 run = run._replace(recommended=None)
-            judged[run.problem, run.algorithm, run.run] = run
+            judged[run.key] = run
         return judged
 
     @cached_property
@@ -95,10 +87,6 @@ class StudyRecord:
     def runs_on(self, problem: str) -> list[Run]:
         """The runs of all algorithms on a problem."""
         return [run for algorithm in self.algorithms for run in self.runs_of(problem, algorithm)]
-
-    def traces_on(self, problem: str) -> list[Trace]:
-        """Those of all runs on a problem."""
-        return [run.trace for run in self.runs_on(problem)]
 
     def runtimes(self, problem: str, algorithm: str, targets: np.ndarray) -> metrics.Runtimes:
         """When each of an algorithm's runs first reached each of these values of F."""
@@ -127,6 +115,6 @@ class StudyRecord:
         ties = dict.fromkeys(self.problems, self.tie)
         for name, record in self.problems.items():
             if record.optimum is None and self.tie == DEFAULT_PRECISION:
-                gain = metrics.typical_gain(self.traces_on(name))
+                gain = metrics.typical_gain([run.trace for run in self.runs_on(name)])
                 ties[name] *= gain if gain <= DEFAULT_PRECISION else 1
         return ties

@@ -15,17 +15,15 @@ from numpy.typing import ArrayLike
 from .._util import checks
 from ..problems.base import LABELS
 from ..running import points
-from ..running.fronts.hypervolume import score
+from ..running.fronts.hypervolume import Scale, score
 from ..running.record import REASONS, Key, Run
 from ..running.trace import Trace
 from . import metrics, slices
-from .final_values import final_value, least_violation
-from .fronts.indicators import rescaled
-from .fronts.tables import FrontTables, check_has_fronts
+from .final_values import final_value, least_violation, recommended_front
+from .fronts.indicators import check_has_fronts, igd_plus, rescaled
 from .statistics import comparisons
 from .statistics.comparisons import Overall
 from .study_record import StudyRecord
-from .targets import ranked_targets
 from .words import listing
 
 _RUN_COLUMNS = {
@@ -56,7 +54,7 @@ _SUMMARY_COLUMNS += ["success_rate", "ert", "ert_low", "ert_high", "aocc"]
 _SUMMARY_COLUMNS += ["best_f", "median_f", "worst_f", "mean_run_rank", "rank"]
 
 
-class Analysis(FrontTables):
+class Analysis:
     """The figures of a study. `Results` adds its file, its verdict and its exports."""
 
     def __init__(self, study: StudyRecord) -> None:
@@ -140,7 +138,7 @@ class Analysis(FrontTables):
         """
         check_has_fronts(self._study, "a scale")
         checks.names("scales", scales)
-        slices.known("problem", scales, list(self._study.problems))
+        slices.known("problem", scales, self._study.problems)
         return type(self)(rescaled(self._study, scales))
 
     def by(self, key: str) -> dict[Any, Self]:
@@ -149,9 +147,7 @@ class Analysis(FrontTables):
         `key` is any column of `.problems`, such as "n_var", "group", "condition" or Jump's "k".
         Problems that have no value there come under a key such as "no group".
         """
-        unlisted = [
-            name for name, record in self._study.problems.items() if record.settings is None
-        ]
+        unlisted = [name for name, each in self._study.problems.items() if each.settings is None]
         if unlisted and str(key).strip().lower() not in _PROBLEM_COLUMNS:
             raise ValueError(
                 f"the study's file does not list the settings of {listing(unlisted)}, so it cannot "
@@ -204,13 +200,57 @@ class Analysis(FrontTables):
     def targets(self, problem: str) -> np.ndarray:
         """The values of F over which the ECDF and the area are taken, hardest first."""
         study = self._study
-        if problem not in study.problems:
-            raise ValueError(f"no problem {problem!r}; there are {listing(study.problems)}")
+        slices.known("problem", [problem], study.problems)
         record = study.problems[problem]
         if record.targets is not None:
             return np.array(record.targets)
-        traces, hit_value = study.traces_on(problem), record.hit_value(study.precision)
-        return ranked_targets(traces, record.budget, hit_value, study.ties[problem])
+        traces = [run.trace for run in study.runs_on(problem)]
+        hit_value = record.hit_value(study.precision)
+        return metrics.ranked_targets(traces, record.budget, hit_value, study.ties[problem])
+
+    def front(self, problem: str, algorithm: str, run: int) -> np.ndarray:
+        """The objective values of all non-dominated feasible points that a run evaluated.
+
+        They are unscaled, distinct, and sorted by the first objective.
+        """
+        archive = self._study.run(problem, algorithm, run).archive
+        check_has_fronts(self._study, "a front")
+        n_obj = self._study.problems[problem].n_obj
+        return np.empty((0, n_obj)) if archive is None else archive.front()
+
+    def fronts(self, problem: str, algorithm: str) -> list[np.ndarray]:
+        """The fronts of all runs of an algorithm on a problem."""
+        return [self.front(*run.key) for run in self._study.runs_of(problem, algorithm)]
+
+    def scale(self, problem: str) -> Scale:
+        """The `ideal` and `nadir` of a problem's objectives, which are scaled to 0 and 1."""
+        slices.known("problem", [problem], self._study.problems)
+        check_has_fronts(self._study, "a scale")
+        if (scale := self._study.problems[problem].scale) is None:
+            raise ValueError(
+                f"{problem!r} has no scale, since its front is unknown and no run found a feasible "
+                "point; give it one with `rescaled`"
+            )
+        return Scale(*np.array(scale))
+
+    def indicators(self) -> pd.DataFrame:
+        """One row per run of several objectives, on the scaled objectives.
+
+        The columns are the run's `status`, its `hypervolume`, the `gap` to the exact hypervolume,
+        `igd_plus` and `front_size`. The gap is NaN if the exact hypervolume is unknown, and IGD+
+        if the front is. Under noise, all describe the points that looked non-dominated.
+        """
+        check_has_fronts(self._study, "an indicator")
+        table = self.runs[["problem", "algorithm", "run", "status"]].copy()
+        table["hypervolume"] = hypervolumes(self.runs)
+        table["gap"] = -table["problem"].map(self.problems["optimum"]) - table["hypervolume"]
+        table["igd_plus"], table["front_size"] = np.nan, 0
+        for row, (key, run) in enumerate(self._study.judged_runs.items()):
+            record, noisy = self._study.problems[run.problem], run.recommended is not None
+            front = recommended_front(run, record, run.n_eval) if noisy else self.front(*key)
+            table.at[row, "igd_plus"] = igd_plus(record, front)
+            table.at[row, "front_size"] = len(front)
+        return table
 
     def summary(self) -> pd.DataFrame:
         """One row per problem and algorithm.
@@ -230,7 +270,7 @@ class Analysis(FrontTables):
     def _summary_rows(self) -> Iterator[dict[str, Any]]:
         for problem, runs in self.runs.groupby("problem", sort=False):
             record, targets = self._study.problems[problem], self.targets(problem)
-            run_rank = metrics.ranks(runs, self._study.ties[problem])
+            run_rank = metrics.Standing.of(runs).ranks(self._study.ties[problem])
             cost, status = metrics.spent(runs, record.budget), runs["status"].to_numpy()
             labels, final = runs["algorithm"].to_numpy(), runs["final_f"].fillna(np.inf).to_numpy()
             for algorithm, rank in comparisons.algorithm_ranks(runs, run_rank).items():
@@ -282,6 +322,11 @@ class Analysis(FrontTables):
 def study_of(results: Analysis) -> StudyRecord:
     """What lies behind its tables, for the library's own plots, notes and exports."""
     return results._study
+
+
+def hypervolumes(runs: pd.DataFrame) -> pd.Series:
+    """That of each run. It is 0 for one that never dominated the reference point."""
+    return (0.0 - runs["final_f"]).clip(lower=0).fillna(0.0)
 
 
 def best_known(results: Analysis, problem: str) -> float:

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from .leaders import AREA, ERT, FINAL, HITS, hit_counts, leaders
-from .statistics.comparisons import ALPHA, blocks_needed, least_p
+from . import metrics
+from .metrics import Standing
+from .statistics.comparisons import ALPHA, DECIMALS, algorithm_ranks, blocks_needed, least_p
 from .statistics.rank_tests import holm
 from .tables import Analysis, study_of
 from .words import count, listing, percent
+
+HITS, ERT, AREA, FINAL = "hits", "ert", "area", "final values"  # the criteria of a lead
 
 
 def verdict(results: Analysis) -> list[str]:
@@ -17,11 +20,11 @@ def verdict(results: Analysis) -> list[str]:
     overall = results.overall()
     if overall.ranks.empty:
         return ["No problem has runs of every algorithm yet, so there is nothing to compare."]
-    counts = hit_counts(results)
+    counts = _hit_counts(results)
     rates = _hit_rates(results, counts)
     if len(results.algorithms) == 1:
         return [rates, "There is no other algorithm to compare it with."]
-    leading = leaders(results, counts)
+    leading = _leaders(results, counts)
     claims = _across(results, leading) if overall.enough_problems else _one_by_one(results)
     if overall.within_one_block:
         claims.append(_only_one_function(results))
@@ -32,7 +35,7 @@ def who_leads(results: Analysis) -> str:
     """What the verdict says of the leaders, or its first sentence if there is no contest."""
     if results.overall().ranks.empty or len(results.algorithms) == 1:
         return verdict(results)[0]
-    return _who_leads(results, leaders(results, hit_counts(results)))
+    return _who_leads(results, _leaders(results, _hit_counts(results)))
 
 
 def problems_compared(results: Analysis) -> str:
@@ -44,6 +47,53 @@ def problems_compared(results: Analysis) -> str:
     problems = count(len(overall.ranks), "problem")
     grouped = overall.n_blocks < len(overall.ranks)
     return f"{problems} from {count(overall.n_blocks, 'function')}" if grouped else problems
+
+
+def _hit_counts(results: Analysis) -> pd.DataFrame:
+    """Each algorithm's `hits`, `runs` and `rate`, on the compared problems with a known optimum.
+
+    Each problem weighs the same in the rate, whatever its number of runs.
+    """
+    known = results.problems["optimum"].loc[results.overall().ranks.index].dropna().index
+    runs = results.runs[results.runs["problem"].isin(known)]
+    hit = (runs["status"] == "hit").groupby([runs["algorithm"], runs["problem"]], sort=False)
+    cells = pd.DataFrame({"hits": hit.sum(), "runs": hit.size(), "rate": hit.mean()})
+    return cells.groupby("algorithm", sort=False).agg(
+        {"hits": "sum", "runs": "sum", "rate": "mean"}
+    )
+
+
+def _leaders(results: Analysis, counts: pd.DataFrame) -> dict[str, list[str]]:
+    """The leaders by each criterion that applies, significant or not.
+
+    Speed is ranked by ERT on the problems that some run hit. If none did, it is ranked by the area
+    over the convergence curve. `counts` is the table of `_hit_counts`.
+    """
+    overall = results.overall()
+    study, final, ert = study_of(results), {}, {}
+    for problem, runs in results.runs.groupby("problem", sort=False):
+        if problem in overall.ranks.index:
+            # If runs go on after a hit, those that hit do not tie.
+            ended = runs if study.kind.hit_ends_run else runs.replace({"status": {"hit": "budget"}})
+            rank = Standing.of(ended, timed=False).ranks(study.ties[problem])
+            final[problem] = algorithm_ranks(runs, rank)
+            if (hit := (runs["status"] == "hit").to_numpy()).any():
+                cost = metrics.spent(runs, study.problems[problem].budget)
+                labels = runs["algorithm"].to_numpy()
+                own = {name: labels == name for name in study.algorithms}
+                ert[problem] = {name: metrics.ert(cost[at], hit[at]) for name, at in own.items()}
+    if ert:
+        scores = {HITS: -counts["rate"]}
+        scores[ERT] = overall.mean_of(pd.DataFrame(ert).T.rank(axis=1))
+    else:
+        area = results.summary().pivot(index="problem", columns="algorithm", values="aocc")
+        area = area.loc[overall.ranks.index].round(DECIMALS)
+        scores = {AREA: overall.mean_of(area.rank(axis=1, ascending=False))}
+    scores[FINAL] = overall.mean_of(pd.DataFrame(final).T)
+    return {
+        criterion: [a for a in results.algorithms if score[a] <= score.min() + 10.0**-DECIMALS]
+        for criterion, score in scores.items()
+    }
 
 
 def _only_one_function(results: Analysis) -> str:

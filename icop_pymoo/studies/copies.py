@@ -26,22 +26,20 @@ class _Copy(NamedTuple):
     """What is compared between the caller and a worker."""
 
     problem: Fingerprint
-    imported: Fingerprint
+    imported: Fingerprint  # the code and data of the definitions that a worker is not sent
 
 
 def check_copies(pairs: Pairs) -> None:
     """Refuse, naming n_jobs=1, what does not arrive whole."""
     originals, checks = {}, {}
-    seen: set[int] = set()
+    seen: set[Description] = set()
     for (name, label), sent in pairs.sent.items():
         planned = pairs.plan.problems[name]
         found = [planned.problem.description, planned.algorithms[label].description]
-        custom = {id(each) for each in found if each.custom}
+        custom = {each for each in found if each.custom}
         if isinstance(sent, PickledPair) and (custom - seen or not sent.pickled.by_value):
             seen |= custom
-            originals[name, label] = _Copy(
-                found[0].fingerprint, _imported(found, sent.pickled.by_value)
-            )
+            originals[name, label] = _copy(found, sent.pickled.by_value)
             checks[name, label] = partial(_inspect, by_value=sent.pickled.by_value)
     doubtful: dict[tuple[str, str], Any] = {}
     for key, copy in pairs.ask(checks).items():
@@ -72,12 +70,11 @@ def _refusal(key: tuple[str, str], cause: str) -> ValueError:
 
 
 def _inspect(pair: Pair, by_value: bool) -> _Copy:
-    found = [describe(pair.problem), describe(pair.algorithm)]
-    return _Copy(found[0].fingerprint, _imported(found, by_value))
+    return _copy([describe(pair.problem), describe(pair.algorithm)], by_value)
 
 
-def _imported(found: list[Description], by_value: bool) -> Fingerprint:
-    """The code and the data of the definitions that a worker imports, and is not sent."""
+def _copy(found: list[Description], by_value: bool) -> _Copy:
+    """From the descriptions of a problem and of an algorithm."""
     state = {}
     for definition in (each for description in found for each in description.definitions):
         in_main = getattr(definition, "__module__", None) == "__main__"
@@ -90,7 +87,7 @@ def _imported(found: list[Description], by_value: bool) -> Fingerprint:
             parts["source"] = digest(source.bytecode(code))  # A worker may not have the file.
         name = getattr(definition, "__qualname__", definition.__name__)
         state[name] = {key: parts[key] for key in sorted(parts) if _is_data(parts[key])}
-    return describe(dict(sorted(state.items()))).fingerprint
+    return _Copy(found[0].fingerprint, describe(dict(sorted(state.items()))).fingerprint)
 
 
 def _is_data(value: Any, depth: int = _DATA_DEPTH) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
@@ -30,7 +30,8 @@ Algorithms = Mapping[str, Algorithm | Callable[[Problem], Algorithm]]
 Budget = int | Callable[[Problem], int]
 
 
-class Described(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Described:
     """A problem or an algorithm, and what a walk through it found."""
 
     thing: Any
@@ -69,11 +70,6 @@ class Plan:
     default_precision: bool
     timeout: float | None
     signatures: dict[str, dict[str, Any]] = field(default_factory=dict)  # from `check_identity`
-
-    @property
-    def fixed(self) -> list[str]:
-        """The algorithms that are one object for all problems."""
-        return [label for label in self.algorithms if label not in self.makers]
 
     @property
     def settings(self) -> dict[str, Any]:

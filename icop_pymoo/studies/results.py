@@ -112,9 +112,10 @@ class Results(Analysis):
     ) -> pd.DataFrame:
         """F minus the optimum at fixed budgets: a row per budget, problem and algorithm.
 
-        The columns hold the error's `median`, quartiles, `mean` and `sd`. `level` numbers the
-        budgets. `above` names what the error is measured from: the "optimum", or if that is unknown
-        the "best found" by any run, or the "best known" of the runs and a sample of the front.
+        The columns hold the error's `median`, quartiles (runs' own errors, not interpolated),
+        `mean` and `sd`. `level` numbers the budgets, and `family` names the function. `above` names
+        what the error is measured from: the "optimum", or if that is unknown the "best found" by
+        any run, or the "best known" of the runs and a sample of the front.
 
         `mark` says whether the algorithm is "better" or "worse" than the "reference", or "similar".
         It is missing if there are too few runs to tell. `failed` counts the runs that had failed by
@@ -150,7 +151,9 @@ class Results(Analysis):
         return paper_tables.ert_table(self, targets, reference, pool_instances)
 
     def report(self, path: PathLike, features: pd.DataFrame | None = None) -> None:
-        """Write one self-contained HTML page.
+        """Write one self-contained HTML page, with plots, tables and the verdict.
+
+        It has a section for each dimension and each group, if there are 2 to 12.
 
         Args:
             path: The file to write.
@@ -174,7 +177,7 @@ class Results(Analysis):
         }
         tables: dict[str, Any] = {**plain, "errors": self.error_table, "ert": self.ert_table}
         table = checks.choice("table", table, tables)
-        _check_options(table, options)
+        checks.keywords(f"the table {table!r}", options, _OPTIONS.get(table, ()))
         writing.write_csv(tables[table](**options), path)
 
     def to_latex(self, path: PathLike, *, table: str | None = None, **options: Any) -> None:
@@ -194,7 +197,7 @@ class Results(Analysis):
             for_ert = "targets" in options or hits
             table = "ert" if for_ert and not for_errors else "errors"
         table = checks.choice("table", table, _OPTIONS)
-        _check_options(table, options)
+        checks.keywords(f"the table {table!r}", options, _OPTIONS[table])
         if table == "ert":
             made = latex.ert(self.ert_table(**options), self.algorithms)
         else:
@@ -229,9 +232,9 @@ class Results(Analysis):
 
         shared: Any = {"reference": reference, "pool_instances": pool_instances}
         study, tables = study_of(self), {}
-        for place, (indicator, name) in enumerate(study.kind.indicators.items()):
+        for indicator, name in study.kind.indicators.items():
             if indicator != "igd_plus" or any(record.front for record in study.problems.values()):
-                given = indicator if place else None  # The first is the default.
+                given = indicator if study.kind.has_fronts else None
                 tables[name] = self._errors_in_latex(budgets, statistic, given, **shared)
         if targets is not None or self.problems["optimum"].notna().any():
             tables["ert"] = latex.ert(self.ert_table(targets, **shared), self.algorithms)
@@ -251,7 +254,3 @@ class Results(Analysis):
     def to_ioh(self, folder: PathLike) -> None:
         """Write IOHprofiler files into a new or empty folder."""
         iohprofiler.write(self, folder)
-
-
-def _check_options(table: str, options: dict[str, Any]) -> None:
-    checks.keywords(f"the table {table!r}", options, _OPTIONS.get(table, ()))

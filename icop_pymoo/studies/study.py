@@ -42,19 +42,17 @@ class Study:
         self._plan, self._store, self._contents = plan, store, store.contents
         used = set(finished_pairs(self._contents))
         used_problems = {name for name, _ in used}
-        texts: dict[int, str] = {}
-        self._libraries: dict[int, set[str]] = {}
+        self._libraries = cache(libraries)
 
+        @cache
         def text_id(described: Described) -> str:
-            if id(described) not in texts:
-                texts[id(described)] = store.text_id(json.dumps(described.description.fingerprint))
-            return texts[id(described)]
+            return store.text_id(json.dumps(described.description.fingerprint))
 
         with store.transaction():
             for name, value in plan.settings.items():
                 store.put(SettingRow(name, json.dumps(value)))
             known = recorded_algorithms(self._contents)
-            fixed = fixed_algorithms(self._contents) - set(plan.algorithms) | set(plan.fixed)
+            fixed = {*fixed_algorithms(self._contents), *plan.algorithms} - plan.makers.keys()
             store.put(SettingRow(FIXED, json.dumps(sorted(fixed))))
             with_runs = {label for _, label in used}
             for label in plan.algorithms:
@@ -126,9 +124,6 @@ class Study:
         """What this run is given."""
         plan, planned = self._plan, self._plan.problems[key.problem]
         both = planned.problem.description, planned.algorithms[key.algorithm].description
-        for description in both:
-            if id(description) not in self._libraries:
-                self._libraries[id(description)] = libraries(description)
         return RunSettings(
             key=key,
             budget=planned.record.budget,
@@ -137,7 +132,7 @@ class Study:
             timeout=plan.timeout,
             confirm_within=plan.precision if planned.problem.description.custom else None,
             scale=planned.record.scale,
-            libraries=tuple(sorted(self._libraries[id(both[0])] | self._libraries[id(both[1])])),
+            libraries=tuple(sorted(set.union(*map(self._libraries, both)))),
         )
 
     def has_outdated_runs(self) -> bool:
@@ -176,13 +171,7 @@ class Study:
 
     def note_changes_here(self) -> None:
         """Keep what has changed in the caller's own objects since the plan was made."""
-        found: dict[int, set[str]] = {}
-
-        def changed(described: Described) -> set[str]:
-            if id(described) not in found:
-                found[id(described)] = changed_since(described.description, described.thing)
-            return found[id(described)]
-
+        changed = cache(lambda described: changed_since(described.description, described.thing))
         with self._store.transaction():
             self._put_algorithms(recorded_algorithms(self._contents))
         self.note(
@@ -233,7 +222,7 @@ class Study:
             problem = problem._replace(evidence=observed.evidence.to_json())
         custom = self._plan.problems[name].algorithms[label].description.custom
         if custom and pair.opening is None and observed.opening is not None:
-            pair = pair._replace(opening=observed.opening.to_json())
+            pair = pair._replace(opening=json.dumps(observed.opening))
         self._store.put(problem._replace(exempt=_joined(problem.exempt, observed.in_problem)))
         self._store.put(pair._replace(exempt=_joined(pair.exempt, observed.in_algorithm)))
 

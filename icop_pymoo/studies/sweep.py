@@ -140,7 +140,7 @@ def _keywords(factory: Callable[..., Any]) -> dict[str, None]:
 def _values(name: str, given: Any) -> list[Any]:
     values = checks.one_or_several(given, _MAX_POINTS)
     if not values:
-        raise ValueError(f"the grid has no value for {name}")
+        raise ValueError(f"the grid has no value for {name}; give at least one")
     return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 

@@ -39,7 +39,7 @@ def test_ecdf_and_area_equal_brute_force():
 
 def test_hits_rank_first_then_values_and_failures_last():
     runs = [FAILED, miss(-5.0), hit(90), miss(3.0), hit(20), ("budget", 100, {}), hit(20)]
-    assert metrics.ranks(fake_results({("p", "a"): runs}).runs).tolist() == [
+    assert metrics.Standing.of(fake_results({("p", "a"): runs}).runs).ranks(0.0).tolist() == [
         7,
         4,
         3,
@@ -54,7 +54,7 @@ def test_hits_rank_first_then_values_and_failures_last():
 def test_ranks_with_ties_equal_brute_force(steps):
     runs = fake_results({("p", "a"): [miss(1.0 + step) for step in steps]}).runs
     beaten = [sum(1 if b < a - 2 else 0.5 * (b <= a + 2) for b in steps) for a in steps]
-    assert (metrics.ranks(runs, precision=2.0) - 0.5).tolist() == beaten
+    assert (metrics.Standing.of(runs).ranks(2.0) - 0.5).tolist() == beaten
 
 
 def test_the_summarys_rank_is_the_plots_and_no_count_is_called_budget():

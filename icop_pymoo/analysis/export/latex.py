@@ -38,9 +38,9 @@ _ERROR_TABLES = {
         "Hypervolume gaps",
         "hypervolume gap",
         r"The gap is the front's exact hypervolume minus the run's; with $\dagger$, that of the "
-        r"best run or of a sample of the front stands for the exact one. A run that has not "
-        r"dominated the reference point has its distance from that added, and one that "
-        r"found no feasible point has an infinite gap. The hypervolume has its reference point at "
+        r"best run or of a sample of the front stands for the exact one. If a run has not "
+        r"dominated the reference point, its distance from the region that does is added. A run "
+        r"with no feasible point has an infinite gap. The hypervolume has its reference point at "
         rf"1.1. {_SCALED}",
     ),
     "hypervolume": (

@@ -80,5 +80,5 @@ def _character(char: str) -> str:
     kind = unicodedata.decomposition(char).partition(" ")[0]
     if kind in ("<super>", "<sub>"):
         return f"\\text{kind[1:-1]}script{{{escape(unicodedata.normalize('NFKC', char))}}}"
-    # Only XeLaTeX and LuaLaTeX have \Umathchar, and can set any script.
+    # Only XeLaTeX and LuaLaTeX have \Umathchar, and set any script. pdfLaTeX prints the code point.
     return f"\\ifdefined\\Umathchar {char}\\else{{}}U+{ord(char):04X}\\fi{{}}"

@@ -10,12 +10,12 @@ import pandas as pd
 
 from ..._util import checks
 from .. import metrics, slices
-from ..fronts.tables import check_has_fronts, hypervolumes
+from ..fronts.indicators import check_has_fronts
 from ..metrics import Runtimes, Standing
 from ..pools import Pool, pools
 from ..statistics.comparisons import pair_tests
 from ..study_record import StudyRecord
-from ..tables import Analysis, best_known, study_of
+from ..tables import Analysis, best_known, hypervolumes, study_of
 from ..words import listing
 
 BETTER, WORSE, SIMILAR, REFERENCE = "better", "worse", "similar", "reference"
@@ -74,7 +74,6 @@ def error_table(
             )
             shown = np.isin(labels, algorithms)
             labels, failed, errors = labels[shown], failed[shown], errors[shown]
-            cells = {name: _spread(errors[labels == name]) for name in algorithms}
             violations = part.runs["violation"].to_numpy()[runs.index[shown]]
             # A run without a feasible point has a hypervolume too: 0.
             final = np.where(violations == 0, errors, np.inf)
@@ -86,13 +85,11 @@ def error_table(
             marks = _marks(standing, labels, precision, figures, reference)
             stand_in = "best known" if record.front else "best found"
             above = stand_in if record.optimum is None else "optimum"
-            if indicator == "hypervolume":
-                cells = {name: _spread(0.0 - errors[labels == name]) for name in algorithms}
-            for name, cell in cells.items():
-                keys = _keys(study, level, pool, name)
+            printed = 0.0 - errors if indicator == "hypervolume" else errors
+            for name in algorithms:
+                cell = _keys(study, level, pool, name) | _spread(printed[labels == name])
                 cell |= {"evaluations": record.budget, "failed": failed[labels == name].sum()}
-                words = {"above": above if is_error else None, "mark": marks.get(name)}
-                rows.append({**keys, **cell, **words})
+                rows.append(cell | {"above": above if is_error else None, "mark": marks.get(name)})
     return pd.DataFrame(rows, columns=_ERROR_COLUMNS)
 
 

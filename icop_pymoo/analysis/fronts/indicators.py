@@ -17,6 +17,12 @@ from ..study_record import StudyRecord
 from .scales import Union, goes_beyond
 
 
+def check_has_fronts(study: StudyRecord, what: str) -> None:
+    """Refuse what only a study of several objectives has."""
+    if not study.kind.has_fronts:
+        raise ValueError(f"{what} needs several objectives, and this study has one; see best_f")
+
+
 def scaled_by_union(study: StudyRecord) -> StudyRecord:
     """Score the runs on each problem without a known front, by the front of all those runs.
 

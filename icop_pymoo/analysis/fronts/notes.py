@@ -1,6 +1,6 @@
 """What a reader must know about the hypervolumes of a study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,8 +18,10 @@ if TYPE_CHECKING:  # Workers load this module, and start sooner without pandas.
 # An objective is squeezed if 90% of a front's points lie in the lowest 5% of its range.
 _BULK, _SQUEEZED = 0.9, 0.05
 
+RunsOn = Callable[[str], list[Run]]  # gives the runs on the problem of this name
 
-def doubtful_scales(records: Mapping[str, ProblemRecord], runs: Sequence[Run]) -> list[str]:
+
+def doubtful_scales(records: Mapping[str, ProblemRecord], runs_on: RunsOn) -> list[str]:
     """Where runs contradict a stated front, or a steep end of their front sets its scale."""
     notes, squeezed = [], []
     if beaten := [name for name, record in records.items() if record.front_beaten]:
@@ -27,12 +29,9 @@ def doubtful_scales(records: Mapping[str, ProblemRecord], runs: Sequence[Run]) -
             f"On {listing(beaten)}, runs went well beyond the stated front, so that front is not "
             "used. It is wrong or partial, or the problem is noisy."
         )
-    by_problem: dict[str, list[Run]] = {}
-    for run in runs:
-        by_problem.setdefault(run.problem, []).append(run)
     for name, record in records.items():
         if record.scale is not None and record.front is None and not record.rescaled:
-            union = Union.of(by_problem.get(name, ()))
+            union = Union.of(runs_on(name))
             if union and len(union.front) > 2 and _is_squeezed(record.scale.apply(union.front)):
                 squeezed.append(name)
     if squeezed:

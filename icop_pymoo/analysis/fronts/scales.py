@@ -1,6 +1,7 @@
 """The scale of a front that is unknown, or that runs have shown to be misstated.
 
-A trade-off that is less steep than 1,000 to 1 is taken to be real.
+A trade-off that is less steep than 1,000 to 1 is taken to be real. A warning says if it
+dwarfs the rest of the front.
 """
 
 from collections.abc import Iterable

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.cluster.hierarchy import DisjointSet
 
-from .. import metrics
 from ..metrics import Standing
 from ..records import ProblemRecord
-from .blocks import blocks, instances
 from .rank_tests import friedman, holm, mann_whitney, wilcoxon
 
 ALPHA = 0.05  # the level of every test
@@ -127,16 +126,16 @@ def across_problems(
 ) -> Overall:
     """`tests` is the table of `per_problem`."""
     ranks = {
-        problem: algorithm_ranks(group, metrics.ranks(group, ties[problem]))
+        problem: algorithm_ranks(group, Standing.of(group).ranks(ties[problem]))
         for problem, group in runs.groupby("problem", sort=False)
         if group["algorithm"].nunique() == len(algorithms)
     }
     table = pd.DataFrame(list(ranks.values()), list(ranks), algorithms, dtype=float)
     compared = {problem: records[problem] for problem in ranks}
-    block_of = pd.Series(blocks(compared), table.index, dtype=object)
+    block_of = pd.Series(_blocks(compared), table.index, dtype=object)
     units = block_of
     if block_of.nunique() == 1:
-        units = pd.Series(instances(compared), table.index, dtype=object)
+        units = pd.Series(_instances(compared), table.index, dtype=object)
     by_unit = table.groupby(units).mean().round(DECIMALS)
     testable = len(algorithms) > 2 and len(by_unit) > 1
     friedman_p = friedman(by_unit.to_numpy()) if testable else math.nan
@@ -151,6 +150,32 @@ def across_problems(
     pairs["better"] = pairs["better"].where(pairs["p_holm"] < ALPHA, None)
     enough = len(by_unit) >= blocks_needed(len(algorithms))
     return Overall(table, block_of, units, friedman_p, pairs, enough)
+
+
+def _blocks(records: Mapping[str, ProblemRecord]) -> dict[str, str]:
+    """Each problem's block: those that share a function, or their seeds, are in one.
+
+    They are not independent, and so count once. A block is named by its first problem's function,
+    or else by that problem.
+    """
+    joined = DisjointSet(records)
+    firsts: dict[tuple[str, str], str] = {}
+    for name, record in records.items():
+        for kind, shared in (("function", record.block), ("seeds", record.seeds)):
+            if shared is not None:
+                joined.merge(firsts.setdefault((kind, shared), name), name)
+    labels: dict[str, str] = {}
+    for name, record in records.items():
+        if joined[name] not in labels:
+            is_function = ("function", name) in firsts
+            labels[joined[name]] = record.block or (f"the problem {name}" if is_function else name)
+    return {name: labels[joined[name]] for name in records}
+
+
+def _instances(records: Mapping[str, ProblemRecord]) -> dict[str, str]:
+    """What is counted within one block: each set of seeds if it has several, else each problem."""
+    by_seeds = {name: record.seeds or name for name, record in records.items()}
+    return by_seeds if len(set(by_seeds.values())) > 1 else {name: name for name in records}
 
 
 def blocks_needed(n_algorithms: int) -> int:

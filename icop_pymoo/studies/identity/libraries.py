@@ -16,6 +16,7 @@ _CALLED_BY = {
     "lshade": "minionpy",
     "IOHProblem": "ioh",
 }
+_by_package = cache(metadata.packages_distributions)  # It reads every list of installed files.
 
 
 def libraries(description: Description) -> set[str]:
@@ -39,9 +40,4 @@ def _distributions(package: str) -> list[str]:
     """Those that installed it. The name may be another, as scikit-learn's is."""
     if list(metadata.distributions(name=package)):
         return [package]
-    return [] if source.is_users(sys.modules.get(package)) else _all().get(package, [])
-
-
-@cache
-def _all() -> dict[str, list[str]]:
-    return dict(metadata.packages_distributions())  # It reads every list of installed files.
+    return [] if source.is_users(sys.modules.get(package)) else _by_package().get(package, [])

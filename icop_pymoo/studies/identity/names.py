@@ -23,36 +23,23 @@ _NORMALISED = {"MOEAD": "NormalisedMOEAD", "NSGA3": "NormalisedNSGA3"}
 
 
 class AlgorithmRecord(NamedTuple):
-    """What a file holds of an algorithm, whatever the problem.
+    """What a file holds of an algorithm, whatever the problem."""
 
-    Attributes:
-        maker: The id of the fingerprint of the function that makes it, if one does.
-        exempt: The paths in that fingerprint which were seen to change in use.
-        signatures: Its `signature` on each kind of space, if it has code of the user's.
-    """
-
-    maker: str | None
-    exempt: list[str]
-    signatures: dict[str, Digests]
+    maker: str | None  # the id of the fingerprint of the function that makes it, if one does
+    exempt: list[str]  # the paths in that fingerprint which were seen to change in use
+    signatures: dict[str, Digests]  # on each kind of space, if it has code of the user's
 
 
 UNRECORDED = AlgorithmRecord(None, [], {})
 
 
 class NamedAlgorithm(NamedTuple):
-    """An algorithm on one problem.
-
-    Attributes:
-        exempt: The paths in its fingerprint that evaluation changes.
-        fixed: Whether it was given as one object for all problems.
-        maker: The function that made it. Older files lack that.
-        record: The rest.
-    """
+    """An algorithm on one problem."""
 
     fingerprint: AnyFingerprint
-    exempt: set[str]
-    fixed: bool
-    maker: Fingerprint | None
+    exempt: set[str]  # the paths in its fingerprint that evaluation changes
+    fixed: bool  # whether it was given as one object for all problems
+    maker: Fingerprint | None  # of the function that made it. Older files lack that.
     record: AlgorithmRecord
 
 
@@ -160,12 +147,12 @@ def counted_twice(who_holds: str, first: str, second: str, remedy: str) -> Value
 
 
 def check_permutations(name: str, record: ProblemRecord, algorithms: Iterable[str]) -> None:
-    """Refuse algorithms that disagree on what a point is. The others could repeat an item."""
+    """Refuse algorithms that disagree on what a point is."""
     others = [label for label in algorithms if label not in record.permuting]
     if record.permuting and others:
         raise ValueError(
             f"{name!r} declares no space, and is searched as permutations by "
-            f"{listing(record.permuting)}, but not by {listing(others)}, which could win with "
-            'points that are none. Give the problem the attribute space = "permutation", or '
+            f"{listing(record.permuting)}, but not by {listing(others)}, which could win by "
+            'repeating an item. Give the problem the attribute space = "permutation", or '
             f'space = "{record.space}" if other points count too'
         )

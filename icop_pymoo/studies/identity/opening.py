@@ -31,19 +31,12 @@ Digests = list[list[float]]
 
 
 class Opening(NamedTuple):
-    """The first few batches of a run.
-
-    Attributes:
-        seed: The run's.
-        versions: Of the libraries, which may be the cause of a change.
-        digests: For each batch, its size, a weighted sum of its points, and their total size.
-        values: For each batch, F, G and H.
-    """
+    """The first few batches of a run. The store keeps it as JSON."""
 
     seed: int
-    versions: str
-    digests: Digests
-    values: list[dict[str, Any]]
+    versions: str  # of the libraries, which may be the cause of a change
+    digests: Digests  # for each batch, its size, a weighted sum of its points, and their total size
+    values: list[dict[str, Any]]  # for each batch, F, G and H
 
     @classmethod
     def of_run(cls, meter: Meter, run: Run) -> Self | None:
@@ -55,15 +48,6 @@ class Opening(NamedTuple):
         values = [{name: out[name].tolist() for name in out} for _, out in batches]
         assert run.seed is not None
         return cls(run.seed, run.versions, _digests(batches), values)
-
-    def to_json(self) -> str:
-        """As the store keeps it."""
-        return json.dumps(self)
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        """The inverse of `to_json`."""
-        return cls(*json.loads(text))
 
     def contradiction(self, pair: Pair, budget: int, target: float | None) -> str | None:
         """How the algorithm now differs, in words; None if it does not, or no seed fixes it."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Container
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..dispatch import NoAnswer, PairName, Pairs
 from ..observation import Observed, observing
 from ..plan import Described
 from ..store.database import Store
-from ..store.reading import exempt_paths, fingerprint_of, finished_pairs, problem_record
+from ..store.reading import exempt_paths, finished_pairs, problem_record, row_fingerprint
 from . import evidence, names
 from .evidence import Evidence
 from .fingerprints import version1
@@ -29,7 +29,6 @@ _RESTORE = "Restore it, rename it"
 _RESTORE_INPUTS = (
     "Its settings are the same, so restore the files or whatever else it reads, rename it"
 )
-
 
 _Check = Callable[[Pair], str | None]  # says how the pair's behaviour has changed, if it has
 
@@ -77,11 +76,8 @@ def check_identity(pairs: Pairs, store: Store, lasting: bool) -> dict[PairName, 
     _judge_problems(store, answers)
     checked = {name for name, _ in checks}
     for name, runs in stored.items():
-        if (
-            name not in checked
-            and _needs_replay(pairs, name)
-            and any(run.has_points for run in runs)
-        ):
+        unchecked = name not in checked and _needs_replay(pairs, name)
+        if unchecked and any(run.has_points for run in runs):
             raise ValueError(
                 f"{store.label} holds no points of the problem {name!r}, so the problem is checked "
                 "by replaying the start of a stored run. Include an algorithm that has found a "
@@ -196,11 +192,11 @@ def _check_algorithms(pairs: Pairs, store: Store) -> None:
     checks, seen = {}, set()
     for name, label in pairs.plan.pairs():
         row, planned = store.contents.pairs.get((name, label)), pairs.plan.problems[name]
-        if row is None or row.opening is None or id(planned.algorithms[label]) in seen:
+        if row is None or row.opening is None or planned.algorithms[label] in seen:
             continue
-        seen.add(id(planned.algorithms[label]))
+        seen.add(planned.algorithms[label])
         checks[name, label] = partial(
-            Opening.from_json(row.opening).contradiction,
+            Opening(*json.loads(row.opening)).contradiction,
             budget=planned.record.budget,
             target=_stored_target(store, name, pairs.plan.precision),
         )
@@ -215,8 +211,8 @@ def _stored_target(store: Store, name: str, precision: float) -> float | None:
 
 def _needs_replay(pairs: Pairs, name: str) -> bool:
     """The settings say all about a problem of a known library, and about one that runs compiled."""
-    problem, description = pairs.plan.problems[name].problem
-    return description.custom and not has_kernel(problem)
+    problem = pairs.plan.problems[name].problem
+    return problem.description.custom and not has_kernel(problem.thing)
 
 
 def _behaviour_check(
@@ -259,7 +255,7 @@ def _compare_settings(
     pairs: Pairs, store: Store, stored: dict[str, list[Run]], observed: dict[PairName, Observed]
 ) -> None:
     plan, contents = pairs.plan, store.contents
-    parsed = cache(lambda text_id: fingerprint_of(contents, text_id))
+    parsed: dict[str, Any] = {}  # Many pairs share one algorithm's fingerprint.
 
     def compare(what: str, old: Any, new: Described, exempt: set[str]) -> None:
         if isinstance(old, dict):
@@ -276,16 +272,15 @@ def _compare_settings(
     for name, runs in stored.items():
         planned, row = plan.problems[name], contents.problems[name]
         seen = {label: observed.get((name, label), Observed()) for label in plan.algorithms}
-        old = parsed(row.fingerprint)
-        if isinstance(old, dict):
-            old = version1.settings_only(old, json.loads(row.facts))
         exempt = exempt_paths(row.exempt).union(*(each.in_problem for each in seen.values()))
-        compare(f"the problem {name!r}", old, planned.problem, exempt)
+        compare(f"the problem {name!r}", row_fingerprint(contents, row), planned.problem, exempt)
         with_runs = {run.algorithm for run in runs}
         for label in [label for label in plan.algorithms if label in with_runs]:
             pair = contents.pairs[name, label]
             exempt = exempt_paths(pair.exempt) | seen[label].in_algorithm
-            old = parsed(pair.fingerprint)
+            if pair.fingerprint not in parsed:
+                parsed[pair.fingerprint] = row_fingerprint(contents, pair)
+            old = parsed[pair.fingerprint]
             compare(f"the algorithm {label!r}", old, planned.algorithms[label], exempt)
 
 

@@ -149,7 +149,9 @@ def _check_is_study(path: Path) -> None:
     if path.is_dir():
         raise ValueError(f"{path} is a folder; give the name of a file, such as study.db")
     if sqlite.application_id(path) != _APPLICATION_ID:
-        raise ValueError(f"{path} is not an icop_pymoo study, and was left untouched")
+        raise ValueError(
+            f"{path} is not an icop_pymoo study, and was left untouched; name another file"
+        )
 
 
 def _remove_if_empty(path: Path) -> None:
@@ -182,9 +184,10 @@ class Store:
             for values in rows:
                 self._hold(cls(*values))
         n_obj = cache(lambda name: json.loads(self.contents.problems[name].facts).get("n_obj", 1))
+        texts = dict(self.contents.texts.values())
         with files.damaged(label):
             for values in runs:
-                self._hold(run_columns.decode(values, n_obj(values[0]), self._text))
+                self._hold(run_columns.decode(values, n_obj(values[0]), texts))
 
     def _fetch(self) -> tuple[dict[Any, list[Any]], list[Any] | None]:
         """All rows and the checksum, in one short transaction: it holds up the writer."""
@@ -256,9 +259,6 @@ class Store:
         """Put a text that many rows share, and return its id."""
         self.put(row := TextRow(digest(text), text))
         return row.id
-
-    def _text(self, text_id: str) -> str:
-        return self.contents.texts[text_id].json
 
     def _hold(self, row: Any) -> None:
         getattr(self.contents, _TABLES[type(row)].name)[_key(row)] = row

@@ -1,6 +1,5 @@
 """Several study files as one study, such as those of a job array."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, NoReturn
@@ -19,7 +18,7 @@ from ..identity.evidence import landmarks_change
 from ..identity.fingerprints import version1
 from ..identity.fingerprints.changes import Change, changes, in_words
 from .database import Contents, PairRow, ProblemRow
-from .reading import exempt_paths, fingerprint_of, study_record
+from .reading import exempt_paths, row_fingerprint, study_record
 
 _RENAME = "Load the files apart, or run one again under another name"
 _SAME_SCALE = 1e-12  # of an objective's range: what rounding on another machine explains
@@ -47,16 +46,22 @@ def merged(stores: Sequence[tuple[str, Contents]]) -> StudyRecord:
     for file in files:
         for pair, count in file.study.planned.items():
             planned[pair] = max(planned.get(pair, 0), count)
-    problems = _problems(files)
+    problems = {name: record for file in files for name, record in file.study.problems.items()}
+    holders: dict[str, list[_File]] = {}  # the files that have runs on each problem
+    for file in files:
+        for name in dict.fromkeys(problem for problem, _ in file.used):
+            holders.setdefault(name, []).append(file)
+    problems |= {name: _problem(name, held) for name, held in holders.items()}
     check_one_kind(problems, "these files", "load them apart")
-    _check_not_renamed(files)
+    _check_not_renamed(holders)
     labels: dict[str, list[str]] = {}
     for name, label in dict.fromkeys(pair for file in files for pair in file.used):
         labels.setdefault(name, []).append(label)
     for name, own in labels.items():
         names.check_permutations(name, problems[name], own)
     runs = _runs(files)
-    _check_values(files)
+    for name, held in holders.items():
+        _check_values(name, held)
     return replace(begun[0].study, problems=problems, planned=planned, runs=runs)
 
 
@@ -73,16 +78,6 @@ def _check_settings(first: _File, second: _File) -> None:
         if old != new:
             remedy = f"Give all jobs the same {name}, and split them by problem or by algorithm"
             _refuse(first, second, f"the study's {name}", f"{old} and {new}", remedy)
-
-
-def _problems(files: list[_File]) -> dict[str, ProblemRecord]:
-    records: dict[str, ProblemRecord] = {}
-    holders: dict[str, list[_File]] = {}
-    for file in files:
-        records |= file.study.problems
-        for name in dict.fromkeys(problem for problem, _ in file.used):
-            holders.setdefault(name, []).append(file)
-    return records | {name: _problem(name, held) for name, held in holders.items()}
 
 
 def _problem(name: str, files: list[_File]) -> ProblemRecord:
@@ -112,32 +107,24 @@ def _problem(name: str, files: list[_File]) -> ProblemRecord:
     return record
 
 
-def _check_values(files: list[_File]) -> None:
+def _check_values(name: str, files: list[_File]) -> None:
     """A problem with the same settings may have read other data. Older files cannot tell."""
-    homes: dict[str, tuple[_File, str]] = {}
-    for file in files:
-        for name in dict.fromkeys(problem for problem, _ in file.used):
-            record = file.study.problems[name]
-            if record.landmarks is not None:
-                home, first = homes.setdefault(name, (file, record.landmarks))
-                if change := landmarks_change(first, record.landmarks, record.n_obj):
-                    remedy = f"Its settings are the same, so what it reads has changed. {_RENAME}"
-                    _refuse(home, file, f"the problem {name!r}", change, remedy)
+    marked = [(file, marks) for file in files if (marks := file.study.problems[name].landmarks)]
+    for file, landmarks in marked[1:]:
+        home, first = marked[0]
+        if change := landmarks_change(first, landmarks, file.study.problems[name].n_obj):
+            remedy = f"Its settings are the same, so what it reads has changed. {_RENAME}"
+            _refuse(home, file, f"the problem {name!r}", change, remedy)
 
 
-def _check_not_renamed(files: list[_File]) -> None:
+def _check_not_renamed(holders: dict[str, list[_File]]) -> None:
     """Two names for one problem are meant if one file has both."""
-    holders: dict[str, dict[str, _File]] = {}
-    for file in files:
-        for name, _ in file.used:
-            holders.setdefault(name, {})[file.path] = file
-    homes = {name: next(iter(held.values())) for name, held in holders.items()}
-    problems = [names.stored_problem(file.contents, name) for name, file in homes.items()]
+    problems = [names.stored_problem(held[0].contents, name) for name, held in holders.items()]
     for first, second in names.twins(problems):
-        if holders[first].keys().isdisjoint(holders[second]):
-            where = f"{homes[first].path} and {homes[second].path} hold"
+        paths, others = ([file.path for file in holders[name]] for name in (first, second))
+        if set(paths).isdisjoint(others):
             remedy = "Load the files apart, or run one again under the other's names"
-            raise names.counted_twice(where, first, second, remedy)
+            raise names.counted_twice(f"{paths[0]} and {others[0]} hold", first, second, remedy)
 
 
 def _same_scale(a: Scale | None, b: Scale | None) -> bool:
@@ -176,7 +163,7 @@ def _check_fingerprints(
 ) -> None:
     if first is second or old.fingerprint == new.fingerprint:
         return
-    a, b = _fingerprint(first, old), _fingerprint(second, new)
+    a, b = row_fingerprint(first.contents, old), row_fingerprint(second.contents, new)
     if isinstance(a, dict) and isinstance(b, dict):
         found = version1.differences(a, b, exempt=())
     elif isinstance(a, dict) or isinstance(b, dict):
@@ -192,13 +179,6 @@ def _check_fingerprints(
     if found:
         is_older = names.is_older_baseline(a, b) or names.is_older_baseline(b, a)
         _refuse(first, second, what, names.OLDER_BASELINE if is_older else in_words(found))
-
-
-def _fingerprint(file: _File, row: ProblemRow | PairRow) -> Any:
-    stored = fingerprint_of(file.contents, row.fingerprint)
-    if isinstance(stored, dict) and isinstance(row, ProblemRow):
-        return version1.settings_only(stored, json.loads(row.facts))
-    return stored
 
 
 def _runs(files: list[_File]) -> list[Run]:

@@ -11,13 +11,23 @@ from ...running.metering.score import Repeat
 from ...spaces.bits import Bits
 from ..identity.fingerprints.description import Node
 from ..identity.fingerprints.outline import seeds_of
-from .database import Contents
+from .database import Contents, PairRow, ProblemRow
 
 
 def fingerprint_of(contents: Contents, text_id: str) -> Any:
     """A stored fingerprint: a list of nodes, or in version 1 a mapping."""
     stored = json.loads(contents.texts[text_id].json)
     return stored if isinstance(stored, dict) else [Node(*node) for node in stored]
+
+
+def row_fingerprint(contents: Contents, row: ProblemRow | PairRow) -> Any:
+    """That of a row's problem or algorithm. In version 1 a problem's held two facts as well."""
+    stored = fingerprint_of(contents, row.fingerprint)
+    if isinstance(stored, dict) and isinstance(row, ProblemRow):
+        facts = json.loads(row.facts)
+        extra = {"budget": str(facts["budget"]), "optimum": f"{facts['optimum'] or 0:.12g}"}
+        return {path: text for path, text in stored.items() if extra.get(path) != text}
+    return stored
 
 
 def exempt_paths(stored: str | None) -> set[str]:

@@ -1,6 +1,6 @@
 """A run as a row of the table `runs`, and back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,13 +29,13 @@ def encode(run: Run, versions_id: str) -> tuple[Any, ...]:
     return tuple(row[name] for name in COLUMNS)
 
 
-def decode(values: Sequence[Any], n_obj: int, text: Callable[[str], str]) -> Run:
-    """The inverse of `encode`, for a row of any version. `text` looks up a shared text's id."""
+def decode(values: Sequence[Any], n_obj: int, texts: Mapping[str, str]) -> Run:
+    """The inverse of `encode`, for a row of any version. `texts` has the shared texts by id."""
     row = dict(zip(COLUMNS, values, strict=False))
     del row["best_f"]  # It is the trace's last value, and is there for those who read with SQL.
     evaluations = np.frombuffer(row.pop("trace_evaluations"), "<i8")
     row["trace"] = Trace(evaluations, np.frombuffer(row.pop("trace_values"), "<f8"))
-    row["versions"] = text(row["versions"])
+    row["versions"] = texts[row["versions"]]
     for name, width in (("archive", n_obj), ("recommended", history_width(n_obj))):
         if row.get(name) is not None:
             row[name] = Archive.from_bytes(row[name], width)

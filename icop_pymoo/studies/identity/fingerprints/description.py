@@ -55,25 +55,16 @@ class Node(NamedTuple):
 Fingerprint = list[Node]  # The first is the problem or the algorithm itself.
 
 
-@dataclass
+@dataclass(eq=False)
 class Description:
-    """What a walk through a problem or an algorithm finds.
+    """What a walk through a problem or an algorithm finds within its reach."""
 
-    Attributes:
-        fingerprint: Its class, code and settings, nested objects included.
-        generators: The random generators within its reach, which each run must seed.
-        problems: The problems within its reach, itself included.
-        definitions: The classes and functions within its reach, apart from known libraries'.
-        code: The modules, classes and functions that it holds, and the classes of its objects.
-        custom: Whether it holds any code or object that is not of those libraries.
-    """
-
-    fingerprint: Fingerprint = field(default_factory=list)
-    generators: list[Any] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    definitions: list[Any] = field(default_factory=list)
-    code: set[Any] = field(default_factory=set)
-    custom: bool = False
+    fingerprint: Fingerprint = field(default_factory=list)  # its class, code and settings
+    generators: list[Any] = field(default_factory=list)  # random ones, which each run must seed
+    problems: list[Problem] = field(default_factory=list)  # itself included
+    definitions: list[Any] = field(default_factory=list)  # code that is no known library's
+    code: set[Any] = field(default_factory=set)  # modules, functions, classes and objects' classes
+    custom: bool = False  # whether it holds any code or object that is no known library's
 
 
 def describe(thing: Any) -> Description:

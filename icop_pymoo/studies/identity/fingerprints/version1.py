@@ -3,7 +3,8 @@
 Such a fingerprint maps the path of each setting to its text. It leaves out the attributes and
 variables of the user's code that evaluation seemed to write, what leads back to an enclosing
 object, and the parts of a definition that it has listed elsewhere. So a change goes unnoticed in
-the rest of a list or mapping into which evaluation writes.
+the rest of a list or mapping into which evaluation writes, and in an algorithm's behaviour after
+the evaluations that `evidence.replay` makes again.
 """
 
 import re
@@ -17,12 +18,6 @@ from .changes import Change
 from .description import OWN, Walk, digest, short_text
 
 FingerprintV1 = dict[str, str]
-
-
-def settings_only(stored: FingerprintV1, facts: dict[str, Any]) -> FingerprintV1:
-    """A problem's fingerprint without the budget and the optimum, which it held as well."""
-    extra = {"budget": str(facts["budget"]), "optimum": f"{facts['optimum'] or 0:.12g}"}
-    return {path: text for path, text in stored.items() if extra.get(path) != text}
 
 
 def changes(old: FingerprintV1, thing: Any, exempt: Container[str]) -> list[Change]:
