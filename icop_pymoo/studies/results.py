@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 import pandas as pd
 
@@ -25,6 +25,17 @@ _OPTIONS = {
     "errors": ("budgets", "statistic", "reference", "pool_instances", "indicator"),
     "ert": ("targets", "reference", "pool_instances"),
 }
+
+
+class TableOptions(TypedDict, total=False):
+    """The arguments of `error_table` and `ert_table`."""
+
+    budgets: Budgets
+    targets: Targets
+    statistic: str
+    reference: str | None
+    pool_instances: bool
+    indicator: str | None
 
 
 class Results(Analysis):
@@ -164,7 +175,9 @@ class Results(Analysis):
 
         write_report(self, path, features)
 
-    def to_csv(self, path: PathLike, *, table: str = "runs", **options: Any) -> None:
+    def to_csv(
+        self, path: PathLike, *, table: str = "runs", **options: Unpack[TableOptions]
+    ) -> None:
         """Write "runs", "summary", "tests" or "indicators"; or "errors" or "ert", with options.
 
         A name that would be a formula gets a leading '.
@@ -180,7 +193,9 @@ class Results(Analysis):
         checks.keywords(f"the table {table!r}", options, _OPTIONS.get(table, ()))
         writing.write_csv(tables[table](**options), path)
 
-    def to_latex(self, path: PathLike, *, table: str | None = None, **options: Any) -> None:
+    def to_latex(
+        self, path: PathLike, *, table: str | None = None, **options: Unpack[TableOptions]
+    ) -> None:
         """Write `error_table` or `ert_table` with significance marks. It needs booktabs.
 
         There is one tabular for each budget or target, and in a large study for each dimension.
@@ -198,10 +213,11 @@ class Results(Analysis):
             table = "ert" if for_ert and not for_errors else "errors"
         table = checks.choice("table", table, _OPTIONS)
         checks.keywords(f"the table {table!r}", options, _OPTIONS[table])
+        given: Any = options
         if table == "ert":
-            made = latex.ert(self.ert_table(**options), self.algorithms)
+            made = latex.ert(self.ert_table(**given), self.algorithms)
         else:
-            made = self._errors_in_latex(**options)
+            made = self._errors_in_latex(**given)
         writing.write_output(path, made.text)
 
     def to_paper(

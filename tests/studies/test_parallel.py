@@ -104,6 +104,8 @@ def test_a_study_that_is_killed_again_and_again_loses_nothing(serial, launcher, 
     assert_same_runs(study(out=path, n_jobs=1), serial)
 
 
+# To find a function that exec made, pickle asks every module for it, and some of mpmath's warn.
+@pytest.mark.filterwarnings("ignore:the .* module is deprecated")
 def test_a_second_writer_is_refused_but_a_reader_is_not(tmp_path):
     path, seen = tmp_path / "s.db", []
 

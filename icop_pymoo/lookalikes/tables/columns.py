@@ -81,7 +81,7 @@ def _split(sheet: Sheet, text: str) -> list[str]:
 
 
 def _place(sheet: Sheet, name: str) -> int:
-    spelt = name if name in sheet.names else checks.choice("column", name, sheet.names)
+    spelt = checks.choice("column", name, sheet.names)
     if sheet.names.count(spelt) > 1:
         raise ValueError(f"two columns of {sheet.source} are named {spelt!r}; rename one")
     return sheet.names.index(spelt)
