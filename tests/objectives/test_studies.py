@@ -32,6 +32,7 @@ from pymoo.operators.survival.rank_and_crowding import RankAndCrowding
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 from pymoo.problems.multi.zdt import ZDT1
+from warm_workers import warm_workers
 
 from icop_pymoo import (
     MultiObjectiveICOP,
@@ -180,6 +181,7 @@ def pymoos_algorithms(n_obj):
 
 
 @pytest.mark.filterwarnings("ignore")
+@warm_workers()
 def test_budgets_are_exact_and_runs_repeat_on_workers_for_all_of_pymoos_algorithms():
     algorithms, log = pymoos_algorithms(2), []
     assert len(algorithms) >= 25

@@ -18,6 +18,7 @@ from pymoo.optimize import minimize
 from pymoo.problems.single.flowshop_scheduling import create_random_flowshop_problem
 from pymoo.problems.single.traveling_salesman import create_random_tsp_problem
 from scipy.stats import kendalltau
+from warm_workers import warm_workers
 
 from icop_pymoo import (
     ICOP,
@@ -261,6 +262,7 @@ def test_a_suite_of_permutations_is_extended_with_permutations():
     assert suite.coverage() == 3 and all(name.startswith("icop-perm6") for name in list(suite)[1:])
 
 
+@warm_workers()
 def test_the_lineup_repeats_on_workers_and_resumes(tmp_path):
     problems = {"icop": PermutationICOP.random(8, 4, seed=1), "tsp": create_random_tsp_problem(8)}
     lineup, options = load_lineup(ROOT / "algorithms/permutation.toml"), {"budget": 130, "runs": 2}

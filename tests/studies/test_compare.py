@@ -17,6 +17,7 @@ from pymoo.problems import get_problem
 from pymoo.termination import get_termination
 from pymoo.vendor.vendor_cmaes import MyCMAEvolutionStrategy
 from scipy.stats.qmc import LatinHypercube
+from warm_workers import warm_workers
 
 from icop_pymoo import CompactGA, Jump, OneMax, Results, compare
 
@@ -101,6 +102,7 @@ def test_a_run_does_not_depend_on_the_rest_of_the_study():
 
 
 @pytest.mark.parametrize("make", [np.random.default_rng, np.random.RandomState, random.Random])
+@warm_workers()
 def test_generators_that_problems_and_algorithms_keep_are_seeded_by_the_run(make):
     noise = make()
 

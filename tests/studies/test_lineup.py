@@ -1,5 +1,6 @@
 import pytest
 from helpers import ROOT
+from warm_workers import warm_workers
 
 from icop_pymoo import ICOP, Optimiser, Restarted, compare, get_suite, load_lineup
 from icop_pymoo.studies.identity.fingerprints.changes import describe
@@ -9,6 +10,7 @@ from icop_pymoo.studies.identity.fingerprints.changes import describe
     ("file", "suite"),
     [("continuous", "pymoo"), ("pymoo", "pymoo"), ("binary", "jump"), ("own", "pymoo")],
 )
+@warm_workers()
 def test_the_shipped_lineups_run(file, suite):
     problems = dict([next(iter(get_suite(suite, n_var=12).items()))])
     lineup = load_lineup(ROOT / "algorithms" / f"{file}.toml")
