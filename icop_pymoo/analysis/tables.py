@@ -107,7 +107,7 @@ class Analysis:
             problems: Names, such as those of a `Suite`; a mask over `.problems`; or a function of
                 one of its rows, such as `lambda p: p.n_var == 5`.
             algorithms: Names, in the order in which they are to be shown.
-            budget: A smaller one, or a function of a row that gives it. Each run is cut there.
+            budget: A smaller budget, or a function of a row that gives it. Each run is cut there.
                 That equals a study with this budget, unless an algorithm plans by its budget.
         """
         names, labels = list(self._study.problems), self.algorithms
@@ -123,7 +123,7 @@ class Analysis:
         return type(self)(study)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
-        """The same results with other names for some algorithms, as a paper is to print them."""
+        """The same results with some algorithms renamed. `names` maps old names to new names."""
         checks.names("names", names)
         checks.names("algorithms", dict.fromkeys(names.values()))
         slices.known("algorithm", names, self.algorithms)
@@ -132,7 +132,7 @@ class Analysis:
         )
 
     def rescaled(self, scales: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Self:
-        """The same runs of several objectives, with an (ideal, nadir) of yours for some problems.
+        """The same multi-objective runs, rescaled. `scales` maps problem names to (ideal, nadir).
 
         No run is made again, and the study's file stays as it is.
         """
@@ -198,7 +198,7 @@ class Analysis:
         return [self.trace(*run.key) for run in self._study.runs_of(problem, algorithm)]
 
     def targets(self, problem: str) -> np.ndarray:
-        """The values of F over which the ECDF and the area are taken, hardest first."""
+        """The values of F over which the ECDF and `aocc` are taken, hardest first."""
         study = self._study
         slices.known("problem", [problem], study.problems)
         record = study.problems[problem]
@@ -234,11 +234,11 @@ class Analysis:
         return Scale(*np.array(scale))
 
     def indicators(self) -> pd.DataFrame:
-        """One row per run of several objectives, on the scaled objectives.
+        """The indicators of each multi-objective run, one run per row, on the scaled objectives.
 
         The columns are the run's `status`, its `hypervolume`, the `gap` to the exact hypervolume,
-        `igd_plus` and `front_size`. The gap is NaN if the exact hypervolume is unknown, and IGD+
-        if the front is. Under noise, all describe the points that looked non-dominated.
+        `igd_plus` and `front_size`. The gap is NaN if the exact hypervolume is unknown, and IGD+ if
+        the front is unknown. Under noise, all describe the points that looked non-dominated.
         """
         check_has_fronts(self._study, "an indicator")
         table = self.runs[["problem", "algorithm", "run", "status"]].copy()
@@ -305,7 +305,7 @@ class Analysis:
         return self._tests.copy()
 
     def overall(self) -> Overall:
-        """Ranks and tests across problems. A block is a problem, or all that share a function."""
+        """Tests across problems: `.mean_ranks`, `.ranks`, `.friedman_p` and Wilcoxon's `.pairs`."""
         return self._overall
 
     @cached_property

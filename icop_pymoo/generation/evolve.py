@@ -38,8 +38,8 @@ class Evolved:
         problem: The ICOP. It carries its `features` and its `origin` into files and reports.
         measured: Its features on fresh points, which played no part in the search. Report these.
         fitted: Its features on the sample that the search fitted, which are too optimistic.
-        reached: Whether `measured` is within tolerance of every numeric target, on a sound
-            landscape. None if there is no numeric target.
+        reached: Whether `measured` is within tolerance of every numeric target, and `sound` is
+            true. None if there is no numeric target.
         sound: Whether f's standard deviation over the space is at least 1% of the value range.
         message: The outcome in words.
         n_eval: The evaluations of the budget that were spent.
@@ -94,20 +94,21 @@ def evolve_icop(
 
     pymoo's differential evolution (DE) explores, and L-BFGS-B polishes its best landscape on the
     analytic gradient. The search stops early once it has reached numeric targets. Each of up to
-    eight attempts draws the optimum anew. If none reaches them, the nearest landscape is returned.
+    eight attempts draws the optimum anew. If all miss the targets, the nearest landscape is
+    returned.
 
     Args:
         n_var: The dimension.
         n_seeds: The number of seed solutions, at least 2.
-        targets: Maps "fdc", "il", "dm" or a `Measure` to "min", "max" or a number. In a mix the
-            numbers are constraints, and the extremes are sought within them. An ELA feature's name
-            maps to a number.
-        budget: The most candidate landscapes to evaluate; a gradient counts with its value. None
-            means 10,000, except in `extend_suite`, which makes many short searches.
+        targets: Maps "fdc", "il", "dm" or a `Measure` to "min", "max" or a number. Numeric targets
+            act as constraints on any "min" or "max" targets. An ELA feature's name maps to a
+            number.
+        budget: The most candidate landscapes to evaluate; a value with its gradient counts once.
+            None means 10,000, except in `extend_suite`, which makes many short searches.
         seed: The random seed.
         space: "real", "binary" or "permutation".
-        power: As for `ICOP`, and so are the bounds `xl` and `xu`.
-        gap: The optimum's least lead over the next seed, as a share of the value range.
+        power: See `ICOP`, also for the bounds `xl` and `xu`.
+        gap: The least difference between the best two seeds' values, as a share of f's range.
         shape: A `Shape`, or in its place `condition`, `ruggedness`, `rotated` and `fade`.
         weighted: Whether to evolve a weight for each seed, and the background. None means yes if
             there is conditioning, ruggedness or more than one objective.
@@ -115,9 +116,9 @@ def evolve_icop(
             targets are for its `excess`. Its Pareto set is drawn from `front`, `n_pieces` and
             `connected`, as in `MultiObjectiveICOP.random`.
         n_samples: The number of points on which candidates are measured.
-        algorithm: Any pymoo algorithm, in place of DE with 50 members.
-        polish: False leaves the whole budget to `algorithm`, as in the paper. So does a measure
-            of your own among the targets, since it has no gradient, and so do permutations.
+        algorithm: Any pymoo algorithm, in place of DE with a population of 50.
+        polish: False leaves the whole budget to `algorithm`, as in the paper. Polishing is also
+            skipped for permutations and for your own measures, which have no gradient.
         explore_share: The share of the budget that `algorithm` gets before each polishing.
         tolerance: How near a numeric target counts as met: one number, or one per measure.
             By default 0.03 for FDC, 0.02 for IL and DM, and 2% of the range for your own. The

@@ -45,8 +45,8 @@ class SeedEvolution(Problem):
 
     A solution lies in the unit cube: the position of each seed, then the value of each but the
     first. The first seed is the optimum, with value 0; the others lie from `gap` to 1. F is the
-    distance to the numeric targets in tolerances, or, for "min" and "max", the distance to the end
-    of the measure's range. A landscape that is nearly flat scores worse than any other.
+    distance to the numeric targets in units of `tolerance`, or, for "min" and "max", to the end of
+    the measure's range. A landscape that is nearly flat scores worse than any other.
 
     On real vectors, if any target is a number, the optimum is drawn uniformly from the inner 90% of
     each variable's range and its genes are ignored. The other seeds keep to that range too. A

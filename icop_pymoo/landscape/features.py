@@ -59,8 +59,8 @@ class Features:
         values: All of them, by name.
         stderr: Their standard errors, under the same names.
         n_samples: The size of the sample.
-        optimum: "known", "given", "unknown" (FDC and IL are NaN), or "best" (the best sampled
-            point stood in, so FDC and IL may be far off).
+        optimum: "known" (to the problem), "given" (as `optima`), "unknown" (FDC and IL are NaN), or
+            "best" (the best sampled point stood in, so FDC and IL may be far off).
         space: "real", "integer", "binary" or "permutation".
     """
 
@@ -114,8 +114,8 @@ def measure(
             has none, FDC and IL are NaN. "best" takes the best sampled point, which can make a
             deceptive landscape look easy.
         measures: Further measures: "ela" for the eight features of exploratory landscape analysis,
-            single features by name, or your own `Measure`. A feature is the median over 3 to 32
-            Latin hypercubes of 250 points per variable, about `n_samples` further points in all.
+            single features by name, or your own `Measure`. Each ELA feature is a median over 3 to
+            32 Latin hypercubes of 250 points per variable: about `n_samples` more points.
 
     Raises:
         ValueError: If the stated optimum contradicts the problem's values.

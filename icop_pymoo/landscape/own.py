@@ -14,7 +14,7 @@ class Measure(BaseMeasure):
     """A landscape measure of your own, for `measure` or as a key of `targets`.
 
     Args:
-        name: What results call it.
+        name: The measure's name in results.
         function: `function(X, f)` returns a number. X is a sample: points of the unit cube,
             booleans or permutations. f holds its values. Both are read-only.
         bounds: The least and greatest value that it can take.

@@ -56,7 +56,7 @@ def fit_icop(
         failed: The value, or values, of f that mark a failed evaluation, such as -999. A value that
             looks like such a code is refused until you give it as `failed` or as `real`.
         real: The values that are true, although they look like a code for failure. In X, such a
-            value is a row of nines like -999, far from its variable's other values.
+            value is made of nines, like -999, and lies far from its variable's other values.
         independent: Whether the variables can be set independently, although one column of X
             follows from others. Without this, such a column is refused.
         seed: The random seed. None draws a new seed.
@@ -110,8 +110,9 @@ def lookalike(
     Args:
         problem: A pymoo problem on a finite box of real vectors, with one objective and no
             constraints.
-        budget: The most evaluations to spend; by default 500 per variable. One evaluation is held
-            back for an interruption. A budget below about 100 all goes to the Latin hypercube.
+        budget: The most evaluations to spend; by default 500 per variable. One is kept spare, in
+            case an evaluation is interrupted. A budget below about 100 all goes to the Latin
+            hypercube.
         out: A CSV file that keeps each evaluation as it is made. Repeat the call to resume.
         seed: The random seed, from which the problem's own random numbers follow too. By default it
             is the seed stored in `out`, or else a new seed.

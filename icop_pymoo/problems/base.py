@@ -79,7 +79,7 @@ class BenchmarkProblem(Problem):
         return {"type": type(self).__name__, "settings": self.settings()}
 
     def save(self, path: PathLike) -> None:
-        """Write the problem to a JSON file, from which `load` restores the same bits."""
+        """Write the problem to a JSON file, from which `load` restores it exactly."""
         files.write_json(path, "problem", {**self.definition(), **metadata(self)})
 
     @classmethod

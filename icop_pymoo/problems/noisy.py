@@ -30,8 +30,8 @@ class Noisy(Problem):
     Args:
         problem: Any pymoo problem.
         sd: The noise's standard deviation. Each objective has noise of its own, of this size.
-        seed: The noise's random seed. By default it follows that of `minimize`. In `compare` it
-            always follows that of the run.
+        seed: The noise's random seed. By default it is derived from the seed of `minimize`. In
+            `compare` it is always derived from the run's seed.
 
     Examples:
         >>> from icop_pymoo import OneMax

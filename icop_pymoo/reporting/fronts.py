@@ -38,10 +38,10 @@ def plot_attainment(
 
     Args:
         results: A study of several objectives.
-        problem: Its name.
+        problem: The name of a problem in that study.
         objectives: The two along the axes, counted from 0.
-        at: The values of the other objectives in the section, in order. By default it goes
-            through the middle of the front, or of the runs' if they attain nothing there.
+        at: The values of the other objectives in the section, in order. By default it cuts the
+            middle of the true front, or of the runs' fronts if they attain nothing there.
     """
     ideal, nadir = results.scale(problem)
     record = study_of(results).problems[problem]

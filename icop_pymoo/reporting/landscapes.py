@@ -31,7 +31,7 @@ def plot_landscape(
     resolution: int = 200,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a landscape: a curve in one dimension, a map in two, a slice through the optimum above.
+    """Draw a landscape: a curve in one dimension, a map in two, else a slice through the optimum.
 
     An ICOP's seeds are marked, except in a slice, where they do not lie in the plane. Heavier
     seeds are larger, and the title names any shape. Of a `MultiObjectiveICOP` it draws the `excess`

@@ -28,8 +28,8 @@ def plot_ecdf(
 ) -> Axes:
     """Draw the share of (run, target) pairs reached over time, on one problem or on all.
 
-    A dotted line marks each budget. Past it, the problems that had it add nothing, or with
-    `restarts` only what is simulated. The options are those of `Results.ecdf`.
+    A dotted line marks each budget. Past its budget a problem adds nothing, or with `restarts` only
+    simulated runs. The options are those of `Results.ecdf`.
     """
     table, ax = ecdf(results, problem, per_dimension, restarts), axes(ax)
     lines = [
@@ -55,9 +55,9 @@ def plot_convergence(results: Analysis, problem: str, *, ax: Axes | None = None)
     A run that has ended keeps its last value. Where the optimum is known, the axis shows the
     height above it, down to the study's precision. Values far above all targets are cut off.
 
-    With several objectives it shows the hypervolume's gap to the exact one, or else to the best
-    known. Above the dotted line the reference point is not yet dominated, and the distance from it
-    is added.
+    With several objectives it shows the gap to the exact hypervolume, or else to the best known.
+    Above the dotted line no point dominates the reference point yet, and the least distance from
+    doing so is added to the gap.
     """
     targets, study, ax = results.targets(problem), study_of(results), axes(ax)
     record, kind = study.problems[problem], study.kind

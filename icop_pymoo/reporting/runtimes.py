@@ -29,7 +29,7 @@ def plot_frequencies(recorder: FrequencyRecorder, *, ax: Axes | None = None) -> 
 
 
 def plot_runtime(sweep: RuntimeTable, x: str, *, ax: Axes | None = None) -> Axes:
-    """Draw the median runtime against the parameter `x`, with a line for each value of the others.
+    """Draw the median runtime against the parameter `x`, a line per setting of other parameters.
 
     Bars span the quartiles. A hollow dot had some runs cut off. Where half or more were, the
     median is unknown, and a triangle stands just above the budget instead.

@@ -29,7 +29,7 @@ def plot_scaling(
     """Draw performance against the dimension: on one function, or on all problems.
 
     On one function it is ERT per dimension, over all instances, as COCO draws it. Where no run
-    hit, a triangle stands at all the evaluations spent, which ERT exceeds. On all problems it is
+    hit, a triangle marks the total evaluations spent, a lower bound on ERT. On all problems it is
     the share of targets reached within the budget.
 
     Args:

@@ -43,9 +43,9 @@ def compare(
     """Run every algorithm on every problem, fairly and reproducibly.
 
     A run ends when it comes within `precision` of the known optimum (status "hit"), has spent
-    exactly the budget ("budget"), stops by itself ("stopped"), or raises or passes the timeout
-    ("failed"). Only feasible points count. A run's random seed depends only on `seed`, the names
-    of the problem and the algorithm, and the run's number.
+    exactly the budget ("budget"), stops by itself ("stopped"), or raises an error or times out
+    ("failed"). Only feasible points count. A run's random seed depends only on `seed`, the names of
+    the problem and the algorithm, and the run's number.
 
     With several objectives, a run's value is minus the hypervolume of all its points so far. The
     objectives are scaled from the front's ideal (0) to its nadir (1), and the reference point is at
@@ -54,21 +54,21 @@ def compare(
     Args:
         problems: pymoo problems by name, such as a `Suite`: all with one objective, or all with
             several.
-        algorithms: pymoo algorithms and `Optimiser`s by name, or functions that make one for a
-            problem.
+        algorithms: pymoo algorithms and `Optimiser`s by name, or functions that take a problem and
+            return an algorithm.
         budget: The evaluations for each run, or a function of the problem that gives them.
         runs: The runs of each algorithm on each problem.
         seed: The study's random seed.
         precision: How far above the optimum a value still counts as a hit, and how near two
-            values are a tie. The default, 1e-8, is refused if a typical random point meets it.
-            With several objectives it sets only how near the exact hypervolume a hit must be. By
-            default that is about as near as 1,000 points of the front come.
+            values are a tie. The default, 1e-8, is refused if a typical random point would hit.
+            With several objectives it is only the gap to the exact hypervolume that counts as a
+            hit: by default about the gap left by 1,000 evenly spread points of the front.
         timeout: The seconds that one run may take. With `n_jobs=1` or threads, it can act only
             between calls of the problem's `evaluate`.
         out: A file that keeps each run as it finishes. The same call again computes only the runs
             that are missing or failed. Without it, an interrupted study is lost.
-        n_jobs: The worker processes; -1 is one per core. Each run there has fresh copies. 1 runs
-            in this process, on these very problem objects.
+        n_jobs: The worker processes; -1 is one per core. A worker copies the problem and algorithm
+            for each run. 1 runs in this process, on your own problem objects.
         executor: A `concurrent.futures.Executor` to use instead, such as Dask's
             `client.get_executor()`.
         progress: Whether to show a bar. By default, on long studies in a terminal or notebook.

@@ -96,10 +96,10 @@ def evolve_discriminating(
 ) -> Discriminating:
     """Evolve an ICOP on which `better` beats `worse`, and test the claim on fresh random seeds.
 
-    pymoo's DE searches the seeds, and judges each candidate by short runs of both algorithms.
-    They are ranked as in `compare`, but hitting times or errors that are within 10% of each other
-    tie. Each generation's leader is run again on other seeds, since the best of many noisy scores
-    is mostly luck. The final test is reported whichever way it falls.
+    pymoo's DE moves the seed solutions, and judges each candidate by short runs of both algorithms.
+    Runs are ranked as in `compare`, but hitting times or errors within 10% of each other tie. Each
+    generation's best candidate is run again with new random seeds, since the best of many noisy
+    scores is mostly luck. The final test is reported whichever way it falls.
 
     Args:
         better: The pymoo algorithm that should win.
@@ -111,8 +111,8 @@ def evolve_discriminating(
         runs: The runs of each algorithm on each candidate.
         test_runs: The runs of each algorithm in the final test.
         seed: The random seed.
-        space: As for `evolve_icop`, and so are the keywords from `power` to `connected`.
-        n_jobs: As for `compare`, and so are `executor` and `progress`.
+        space: See `evolve_icop`, also for the keywords from `power` to `connected`.
+        n_jobs: See `compare`, also for `executor` and `progress`.
     """
     # Only its encoding and its sample are used. An extreme as the target leaves the optimum free.
     icops = SeedEvolution(n_var, n_seeds, {"fdc": "max"}, **problem_options(locals(), "seed"))

@@ -63,8 +63,8 @@ def load_lineup(path: PathLike) -> dict[str, Any]:
 
     Each table `[algorithms.NAME]` has a `type` and settings, and may say `restarted = true` or
     `restart_every = 500`. The type is a short name such as "de", or "file.py:name" for a class or
-    an `Optimiser` of your own. That file is run, so trust a line-up as you would code. The four
-    baselines for several objectives come as functions that make the algorithm for a problem.
+    an `Optimiser` of your own. That Python file is run, so load only TOML files that you trust. The
+    multi-objective `baselines` come as functions that make the algorithm for a problem.
     """
     entries = toml.read(path, ["algorithms"]).get("algorithms")
     if not isinstance(entries, dict) or not entries:

@@ -61,8 +61,8 @@ class Results(Analysis):
         precision: How far above the optimum a hit may be, and with one objective how near two
             values are a tie. With several, see `.problems`.
         versions: The sets of library versions with which runs were made.
-        title: Which slice of `by` this is, or else empty.
-        n_planned: The runs that the whole study has; a partial one has fewer so far.
+        title: The name of the slice, if `by` made these results. Otherwise empty.
+        n_planned: The number of runs that the study will have when it is complete.
     """
 
     @classmethod
@@ -97,7 +97,7 @@ class Results(Analysis):
         keeps the share that it had reached.
 
         Args:
-            problem: Just this one.
+            problem: A problem's name. By default all problems are used.
             per_dimension: Divide each problem's evaluations by its `n_var`.
             restarts: Simulate restarts as COCO does, up to 100 times the budget: a run that misses
                 a target is followed by random other runs, until one reaches it.
@@ -135,10 +135,10 @@ class Results(Analysis):
 
         Args:
             budgets: Each as for `select`. By default a tenth, a half and the whole of the study's.
-            statistic: "median" or "mean": the figure to print, which no mark contradicts.
+            statistic: "median" or "mean": the statistic to print. No `mark` contradicts it.
             reference: The algorithm with which the others are compared; by default the first.
             pool_instances: Whether the instances of a function in one dimension share a row.
-            indicator: With several objectives: "gap", the default, which is that error; or
+            indicator: With several objectives: "gap" (to the optimal hypervolume), the default; or
                 "hypervolume" or "igd_plus", to tabulate and test those instead.
         """
         return paper_tables.error_table(
@@ -180,7 +180,7 @@ class Results(Analysis):
     ) -> None:
         """Write "runs", "summary", "tests" or "indicators"; or "errors" or "ert", with options.
 
-        A name that would be a formula gets a leading '.
+        Text that a spreadsheet would take for a formula gets a leading apostrophe.
         """
         plain = {
             "runs": lambda: self.runs,
@@ -202,8 +202,8 @@ class Results(Analysis):
 
         Args:
             path: The file to write.
-            table: "errors" or "ert". By default the one that the options are for; without any, ERT
-                if some run of one objective hit, and else the errors.
+            table: "errors" or "ert". By default the table that takes the given options. Without
+                options, "ert" if a single-objective run hit, and otherwise "errors".
             **options: Those of that table.
         """
         if table is None:

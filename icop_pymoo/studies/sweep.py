@@ -63,8 +63,8 @@ def sweep(
 
     Args:
         problem: A class or function that makes the problem, such as `Jump`.
-        algorithm: One that makes the algorithm, such as `CompactGA`.
-        grid: A value or several for each parameter. Each goes to whichever of the two takes it.
+        algorithm: A class or function that makes the algorithm, such as `CompactGA`.
+        grid: Maps each keyword of `problem` or `algorithm` to a value or a list of values.
 
     Raises:
         ValueError: Before anything runs, if no run could hit on one of the problems.

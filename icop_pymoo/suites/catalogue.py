@@ -36,7 +36,7 @@ def get_suite(
 
     Args:
         name: Such as "atlas", "bbob" or "dtlz". The command `icop list` describes them all.
-        n_var: The dimension, or a list of them. Only suites of several objectives have a default.
+        n_var: The dimension, or a list of them. Single-objective suites have no default.
         instances: The instance numbers, or how many to take from 1 up, if the suite has instances.
         n_obj: The number of objectives, or a list of such numbers, if the suite has a choice.
 

@@ -60,7 +60,7 @@ def extend_suite(
     overwrite: bool = False,
     only_new: bool = False,
 ) -> Suite:
-    """The suite with exactly `n_new` more ICOPs, in the emptiest places that can be reached.
+    """The suite with exactly `n_new` more ICOPs, whose features fill gaps in the suite's coverage.
 
     Each new problem is evolved for the centre of an empty cell of the coverage grid, and kept if it
     lands there. A cell that fails twice (five times with varied shapes) counts as unreachable. Once
@@ -78,13 +78,13 @@ def extend_suite(
             need real vectors but no known optima.
         n_seeds: None means 30, or 10 for permutations; and fewer in a space with very few points.
         budget: The evaluations of each try. None means 1,000, or 400 with "ela".
-        space: As for `evolve_icop`, and so are the keywords from `power` to `n_samples`. None means
-            the default there, except that `space` and `n_obj` are taken from the suite.
-        shapes: "varied" draws each problem's `n_seeds`, `power` and shape, as far as no keyword
-            gives them, and names the shape in `group`. "given" draws nothing. None means "varied"
-            with "ela" and no `shape`, and otherwise "given".
+        space: See `evolve_icop`, also for the keywords from `power` to `n_samples`. None means the
+            default there, except that `space` and `n_obj` are taken from the suite.
+        shapes: "varied" draws each problem's `n_seeds`, `power` and shape, except what a keyword
+            sets, and names the shape in `group`. "given" draws nothing. None means "varied" with
+            "ela" and no `shape`, and otherwise "given".
         out: A suite file that is rewritten as each problem finishes. The same call resumes it.
-        n_jobs: As for `compare`, and so are `executor` and `progress`.
+        n_jobs: See `compare`, also for `executor` and `progress`.
         overwrite: Replace `out` if something else wrote it.
         only_new: Write only the new problems to `out`, for a suite that cannot be stored.
 

@@ -123,7 +123,7 @@ class Suite(Mapping[str, Problem]):
         return len(coverage.occupied(features))
 
     def save(self, path: PathLike) -> None:
-        """Write the suite to a JSON file, in one step. It holds data only.
+        """Write the suite to a JSON file, atomically. The file holds data only, and no code.
 
         Raises:
             ValueError: Naming each problem that is defined by code. Nothing is written then.

@@ -22,7 +22,7 @@ def expected_runtime(problem: Problem, algorithm: Algorithm, *, unit: str = "eva
     from the algorithm's Markov chain to about ten digits, however large it is.
 
     Args:
-        problem: A function of unitation, such as `Jump`.
+        problem: A function of the number of ones, such as `Jump`.
         algorithm: A `CompactGA` whose chain has at most 3,000 states and 3 million transitions,
             which means n of about 10 or less, or a `OnePlusOneEA`, for n up to 1,000.
         unit: "evaluations" or "iterations".

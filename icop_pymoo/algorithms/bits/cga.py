@@ -78,14 +78,14 @@ class CompactGA(FrequencyAlgorithm):
     the target of a `TargetTermination`, was first sampled; they count from 1.
 
     Without a termination it stops at the known optimum, or else after 1e9 evaluations on this
-    library's problems and 1e5 on others. `res.success` and `res.message` say which.
+    library's problems and 1e5 on others. `res.success` and `res.message` say why it stopped.
 
     Args:
         mu: The hypothetical population size, at least 1, never rounded. The default is
             `well_behaved_mu(n, 4 * sqrt(n) * log(n))`, where n is the number of bits.
         borders: True keeps the frequencies within [1/n, 1 - 1/n], and a number b within
-            [b, 1 - b]. False or None sets no borders (Droste 2006); such a model can freeze,
-            which ends the run.
+            [b, 1 - b]. False or None sets no borders (Droste 2006); all frequencies can then reach
+            0 or 1, which ends the run.
         initial_frequencies: The first frequency of each bit. The default is 1/2 for all.
         **options: pymoo's own, such as `termination`, `callback` and `seed`.
 

@@ -24,7 +24,7 @@ class OnePlusOneEA(CompiledAlgorithm):
     Args:
         mutation_rate: The chance of each flip; by default 1/n.
         beta: Makes the rate heavy-tailed instead (Doerr, Le, Makhmara and Nguyen 2017): each
-            iteration uses a/n, with a drawn from 1..n/2 in proportion to `a**-beta`. They
+            iteration uses a/n, with a drawn from 1..n/2 in proportion to `a**-beta`. Those authors
             suggest 1.5.
         **options: pymoo's own, such as `termination`, `callback` and `seed`.
     """

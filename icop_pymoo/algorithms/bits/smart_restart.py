@@ -18,8 +18,8 @@ class SmartRestartCGA(CompactGA):
     """The smart-restart cGA of Doerr and Zheng (GECCO 2020): `CompactGA` with no mu to choose.
 
     It runs the cGA with mu = 2, 4, 8, ..., each time afresh, for `b * mu**2` iterations: about the
-    time after which genetic drift would take over. `.mu` is that of the current try. Counts and
-    the best point run across all tries.
+    time after which genetic drift would take over. `.mu` is that of the current try. The counts of
+    evaluations and iterations, and the best point, cover all tries.
 
     Args:
         b: The budget factor, in iterations of two evaluations each. An implementation that

@@ -22,8 +22,8 @@ class UMDA(FrequencyAlgorithm):
     the `mu` best strings. It stops and reports as `CompactGA` does.
 
     Args:
-        mu: How many strings are selected. By default half of `pop_size`, or else sqrt(n) ln n
-            rounded up.
+        mu: How many strings are selected. By default half of `pop_size` if that is given, and
+            otherwise sqrt(n) ln n rounded up.
         pop_size: How many are sampled, the theory's lambda. By default 2 mu.
         borders: As for `CompactGA`.
         initial_frequencies: As for `CompactGA`.

@@ -41,7 +41,7 @@ def ela_distance(a: Mapping[str, Any], b: Mapping[str, Any], *, n_var: int) -> f
 
     Args:
         a: The result of `ela_features` or of `measure(measures="ela")`, or a table from
-            `Suite.features(measures="ela")`. A table gives the result an axis for its rows.
+            `Suite.features(measures="ela")`. A table gives a distance for each row.
         b: The features to compare with, in any of those forms.
         n_var: The dimension, which decides the ranges.
 

@@ -101,12 +101,12 @@ class MaskedProblem(BitProblem):
 
     @property
     def mask(self) -> np.ndarray:
-        """The bits that are flipped before g sees a string."""
+        """The bits that are flipped before a string is evaluated."""
         return checks.read_only(self._mask)
 
     @property
     def permutation(self) -> np.ndarray:
-        """The order in which g sees the bits."""
+        """The order in which the bits are read."""
         return checks.read_only(self._permutation)
 
     def _transformation(self) -> dict[str, Any]:

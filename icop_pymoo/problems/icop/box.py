@@ -52,7 +52,7 @@ class BoxICOP(HasSeeds, BenchmarkProblem):
 
     @property
     def fade(self) -> float:
-        """How soon the conditioning fades away from the seeds; 0 if it holds everywhere."""
+        """How fast the conditioning weakens away from the seeds; 0 if it holds everywhere."""
         return self._shape.fade or 0.0
 
     @property

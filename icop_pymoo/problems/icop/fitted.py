@@ -54,8 +54,8 @@ class FittedICOP(SingleObjectiveICOP):
     ICOP, and `ICOP.load` opens its file. Its `shape` only describes it: `condition` is that of its
     distance's linear part, and `ruggedness` the ripples' share of a typical squared distance.
 
-    The arguments are the terms of the formula at the top of this module. The first of the `levels`
-    is 0 and the others are positive, as are the `slopes`. So f is `least` only on the first seed.
+    The arguments are the terms of the formula in `problems/icop/fitted.py`. `levels[0]` is 0, and
+    the other levels and the `slopes` are positive. So f equals `least` only on the first seed.
     """
 
     def __init__(

@@ -50,9 +50,9 @@ class ICOP(SingleObjectiveICOP):
     seeds' values, weighted by `1 / d(x, seed)**power`. On a seed it is that seed's value, so the
     global optima are exactly the seeds of least value. A point costs O(n_seeds * n_var).
 
-    Without a shape, f's error is below 1e-11 of its height above the least value, plus two units in
-    the last place, for any metric and for powers into the thousands. With a shape, it is tested to
-    1e-8 of that height, for conditions up to 1e6.
+    Without a shape, the rounding error is below 1e-11 * (f - optimum) plus two units in f's last
+    place, for any metric and for powers into the thousands. With a shape, the error is tested to be
+    below 1e-8 * (f - optimum), for conditions up to 1e6.
 
     Args:
         positions: The seeds, one per row. They must be distinct and inside the box.
@@ -65,8 +65,8 @@ class ICOP(SingleObjectiveICOP):
         shape: A `Shape`, for conditioning and ripples. In its place you may give its settings as
             `condition`, `ruggedness`, `rotated`, `fade` and `rotation`.
         weights: A positive factor on each seed's weight. A heavier seed has a wider basin.
-        background: A weight for the highest value that is the same everywhere, like that of a
-            seed at infinity. It makes f rise with the distance from all seeds.
+        background: The highest of the `values` enters the mean once more, with this constant
+            weight. That makes f rise with the distance from all seeds.
 
     Examples:
         >>> problem = ICOP([[0.0], [1.0]], [0.0, 10.0])

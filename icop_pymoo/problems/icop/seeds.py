@@ -28,12 +28,12 @@ class HasSeeds:
 
     @property
     def values(self) -> np.ndarray:
-        """The value at each seed. With several objectives, a row before the front's exponent."""
+        """The value at each seed. With several objectives, a row, as if `front` were linear."""
         return checks.read_only(self._values)
 
     @property
     def power(self) -> float:
-        """The exponent p of the distance."""
+        """The exponent of the distance in the weights `1 / d(x, seed)**power`."""
         return self._power
 
     def _labels(self) -> dict[str, Any]:

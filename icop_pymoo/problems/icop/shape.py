@@ -57,13 +57,13 @@ class Shape:
     Attributes:
         condition: From 1 to 1e12. At power 2 it is the condition number of f's Hessian at the
             optimum, with the box scaled to the unit cube.
-        ruggedness: From 0 (smooth), through about 0.7 (like Rastrigin's), to 1 (hardly a trend).
+        ruggedness: From 0 (smooth), through about 0.7 (like Rastrigin's), to 1 (mostly ripples).
         rotated: False aligns the conditioning and the ripples with the variables.
-        fade: Above 0, the conditioning fades away from the seeds: it adds at most 1 / fade of the
-            mean square distance in the unit cube. None means 10 for a problem that is evolved,
-            since more targets can then be met, and 0 for any other.
+        fade: Above 0, the conditioning weakens far from the seeds. It adds at most
+            `n_var / (6 * fade)` to a squared distance in the unit cube. None means 10 for an
+            evolved problem, since more targets can then be met, and 0 for any other problem.
         rotation: An orthogonal matrix, whose rows are the axes of the conditioning and ripples.
-            None draws it from the random `seed`; a constructor, which has none, takes a fixed one.
+            None draws it from the random `seed`. `ICOP(...)` has no seed, and uses a fixed matrix.
 
     Examples:
         >>> from icop_pymoo import ICOP

@@ -41,7 +41,7 @@ class Checked(NamedTuple):
 
 
 def known_optimum(problem: Problem) -> Optimum:
-    """The optimum that the problem states, with None for each part that is unknown.
+    """The optimum that the problem states, as `.value` and `.points`. Each is None if unknown.
 
     A copy of the problem is evaluated at its stated points. Unless a point is feasible and gives
     the stated value to within 1e-8, the optimum is unknown. It is also unknown if pymoo states it

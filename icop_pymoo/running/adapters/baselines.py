@@ -190,7 +190,7 @@ def baselines(*names: str) -> dict[str, Any]:
         *names: Any of "lbfgsb", "slsqp", "scipy-de", "dual-annealing", "bipop-cmaes" and "lshade",
             the last of which needs the `lshade` extra. The default is all that are installed. For
             several objectives, give any of "nsga2", "nsga3", "sms-emoa" and "moead". Each of these
-            four is a function of the problem, which makes pymoo's algorithm with up to 100 members.
+            four is a function that makes pymoo's algorithm for a problem, with pop_size <= 100.
 
     Examples:
         >>> baselines("lbfgsb", "bipop-cmaes")

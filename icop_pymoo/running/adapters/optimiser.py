@@ -33,7 +33,7 @@ class Optimiser(WholeRun):
 
     Args:
         function: It minimises `f` between the arrays `xl` and `xu`, may plan for `budget`
-            evaluations, and draws on the numpy generator `rng`.
+            evaluations, and takes its random numbers from the numpy generator `rng`.
         **settings: Further keywords for the function.
 
     Examples:

@@ -33,7 +33,7 @@ class Restarted(WholeRun):
     termination that you set. Most of pymoo's algorithms never stop, so they are restarted when they
     stall: their best point has not improved beyond rounding for 30 generations, for 30 evaluations
     per variable, and for the last third of the start. CMAES and a `BitAlgorithm` never count as
-    stalled, and nor does a run with several objectives; there, give `every`.
+    stalled, and nor does a run with several objectives. To restart these, give `every`.
 
     The first start has the run's own seed. A fixed `x0` or `sampling` array is the same in each.
 

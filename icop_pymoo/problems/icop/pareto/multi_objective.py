@@ -55,14 +55,14 @@ class MultiObjectiveICOP(BoxICOP):
             objectives, a triangle for three. Pieces may share vertices, but may not cross.
         piece_values: The values at each vertex, which sum to 1. They run linearly over a piece, and
             together they must cover the unit simplex once.
-        positions: The decoys, one per row.
+        positions: The decoys (the seed solutions outside the Pareto set), one per row.
         values: A row of `n_obj` values for each decoy, at least 0 and with a sum above 1.
-        front: "linear"; "convex", which squares the objectives; or "concave", their roots.
-        shape: As for `ICOP`, and so are its keywords, `power`, `xl` and `xu`. It applies to the
-            distance to each decoy, and to the nearest point of each piece.
+        front: "linear"; "convex", which squares the objectives; or "concave", their square roots.
+        shape: See `ICOP`, also for `power`, `xl`, `xu` and the shape's keywords. The shape applies
+            to the distance to each decoy, and to the nearest point of each piece.
         weights: A factor on each decoy's weight. A piece has 1.
-        background: The weight that a decoy at infinity has everywhere. Its values are equal, and
-            their sum is the greatest of any decoy's.
+        background: The constant weight of one more decoy, which has no position. That decoy has the
+            same value in each objective, and the sum of these is the greatest of any decoy's.
 
     Examples:
         >>> problem = MultiObjectiveICOP([[[0.0], [0.5]]], [[[0, 1], [1, 0]]], [[1.0]], [[1, 1]])
@@ -190,7 +190,7 @@ class MultiObjectiveICOP(BoxICOP):
 
     @property
     def piece_values(self) -> np.ndarray:
-        """The values at each of those vertices, before the front's exponent."""
+        """The objective values at each vertex of `pieces`, as if `front` were linear."""
         return checks.read_only(self._piece_values)
 
     @property
@@ -243,7 +243,7 @@ class MultiObjectiveICOP(BoxICOP):
         return exact_hypervolume(self.n_obj, self._front, reference)
 
     def excess(self, X: ArrayLike) -> np.ndarray:
-        """At each point, by how much the objectives sum to more than 1, before the exponent.
+        """At each point, by how much the objectives sum to more than 1, as if `front` were linear.
 
         The excess is 0 on the Pareto set and positive elsewhere. `measure` takes it as f.
         """
