@@ -132,8 +132,11 @@ def completed(shape: Shape, n_var: int, rng: np.random.Generator, fade: float = 
     """
     if shape.condition > 1 and n_var == 1:
         raise ValueError("with one variable the condition number is 1; leave condition out")
-    if shape.rotation is not None:
-        checks.shaped_array("rotation", shape.rotation, n_var, n_var)
+    if shape.rotation is not None and len(shape.rotation) != n_var:
+        raise ValueError(
+            f"the rotation has {len(shape.rotation)} rows, and the problem {n_var} variables; give "
+            f"a rotation of the shape ({n_var}, {n_var}), or a Shape without one"
+        )
     rotation = None
     if shape.rotated and not shape.euclidean:
         rotation = _random_rotation(n_var, rng) if shape.rotation is None else shape.rotation.copy()
