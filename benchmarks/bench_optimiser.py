@@ -32,12 +32,12 @@ def time_over_ioh(problem: Problem, function: int) -> float:
 
 def figures() -> Iterator[Figure]:
     bbob = {p.function: p for p in get_suite("bbob", n_var=5, instances=1).values()}
-    what = "A call of f over one of ioh's f21, in 5-D"
+    what = "Time per evaluation, divided by ioh's time on BBOB f21, in 5-D"
     yield Figure(f"{what}: an ICOP, 30 seeds", time_over_ioh(ICOP.random(5, 30, seed=1), 21))
     yield Figure(f"{what}: BBOB f21", time_over_ioh(bbob[21], 21))
     dearest = max(time_over_ioh(problem, 21) for problem in bbob.values())
-    yield Figure(f"{what}: the dearest BBOB function", dearest)
+    yield Figure(f"{what}: the slowest BBOB function", dearest)
     yield Figure(
         f"{what}: pymoo's Sphere", time_over_ioh(get_suite("pymoo", n_var=5)["sphere"], 21)
     )
-    yield Figure("A call of f on BBOB f1 over one of ioh's own f1", time_over_ioh(bbob[1], 1))
+    yield Figure("Time per evaluation of BBOB f1, divided by ioh's", time_over_ioh(bbob[1], 1))

@@ -28,14 +28,6 @@ def final_values(run: Run, problem: ProblemRecord, at: np.ndarray) -> np.ndarray
     return np.where(at >= (run.hit_evaluation or math.inf), best_so_far(run.trace, at), held)
 
 
-def final_value(run: Run, problem: ProblemRecord) -> float | None:
-    """That at the run's end, or None."""
-    if run.recommended is None:
-        return run.best_f
-    value = final_values(run, problem, np.array([run.n_eval])).item()
-    return None if value == math.inf else value
-
-
 def recommended_front(run: Run, problem: ProblemRecord, evaluation: int) -> np.ndarray:
     """The true values of the points that looked non-dominated by then."""
     assert run.recommended is not None
@@ -48,8 +40,3 @@ def least_violations(run: Run, at: np.ndarray) -> np.ndarray:
     first = run.course.evaluations[0] if run.has_points else math.inf
     least = math.nan if run.violations is None else best_so_far(run.violations, at)
     return np.where(at >= first, 0.0, least)
-
-
-def least_violation(run: Run) -> float:
-    """That at the run's end."""
-    return 0.0 if run.best_f is not None else least_violations(run, np.array(run.n_eval)).item()

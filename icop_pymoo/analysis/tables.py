@@ -19,7 +19,7 @@ from ..running.fronts.hypervolume import Scale, score
 from ..running.record import REASONS, Key, Run
 from ..running.trace import Trace
 from . import metrics, slices
-from .final_values import final_value, least_violation, recommended_front
+from .final_values import final_values, least_violations, recommended_front
 from .fronts.indicators import check_has_fronts, igd_plus, rescaled
 from .statistics import comparisons
 from .statistics.comparisons import Overall
@@ -30,7 +30,7 @@ _RUN_COLUMNS = {
     "problem": str,
     "algorithm": str,
     "run": "int64",
-    "seed": "Int64",
+    "seed": "int64",
     "n_eval": "int64",
     "best_f": float,
     "hit_evaluation": float,
@@ -70,22 +70,27 @@ class Analysis:
 
     def _run_table(self, runs: list[Run]) -> pd.DataFrame:
         rows = list(map(attrgetter(*_RUN_COLUMNS), runs))
-        table = pd.DataFrame(rows, columns=list(_RUN_COLUMNS)).astype(_RUN_COLUMNS)
-        if table["seed"].notna().all():  # Runs from another program have none.
-            table["seed"] = table["seed"].astype("int64")
+        table = pd.DataFrame(rows, columns=list(_RUN_COLUMNS))
+        seedless = table["seed"].hasnans  # as runs from another program are
+        table = table.astype(_RUN_COLUMNS | {"seed": "Int64"} if seedless else _RUN_COLUMNS)
+        problems = self._study.problems
         stated = {
             name: problem.optimum if problem.beaten is None else problem.beaten
-            for name, problem in self._study.problems.items()
+            for name, problem in problems.items()
         }
         optimum = np.array([stated[run.problem] for run in runs], dtype=float)
-        finals = np.array(
-            [final_value(run, self._study.problems[run.problem]) for run in runs], float
-        )
+        finals, violations = table["best_f"].to_numpy(copy=True), np.zeros(len(runs))
+        for row in np.flatnonzero(np.isnan(finals)).tolist():
+            violations[row] = least_violations(runs[row], np.array(runs[row].n_eval))
+        for row, run in enumerate(runs):
+            if run.recommended is not None:
+                (final,) = final_values(run, problems[run.problem], np.array([run.n_eval]))
+                finals[row] = np.nan if final == np.inf else final
         least = np.fmin(table["best_f"], finals)
         table["beats_optimum"] = metrics.beats(least, optimum, self.precision)
         reasons = [run.reason or REASONS.get(run.status) for run in runs]
         table["reason"] = pd.Series(reasons, dtype=object)
-        table["violation"] = np.array([least_violation(run) for run in runs], dtype=float)
+        table["violation"] = violations
         table["final_f"] = finals
         return table
 
@@ -154,8 +159,7 @@ class Analysis:
                 f"be split by {checks.brief(key)}. Repeat the compare call, which adds them and "
                 f"keeps the runs, or choose from: {', '.join(_PROBLEM_COLUMNS)}"
             )
-        exact = isinstance(key, str) and key in self.problems  # Two may differ only in their case.
-        column = key if exact else checks.choice("label or setting", key, self.problems.columns)
+        column = checks.choice("label or setting", key, self.problems.columns)
         parts = {}
         for value, names in slices.grouped(self.problems, column).items():
             title = ", ".join(filter(None, [self.title, slices.title(column, value)]))

@@ -50,7 +50,8 @@ class Run(NamedTuple):
     @property
     def best_f(self) -> float | None:
         """The best feasible value, if there was one."""
-        return float(self.trace.values[-1]) + 0.0 if len(self.trace.values) else None
+        values = self.trace.values
+        return values.item(-1) + 0.0 if values.size else None
 
     @property
     def course(self) -> Trace | Archive:

@@ -233,8 +233,10 @@ def _is_finished(run: Run, problem: ProblemRecord) -> bool:
     Files before version 4 lack what a run is ranked by under noise, or if no point of it counted.
     Their runs also saw NaN where a point had no value, which misleads many algorithms.
     """
-    lacks_something = problem.sd or problem.has_failures or not run.has_points
-    return run.stands and not (run.violations is None and lacks_something)
+    is_older = run.violations is None
+    if is_older and (problem.sd or problem.has_failures or not run.has_points):
+        return False
+    return run.stands
 
 
 def _facts(record: ProblemRecord) -> list[Any]:

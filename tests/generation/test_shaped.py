@@ -74,7 +74,7 @@ def test_a_discriminating_problem_takes_a_shape(how):
         ({"ruggedness": 2}, "ruggedness must be between 0 and 1"),
         ({"condition": 10, "space": "binary"}, "needs real vectors, not bit strings"),
         ({"shape": Shape(condition=10), "space": "binary"}, "not bit strings; leave out condition"),
-        ({"shape": Shape(condition=10, rotation=np.eye(2))}, r"rotation must have .*\(6, 6\)"),
+        ({"shape": Shape(condition=10, rotation=np.eye(2))}, r"2 rows.*shape \(6, 6\)"),
         ({"ruggedness": 0.5, "space": "permutation"}, "needs real vectors, not permutations"),
         ({"targets": {"ela_distr.skewness": 1}, "space": "binary"}, "need real vectors"),
         ({"targets": {"ela_distr.skewness": "max"}}, "must be a number"),

@@ -16,6 +16,7 @@ COLUMNS = (
     *("error", "versions", "trace_evaluations", "trace_values"),
     *("best_x", "seconds", "reason", "archive", "violations", "recommended"),
 )
+_NO_VIOLATIONS = Trace.of([])  # Most runs have none, and share this.
 
 
 def encode(run: Run, versions_id: str) -> tuple[Any, ...]:
@@ -36,10 +37,13 @@ def decode(values: Sequence[Any], n_obj: int, texts: Mapping[str, str]) -> Run:
     evaluations = np.frombuffer(row.pop("trace_evaluations"), "<i8")
     row["trace"] = Trace(evaluations, np.frombuffer(row.pop("trace_values"), "<f8"))
     row["versions"] = texts[row["versions"]]
-    for name, width in (("archive", n_obj), ("recommended", history_width(n_obj))):
-        if row.get(name) is not None:
-            row[name] = Archive.from_bytes(row[name], width)
-    if row.get("violations") is not None:
+    if row.get("archive") is not None:
+        row["archive"] = Archive.from_bytes(row["archive"], n_obj)
+    if row.get("recommended") is not None:
+        row["recommended"] = Archive.from_bytes(row["recommended"], history_width(n_obj))
+    if row.get("violations") == b"":
+        row["violations"] = _NO_VIOLATIONS
+    elif row.get("violations") is not None:
         evaluations, least = Archive.from_bytes(row["violations"], 1)
         row["violations"] = Trace(evaluations, least[:, 0])
     return Run(**row)
