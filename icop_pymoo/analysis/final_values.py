@@ -14,7 +14,7 @@ from .records import ProblemRecord
 
 
 def final_values(run: Run, problem: ProblemRecord, at: np.ndarray) -> np.ndarray:
-    """The best value so far, or under noise the true value of what the run would hand back.
+    """The best value so far, or under noise the true value of the run's recommendation.
 
     It is infinite where there is no such point, or that point does not count.
     """

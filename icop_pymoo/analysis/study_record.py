@@ -46,7 +46,7 @@ class StudyRecord:
 
     @cached_property
     def noisy(self) -> list[str]:
-        """The noisy problems on which each run is judged by what it would hand back."""
+        """The noisy problems on which each run is judged by its recommendation."""
         older = self.with_older_runs
         return [name for name, record in self.problems.items() if record.sd and name not in older]
 

@@ -37,7 +37,7 @@ class Run(NamedTuple):
     versions: str = "{}"  # of the libraries that it used, as JSON
     archive: Archive | None = None  # with several objectives, the points behind its trace
     violations: Trace | None = None  # how its least violation fell; None in files before version 4
-    recommended: Archive | None = None  # under noise, the `history` of what it would hand back
+    recommended: Archive | None = None  # under noise, the `history` of its recommendation
     # The store keeps these three with the problem, and not with the run.
     repeat: Repeat | None = None  # two values that differed, of a point that seemed a hit
     strayed: bool = False  # whether its best point lay outside the space

@@ -47,7 +47,7 @@ class Results(Analysis):
             `n_eval` is the evaluations that it spent, which after a hit include the rest of that
             batch. `hit_evaluation` is NaN without a hit. `best_f` is its best feasible value,
             which with several objectives is minus the hypervolume. `final_f` equals `best_f`, but
-            under noise it is the true value of the point that the run would hand back.
+            under noise it is the true value of the point that the run recommends.
             `violation` is its least constraint violation, and `beats_optimum` says whether it went
             below the optimum that the problem states.
         problems: One row per problem: `n_var`, `space`, `budget`, `optimum` (NaN if unknown), the

@@ -19,7 +19,7 @@ class FrontScore(Score):
 
     A point counts if it is feasible, lies in the space, and has all objectives below 1e150 in size.
     The target is ignored, so that all fronts of a study are those of equal budgets. Under noise,
-    the run would hand back the points that looked non-dominated.
+    the run recommends the points that looked non-dominated.
     """
 
     has_best_point = False

@@ -57,7 +57,7 @@ class Meter:
         self.as_problem = _MeteredProblem(self)  # what a pymoo algorithm is given
         self.spent, self.limit = 0, limit  # evaluations. A hit lowers the limit to `spent`.
         self.listener: Callable[[Out], None] | None = None  # sees each batch as the algorithm does
-        self.follows_opt = True  # whether a pymoo algorithm's `opt` is what the run would hand back
+        self.follows_opt = True  # whether a pymoo algorithm's `opt` is the run's recommendation
         self.first_evaluations: list[Evaluation] = []  # feasible or not
         self.first_batches: list[Batch] = []  # if the meter is to `watch`
         self.drew_random = False  # whether the problem drew random numbers in those batches
@@ -127,7 +127,7 @@ class Meter:
         return out
 
     def recommend(self, X: np.ndarray) -> None:
-        """Name the one point of a table as that which the run would hand back. It is free."""
+        """Name the one point of a table as the run's recommendation. It is free."""
         if self.score.recommended is None or not self.score.has_best_point:
             return
         X = self.space.snapped(X)

@@ -1,4 +1,4 @@
-"""What a run on a `Noisy` problem would hand back, after any number of evaluations."""
+"""A run's recommendation: what it would hand back on a `Noisy` problem at any time."""
 
 import copy
 import math

@@ -100,7 +100,7 @@ class Score:
         self.repeat: Repeat | None = None  # the values of a seeming hit that differed most
         # Until a point counts: each fall of the least violation, with its evaluation.
         self.violations: list[tuple[int, float]] = []
-        # If the algorithm sees noise: what the run would hand back. It has a `history`.
+        # If the algorithm sees noise: the run's recommendation. It has a `history`.
         self.recommended: Any = RecommendedPoint() if self._noisy and problem.sd else None
 
     def add(self, X: np.ndarray, out: Out, spent: int, again: Callable[[int], Out]) -> None:
