@@ -23,6 +23,7 @@ from ..analysis.notes import notes
 from ..analysis.tables import Analysis, compared_part, study_of
 from ..analysis.verdict import verdict, who_leads
 from ..analysis.words import count, listing
+from ..problems.targets import evenly_by_rank
 from ..spaces.registry import SPACES
 from .fronts import plot_attainment
 from .performance import placed_ranks, plot_convergence, plot_ecdf, plot_rank_map
@@ -41,9 +42,7 @@ def write_report(results: Analysis, path: PathLike, features: pd.DataFrame | Non
     overall, summary, tests = results.overall(), results.summary(), results.tests()
     study = study_of(results)
     places, _ = placed_ranks(results, features)
-    problems = list(dict.fromkeys(summary["problem"]))
-    picks = np.linspace(0, len(problems) - 1, min(len(problems), _MAX_PANELS)).round().astype(int)
-    shown = [problems[i] for i in picks]
+    shown = evenly_by_rank(np.array(summary["problem"].unique(), dtype=object), _MAX_PANELS)
     comparable = not overall.ranks.empty
     rivals = comparable and len(results.algorithms) > 1
     panel, dimensions = (4.3, 3.3), results.problems["n_var"].loc[overall.ranks.index].nunique()

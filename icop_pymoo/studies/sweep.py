@@ -98,9 +98,19 @@ def sweep(
 
     # A stored study compares a partial's arguments, so the grid must not be among them.
     makers = {name: partial(make, algorithm, own) for name, own in own_points.items()}
-    study: dict[str, Any] = {"budget": budget, "runs": runs, "seed": seed, "precision": precision}
-    work: dict[str, Any] = {"out": out, "n_jobs": n_jobs, "executor": executor}
-    results = compare(problems, makers, **study, **work, timeout=timeout, progress=progress)
+    results = compare(
+        problems,
+        makers,
+        budget=budget,
+        runs=runs,
+        seed=seed,
+        precision=precision,
+        timeout=timeout,
+        out=out,
+        n_jobs=n_jobs,
+        executor=executor,
+        progress=progress,
+    )
     return Sweep(hitting_times(results, problem_points, own_points), list(axes), results)
 
 

@@ -145,8 +145,17 @@ class ICOP(SingleObjectiveICOP):
         values = rng.random(n_seeds)
         weights = drawn_weights(weighted, n_seeds, rng)
         shape = completed(given_shape(shape, condition, ruggedness, rotated, fade), n_var, rng)
-        shaped: dict[str, Any] = {"shape": shape, "weights": weights, "background": background}
-        return cls(positions, values, power=power, xl=xl, xu=xu, metric=metric, **shaped)
+        return cls(
+            positions,
+            values,
+            power=power,
+            xl=xl,
+            xu=xu,
+            metric=metric,
+            shape=shape,
+            weights=weights,
+            background=background,
+        )
 
     @classmethod
     def stored_types(cls) -> dict[str, Any]:
